@@ -1,0 +1,39 @@
+/** `YYYY-MM-DD`. Days compare as strings. */
+export type Day = string;
+export type DateOrder = 'mdy' | 'dmy';
+
+export const DAY_MS = 86_400_000;
+
+/** The first moment of a day, counted as if it were in UTC. */
+export function dayStart(day: Day): number {
+  return Date.parse(`${day}T00:00:00Z`);
+}
+
+export function addDays(day: Day, days: number): Day {
+  return new Date(dayStart(day) + days * DAY_MS).toISOString().slice(0, 10);
+}
+
+function dayOf(year: string, month: string, date: string): Day[] {
+  const day = `${year}-${month.padStart(2, '0')}-${date.padStart(2, '0')}`;
+  return /^(19[7-9]|20\d)\d-/.test(day) && !Number.isNaN(dayStart(day)) && addDays(day, 0) === day ? [day] : [];
+}
+
+/**
+ * The days that a text can mean: one, or two when the year is last and `order` does not settle it.
+ * None when it is written like a date but names no day, and `undefined` when it is no date at all.
+ */
+export function readDays(text: string, order?: DateOrder): Day[] | undefined {
+  const yearFirst = /^(\d{4})[-_./ ](\d\d?)[-_./ ](\d\d?)$/.exec(text);
+  if (yearFirst) return dayOf(yearFirst[1], yearFirst[2], yearFirst[3]);
+  const yearLast = /^(\d\d?)[-_./ ](\d\d?)[-_./ ](\d{4})$/.exec(text);
+  if (yearLast) return yearLastDays(yearLast[1], yearLast[2], yearLast[3], order);
+  if (!/^\d{8}$/.test(text)) return undefined;
+  const days = dayOf(text.slice(0, 4), text.slice(4, 6), text.slice(6));
+  if (days.length === 0) days.push(...yearLastDays(text.slice(0, 2), text.slice(2, 4), text.slice(4), order));
+  return days.length > 0 ? days : undefined;
+}
+
+function yearLastDays(first: string, second: string, year: string, order: DateOrder | undefined): Day[] {
+  const days = [...new Set([...dayOf(year, first, second), ...dayOf(year, second, first)])];
+  return days.length === 2 && order ? [days[order === 'mdy' ? 0 : 1]] : days;
+}

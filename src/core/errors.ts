@@ -1,0 +1,45 @@
+import { redact } from './secrets.js';
+
+/** A failure that the user can act on. Its message says what failed, where, and what to do. Exit status 1. */
+export class EtlError extends Error {
+  override name = 'EtlError';
+}
+
+/** Wrong arguments or settings: nothing was done. Exit status 2. */
+export class UsageError extends EtlError {
+  override name = 'UsageError';
+}
+
+/** The database is held or down, or a connection broke. The same work may succeed later. */
+export class TransientError extends EtlError {
+  override name = 'TransientError';
+}
+
+const SYSTEM_ERRORS: Record<string, string> = {
+  EACCES: 'permission denied',
+  EBUSY: 'another program holds it',
+  EDQUOT: 'the disk quota is used up',
+  EEXIST: 'a file is in the way',
+  EFBIG: 'the file size limit is reached',
+  EIO: 'the disk or share gave an I/O error',
+  EISDIR: 'it is a folder',
+  ELOOP: 'its links form a loop',
+  EMFILE: 'too many files are open',
+  ENAMETOOLONG: 'the path is too long',
+  ENOENT: 'it does not exist',
+  ENOSPC: 'the disk is full',
+  ENOTDIR: 'part of the path is not a folder',
+  EPERM: 'permission denied',
+  EROFS: 'the volume is read-only',
+};
+
+/** The `ENOENT` of a system error. */
+export function errorCode(error: unknown): string | undefined {
+  const code = (error as { code?: unknown } | null | undefined)?.code;
+  return typeof code === 'string' ? code : undefined;
+}
+
+/** What went wrong, in plain words and with no password. */
+export function describeError(error: unknown): string {
+  return SYSTEM_ERRORS[errorCode(error) ?? ''] ?? redact(error instanceof Error ? error.message : String(error));
+}

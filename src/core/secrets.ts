@@ -1,0 +1,20 @@
+const MASK = '***';
+/** A shorter password is masked only where it stands in a connection string, or ordinary words would be too. */
+const SHORTEST_SECRET = 4;
+
+const secrets = new Set<string>();
+
+/** Masks this text in every later message, wherever a driver or a user's provider may repeat it. */
+export function addSecret(secret: string): void {
+  if (secret.length >= SHORTEST_SECRET) secrets.add(secret);
+}
+
+const IN_URL = /([a-z][a-z0-9+.-]{0,30}:\/\/[^:/\s]*:)(?:[^\n]*)@/gi;
+const IN_PAIRS = /\b(password|pwd)(\s*=\s*)("(?:[^"]|"")*"?|'(?:[^']|'')*'?|\{(?:[^}]|\}\})*\}?|[^;\n]*)/gi;
+
+/** Text with passwords masked. For messages and settings, never for the hits themselves. */
+export function redact(text: string): string {
+  let masked = text;
+  for (const secret of secrets) masked = masked.replaceAll(secret, MASK);
+  return masked.replace(IN_URL, `$1${MASK}@`).replace(IN_PAIRS, `$1$2${MASK}`);
+}

@@ -1,0 +1,22 @@
+/** A log's bytes, wherever they are. `size` is fixed when it is opened: what is appended later is not seen. */
+export interface ByteSource {
+  readonly size: number;
+  /** Gives fewer than `length` bytes only at the end. */
+  read(position: number, length: number): Promise<Buffer>;
+}
+
+export function bufferSource(bytes: Buffer): ByteSource {
+  return { size: bytes.length, read: async (position, length) => bytes.subarray(position, position + length) };
+}
+
+const ZEROS = Buffer.alloc(64 * 1024);
+
+/** The offset after the last byte that is not zero, or `floor` when only zeros follow that. */
+export async function contentEnd(source: ByteSource, floor: number): Promise<number> {
+  for (let end = source.size; end > floor; end -= ZEROS.length) {
+    const start = Math.max(floor, end - ZEROS.length);
+    const bytes = await source.read(start, end - start);
+    if (!bytes.equals(ZEROS.subarray(0, bytes.length))) return start + bytes.findLastIndex((byte) => byte !== 0) + 1;
+  }
+  return floor;
+}
