@@ -1,0 +1,114 @@
+import { lstat, mkdir, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { Day } from '../core/day.js';
+import { describeError, EtlError, errorCode } from '../core/errors.js';
+import { fileHeader, WSS3, writeRecord } from '../format/writer.js';
+import { WEB_APP_IDS } from './farm.js';
+import { type PlannedLog, planSample, type SampleOptions } from './plan.js';
+import { dayTraffic } from './traffic.js';
+
+export type { SampleOptions };
+
+export interface SampleSummary {
+  files: number;
+  hits: number;
+  bytes: number;
+  from: Day;
+  to: Day;
+}
+
+const RECORDS_PER_WRITE = 1000;
+const GUID = /^\{?[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\}?$/i;
+const REMEDY = 'Nothing was written: choose a new or empty folder.';
+
+/**
+ * Writes a made-up log tree: `<dir>/[WFE<n>/]<web application GUID>/<day>/00.log`. Files that are already as they
+ * should be are left alone, and count in the summary. Any other log in the way stops it before it writes.
+ */
+export async function writeSample(dir: string, options: SampleOptions = {}): Promise<SampleSummary> {
+  const { from, to, logs } = planSample(options);
+  const rootOf = (log: PlannedLog): string => (log.servers > 1 ? join(dir, `WFE${log.server + 1}`) : dir);
+  const summary = { files: logs.length, hits: logs.reduce((sum, log) => sum + log.hits, 0), bytes: 0, from, to };
+
+  for (const root of new Set([dir, ...logs.map(rootOf)])) await onDisk(root, () => refuseRealLogs(root));
+  const missing = new Map<string, PlannedLog>();
+  for (const log of logs) {
+    const path = join(rootOf(log), log.webApp.id, log.day, '00.log');
+    if (await onDisk(path, () => exists(path))) summary.bytes += await onDisk(path, () => confirmLog(path, log));
+    else missing.set(path, log);
+  }
+  for (const [path, log] of missing) summary.bytes += await onDisk(path, () => writeLog(path, log));
+  return summary;
+}
+
+/** A real farm's GUIDs never collide with the sample's, but a load of their common folder would mix the hits. */
+async function refuseRealLogs(root: string): Promise<void> {
+  if (!(await exists(root))) return;
+  const other = (await readdir(root)).find((name) => GUID.test(name) && !WEB_APP_IDS.some((id) => id === name));
+  if (other) throw new EtlError(`${join(root, other)} looks like a real web application's logs. ${REMEDY}`);
+}
+
+/** The size of a file that holds exactly this log. Throws for any other. */
+async function confirmLog(path: string, log: PlannedLog): Promise<number> {
+  const refusal = (): EtlError => new EtlError(`${path} already exists with other content. ${REMEDY}`);
+  const found = await stat(path);
+  if (!found.isFile()) throw refusal();
+  const file = await open(path);
+  try {
+    let size = 0;
+    for (const expected of logBytes(log)) {
+      const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(expected.length), 0, expected.length, size);
+      if (!expected.equals(buffer.subarray(0, bytesRead))) throw refusal();
+      size += bytesRead;
+    }
+    if (size !== found.size) throw refusal();
+    return size;
+  } finally {
+    await file.close();
+  }
+}
+
+async function writeLog(path: string, log: PlannedLog): Promise<number> {
+  const partial = `${path}.partial`;
+  await mkdir(dirname(path), { recursive: true });
+  try {
+    await writeFile(partial, logBytes(log));
+    // If the process dies before this line, there is no cut 00.log, and the next run writes the partial file anew.
+    await rename(partial, path);
+  } catch (error) {
+    await rm(partial, { force: true }).catch(() => undefined);
+    throw error;
+  }
+  return (await stat(path)).size;
+}
+
+function* logBytes(log: PlannedLog): Generator<Buffer, void> {
+  let records = [fileHeader(WSS3)];
+  for (const values of dayTraffic(log)) {
+    if (records.length === RECORDS_PER_WRITE) {
+      yield Buffer.concat(records);
+      records = [];
+    }
+    records.push(writeRecord(values));
+  }
+  yield Buffer.concat(records);
+}
+
+async function exists(path: string): Promise<boolean> {
+  try {
+    await lstat(path);
+    return true;
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT') return false;
+    throw error;
+  }
+}
+
+async function onDisk<T>(path: string, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (cause) {
+    if (errorCode(cause) === undefined) throw cause;
+    throw new EtlError(`Can't write the sample to ${path}: ${describeError(cause)}. Choose another folder.`, { cause });
+  }
+}
