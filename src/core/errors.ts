@@ -15,6 +15,9 @@ export class TransientError extends EtlError {
   override name = 'TransientError';
 }
 
+/** The reader closed the pipe, as `head` does. */
+export class OutputClosed extends Error {}
+
 const SYSTEM_ERRORS: Record<string, string> = {
   EACCES: 'permission denied',
   EBUSY: 'another program holds it',

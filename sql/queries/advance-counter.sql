@@ -1,0 +1,1 @@
+UPDATE internal.counters SET last_id = last_id + @count WHERE name = @name

@@ -1,0 +1,1 @@
+SELECT path_key, machine, state, reason FROM internal.files WHERE path = @path OR path = @given

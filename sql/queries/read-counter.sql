@@ -1,0 +1,1 @@
+SELECT last_id FROM internal.counters WHERE name = @name

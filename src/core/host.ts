@@ -1,0 +1,18 @@
+import { type Clock, systemClock } from './clock.js';
+
+/** What a run takes from the process around it. */
+export interface Host {
+  clock: Clock;
+  /** Asks the run to stop after the batch in hand. */
+  signal?: AbortSignal;
+  stderr: {
+    /** A person is reading. */
+    terminal: boolean;
+    write(text: string): void;
+  };
+}
+
+export function processHost(signal?: AbortSignal): Host {
+  const write = (text: string): void => void process.stderr.write(text);
+  return { clock: systemClock, signal, stderr: { terminal: process.stderr.isTTY === true, write } };
+}

@@ -1,0 +1,42 @@
+import type { Clock } from './clock.js';
+import { TransientError } from './errors.js';
+
+export interface Patience {
+  /** How long to go on trying, from the first failure. */
+  waitSeconds: number;
+  clock: Clock;
+  signal?: AbortSignal;
+  /** Called at the first failure of a series. */
+  onWait?(error: TransientError): void;
+  /** A number that rises when the work gets somewhere. The wait then starts anew. */
+  progress?(): number;
+}
+
+const FIRST_PAUSE_MS = 50;
+const LONGEST_PAUSE_MS = 2000;
+
+/** Repeats `work` after each `TransientError`, with growing pauses, until patience runs out. */
+export async function retry<T>(patience: Patience, work: () => Promise<T>): Promise<T> {
+  const { clock, signal } = patience;
+  let deadline: number | undefined;
+  let reached = patience.progress?.();
+  let pause = FIRST_PAUSE_MS;
+  for (;;) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof TransientError)) throw error;
+      if (deadline === undefined || reached !== patience.progress?.()) {
+        deadline = clock.now() + patience.waitSeconds * 1000;
+        reached = patience.progress?.();
+        pause = FIRST_PAUSE_MS;
+        if (patience.waitSeconds > 0) patience.onWait?.(error);
+      }
+      if (clock.now() >= deadline) throw error;
+      // The random part keeps two processes that failed together from trying together.
+      await clock.sleep(Math.min(pause * (0.5 + Math.random() / 2), deadline - clock.now()), signal);
+      if (signal?.aborted) throw error;
+      pause = Math.min(pause * 2, LONGEST_PAUSE_MS);
+    }
+  }
+}

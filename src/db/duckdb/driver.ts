@@ -1,0 +1,16 @@
+import { createRequire } from 'node:module';
+import type * as Api from '@duckdb/node-api';
+import type * as Bindings from '@duckdb/node-bindings';
+
+// Both are CommonJS. `import` would parse each of their modules a second time to find its exports.
+const require = createRequire(import.meta.url);
+export const duckdb: typeof Api = require('@duckdb/node-api');
+export const bindings: typeof Bindings = require('@duckdb/node-bindings');
+
+// The driver's own decoder drops a byte-order mark at the start of a value. The package is pinned, and a test
+// holds this line to its word.
+require('@duckdb/node-api/lib/vectors/dataAccessors').textDecoder = new TextDecoder('utf-8', { ignoreBOM: true });
+
+export function sqlText(text: string): string {
+  return `'${text.replaceAll("'", "''")}'`;
+}

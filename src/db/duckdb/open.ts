@@ -1,0 +1,123 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, readdir, realpath, rm, stat } from 'node:fs/promises';
+import { availableParallelism, tmpdir, totalmem } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import type { DuckDBConnection } from '@duckdb/node-api';
+import { EtlError, errorCode, TransientError } from '../../core/errors.js';
+import { flushFolder, ifExists, moveWithoutReplacing } from '../../core/files.js';
+import type { Database, OpenMode } from '../database.js';
+import { dueMigrations } from '../migrations.js';
+import { duckdb, sqlText } from './driver.js';
+import { explain } from './errors.js';
+import { DuckDbStore } from './store.js';
+
+/** The oldest DuckDB that can open our files. Older formats lack the string compression that makes loads fast. */
+const STORAGE_VERSION = 'v1.3.0';
+/** A load's memory is what a batch needs; a reader's leaves room to group millions of rows, and spills past it. */
+const WRITER_MEMORY_MB = 256;
+const READER_MEMORY_MB = Math.round(Math.min(4096, totalmem() / 4 / 2 ** 20));
+const MOST_WRITER_THREADS = 8;
+
+/** DuckDB's file lock does not hold within one process, where a second instance would lose commits. */
+const openPaths = new Set<string>();
+
+/** `undefined` when there is no such file and `mode` does not create one. */
+export async function openDuckDb(path: string, mode: OpenMode): Promise<Database | undefined> {
+  const undo: (() => unknown)[] = [];
+  const release = async (): Promise<void> => {
+    for (const step of undo.splice(0).reverse()) await step();
+  };
+  try {
+    const found = await ifExists(stat(path));
+    if (!found && mode !== 'create') return undefined;
+    if (found && !found.isFile()) throw new EtlError(`${path} is not a file. Give --db a file's name.`);
+    if (found?.size === 0) throw new EtlError(`${path} is empty, not a DuckDB database. Remove it or name another.`);
+
+    // A writer is alone with the file, and DuckDB clears this folder. Readers may be many, and may not write there.
+    const spill = mode === 'read' ? await mkdtemp(join(tmpdir(), 'moss-etl-')) : `${path}.tmp`;
+    if (mode === 'read') undo.push(() => rm(spill, { recursive: true, force: true }));
+    const connection = await startEngine(mode, spill, undo);
+    if (!found) await createFile(connection, path);
+
+    const real = await realpath(path);
+    if (openPaths.has(real)) throw new TransientError(`The database ${path} is in use by this same program.`);
+    openPaths.add(real);
+    undo.unshift(() => openPaths.delete(real));
+
+    const store = new DuckDbStore(connection, path, release);
+    if (mode !== 'read' && existsSync(`${real}.wal`)) {
+      // Opening for writing would fold that log into the file, which must not happen to a newer program's.
+      await attach(connection, real, 'READ_ONLY');
+      dueMigrations(store, await store.schemaVersion());
+      await connection.run('USE memory; DETACH store');
+    }
+    await attach(connection, real, mode === 'read' ? 'READ_ONLY' : 'READ_WRITE');
+    if (mode !== 'read') await removeUnfinished(path);
+    return store;
+  } catch (error) {
+    await release();
+    throw explain(error, path);
+  }
+}
+
+/** An empty database that vanishes. */
+export async function openScratch(name: string): Promise<Database> {
+  const undo: (() => unknown)[] = [];
+  const connection = await startEngine('write', '', undo);
+  const store = new DuckDbStore(connection, name, async () => {
+    for (const step of undo.reverse()) step();
+  });
+  await store.upgrade();
+  return store;
+}
+
+async function startEngine(mode: OpenMode, spill: string, undo: (() => unknown)[]): Promise<DuckDBConnection> {
+  const instance = await duckdb.DuckDBInstance.create(':memory:', {
+    autoinstall_known_extensions: 'false',
+    autoload_known_extensions: 'false',
+    memory_limit: `${mode === 'read' ? READER_MEMORY_MB : WRITER_MEMORY_MB}MiB`,
+    threads: String(Math.min(availableParallelism(), mode === 'read' ? 64 : MOST_WRITER_THREADS)),
+    temp_directory: spill,
+  });
+  undo.push(() => instance.closeSync());
+  const connection = await instance.connect();
+  undo.push(() => connection.closeSync());
+  return connection;
+}
+
+/** Opened directly, a `.csv` would be read into memory and a `catalog.duckdb` would hide our schema of that name. */
+async function attach(connection: DuckDBConnection, path: string, option: string): Promise<void> {
+  await connection.run(`ATTACH ${sqlText(path)} AS store (TYPE duckdb, ${option}); USE store`);
+}
+
+const UNFINISHED = /^\.[0-9a-f]{12}\.new$/;
+
+/** The file gets its name only when it is whole, so a kill or a full disk never leaves one that can't be opened. */
+async function createFile(connection: DuckDBConnection, path: string): Promise<void> {
+  await mkdir(dirname(path), { recursive: true });
+  const unfinished = `${path}.${randomBytes(6).toString('hex')}.new`;
+  try {
+    await attach(connection, unfinished, `STORAGE_VERSION '${STORAGE_VERSION}'`);
+    await connection.run('USE memory; DETACH store');
+    if (existsSync(`${path}.wal`) && !existsSync(path)) {
+      throw new EtlError(`${path} is missing but ${path}.wal is there. Restore the database, or remove that file.`);
+    }
+    await moveWithoutReplacing(unfinished, path);
+    await flushFolder(dirname(path));
+  } catch (error) {
+    // Another process was first, and its file is as good.
+    if (!['EEXIST', 'ENOENT'].includes(errorCode(error) ?? '')) throw error;
+  } finally {
+    await rm(unfinished, { force: true });
+  }
+}
+
+async function removeUnfinished(path: string): Promise<void> {
+  const name = basename(path);
+  for (const entry of await readdir(dirname(path)).catch(() => [])) {
+    if (entry.startsWith(name) && UNFINISHED.test(entry.slice(name.length))) {
+      await rm(join(dirname(path), entry), { force: true });
+    }
+  }
+}

@@ -1,0 +1,56 @@
+import type { DuckDBAppender, DuckDBDataChunk, DuckDBType, DuckDBValue, DuckDBValueConverter } from '@duckdb/node-api';
+import { type Cell, ExactNumber, type Value } from '../database.js';
+import { duckdb } from './driver.js';
+
+const { DuckDBTypeId: Type } = duckdb;
+
+function exact(digits: string): number | ExactNumber {
+  const value = Number(digits);
+  return String(value) === digits.replace(/(\.\d*?)0+$/, '$1').replace(/\.$/, '') ? value : new ExactNumber(digits);
+}
+
+const toCell: DuckDBValueConverter<Cell> = (value: DuckDBValue, type: DuckDBType): Cell => {
+  if (typeof value === 'bigint')
+    return Number.isSafeInteger(Number(value)) ? Number(value) : new ExactNumber(`${value}`);
+  if (typeof value !== 'object' || value === null) return value;
+  if (value instanceof duckdb.DuckDBBlobValue) return Buffer.from(value.bytes);
+  if (value instanceof duckdb.DuckDBDecimalValue) return exact(value.toString());
+  if (value instanceof duckdb.DuckDBTimestampTZValue && value.isFinite) return new Date(Number(value.micros / 1000n));
+  switch (type.typeId) {
+    case Type.TIMESTAMP:
+    case Type.TIMESTAMP_S:
+    case Type.TIMESTAMP_MS:
+    case Type.TIMESTAMP_NS:
+      return value.toString().replace(' ', 'T');
+    case Type.LIST:
+    case Type.ARRAY:
+    case Type.STRUCT:
+    case Type.MAP:
+    case Type.UNION:
+      return duckdb.JsonDuckDBValueConverter(value, type, toCell as never);
+    default:
+      return value.toString();
+  }
+};
+
+export function rowsOf(chunk: DuckDBDataChunk): Cell[][] {
+  return chunk.convertRows(toCell);
+}
+
+export function toParameter(value: Value): DuckDBValue {
+  if (value instanceof Date) return duckdb.timestampTZValue(BigInt(value.getTime()) * 1000n);
+  if (Buffer.isBuffer(value)) return duckdb.blobValue(value);
+  // The driver would bind any whole number as a 32-bit one.
+  return typeof value === 'number' && Number.isInteger(value) ? BigInt(value) : value;
+}
+
+/** The appender casts to the column's type. */
+export function append(appender: DuckDBAppender, value: Value | undefined): void {
+  if (typeof value === 'string') appender.appendVarchar(value);
+  else if (typeof value === 'number') appender.appendDouble(value);
+  else if (typeof value === 'boolean') appender.appendBoolean(value);
+  else if (value === null) appender.appendNull();
+  else if (value === undefined) appender.appendDefault();
+  else if (value instanceof Date) appender.appendTimestampTZ(duckdb.timestampTZValue(BigInt(value.getTime()) * 1000n));
+  else appender.appendBlob(value);
+}

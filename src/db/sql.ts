@@ -1,0 +1,60 @@
+import { readFileSync } from 'node:fs';
+import { packagePath } from '../core/package.js';
+import type { Database, Row, Session } from './database.js';
+
+const queries = new Map<string, string>();
+
+/** The text of `sql/queries/<name>.sql`, which both stores accept. */
+export function query(name: string): string {
+  const text = queries.get(name) ?? readFileSync(packagePath(`sql/queries/${name}.sql`), 'utf8');
+  queries.set(name, text);
+  return text;
+}
+
+const LIST_LENGTH = 1000;
+
+/**
+ * The statement with its `@list` spelled out, once for each thousand keys. SQL Server takes no list as a parameter,
+ * so only integers and hex digits are allowed: they need no escaping.
+ */
+export function* withList(sql: string, keys: readonly (number | string)[]): Generator<string> {
+  const literals = keys.map((key) => {
+    if (typeof key === 'number' ? !Number.isSafeInteger(key) : !/^[0-9a-f]+$/.test(key)) {
+      throw new TypeError(`Not a key: ${key}`);
+    }
+    return typeof key === 'number' ? key : `'${key}'`;
+  });
+  for (let from = 0; from < literals.length; from += LIST_LENGTH) {
+    yield sql.replaceAll('@list', literals.slice(from, from + LIST_LENGTH).join(','));
+  }
+}
+
+export async function runForList(
+  session: Session,
+  sql: string,
+  keys: readonly (number | string)[],
+  params?: Row,
+): Promise<void> {
+  for (const statement of withList(sql, keys)) await session.run(statement, params);
+}
+
+export function deleteKeys(
+  session: Session,
+  table: string,
+  column: string,
+  keys: readonly (number | string)[],
+): Promise<void> {
+  return runForList(session, `DELETE FROM ${table} WHERE ${column} IN (@list)`, keys);
+}
+
+/** Takes `count` ids of a kind, and gives the first. Other loaders wait for that kind until the transaction ends. */
+export async function takeIds(session: Session, name: string, count: number): Promise<number> {
+  await session.run(query('advance-counter'), { name, count });
+  const [{ last_id }] = await session.rows<{ last_id: number }>(query('read-counter'), { name });
+  return last_id - count + 1;
+}
+
+/** `takeIds` in a transaction of its own, so that nobody waits for the rows that will carry the ids. */
+export function reserveIds(db: Database, name: string, count: number): Promise<number> {
+  return db.transaction((session) => takeIds(session, name, count));
+}
