@@ -1,0 +1,60 @@
+import type { Clock } from '../core/clock.js';
+import { redact } from '../core/secrets.js';
+import {
+  type Component,
+  type EventDetails,
+  type EventName,
+  type Phase,
+  RESULT,
+  type Result,
+  type Sink,
+  type StepInfo,
+  type StepName,
+} from './events.js';
+
+/** A step that has begun. It tells the run's sinks what happens in it. */
+export class Step implements StepInfo {
+  readonly startTime: number;
+  private readonly running = new Set<Step>();
+
+  /** `sinks` is shared by all steps of a run, and may grow while it goes on. */
+  constructor(
+    readonly name: StepName,
+    readonly executionPath: string,
+    private readonly sinks: Sink[],
+    private readonly clock: Clock,
+    private readonly parent?: Step,
+  ) {
+    this.startTime = clock.now();
+  }
+
+  /** `pass` counts the turns of a container from 1. */
+  begin(name: StepName, pass?: number): Step {
+    const path = `${this.executionPath}${pass === undefined ? '' : `[${pass}]`}\\${name}`;
+    const step = new Step(name, path, this.sinks, this.clock, this);
+    this.running.add(step);
+    step.emit('OnPreExecute', '');
+    return step;
+  }
+
+  emit(name: EventName, message: string, details?: EventDetails): void {
+    const event = { name, step: this, time: this.clock.now(), message: message && redact(message), ...details };
+    for (const sink of this.sinks) sink.event(event);
+  }
+
+  phase(component: Component, phase: Phase, startTime: number, endTime: number): void {
+    for (const sink of this.sinks) sink.phase?.(this, component, phase, startTime, endTime);
+  }
+
+  rowsSent(from: Component, to: Component, rows: number): void {
+    for (const sink of this.sinks) sink.rowsSent?.(this, from, to, rows, this.clock.now());
+  }
+
+  /** Steps inside it that still run end first, with the same result. */
+  end(result: Result): void {
+    for (const step of this.running) step.end(result);
+    this.parent?.running.delete(this);
+    this.emit('OnPostExecute', '', { dataCode: RESULT[result] });
+    for (const sink of this.sinks) sink.stepEnded?.(this, this.clock.now(), result);
+  }
+}

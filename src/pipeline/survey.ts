@@ -1,0 +1,89 @@
+// The task `Find`: what is on disk, and what each file needs.
+import { dirname } from 'node:path';
+import { wallTime } from '../core/clock.js';
+import { isWithin } from '../core/files.js';
+import { counted } from '../core/text.js';
+import type { Database } from '../db/database.js';
+import { query, runForList } from '../db/sql.js';
+import { type KnownFile, pathKey, readKnownFiles } from '../ledger/files.js';
+import type { Step } from '../logging/step.js';
+import type { Settings } from '../settings/settings.js';
+import type { Findings } from '../source/find.js';
+import { placeOf } from '../source/place.js';
+import { removeEmptyFolders } from '../source/retire.js';
+import type { LoadContext } from './context.js';
+import { type FilePlan, type Situation, SKIPPED } from './plan.js';
+
+export async function readSituation(
+  db: Database,
+  settings: Settings,
+  archive: string | undefined,
+  now: number,
+): Promise<Situation> {
+  const holds = await db.rows<{ file_id: number; span_start: number }>(query('holding-rejections'));
+  return {
+    settings,
+    today: wallTime(now, settings.timezone).day,
+    archive,
+    limits: await db.textLimits(),
+    known: await readKnownFiles(db),
+    holds: new Map(holds.map((row) => [row.file_id, row.span_start])),
+  };
+}
+
+/** Reports what a person should know about the search. Gives the number of failures. */
+export function reportFindings({ problems, others }: Findings, step: Step): number {
+  for (const { path, message } of problems) step.emit('OnError', message, { context: { path } });
+  const packed = (others.get('.zip') ?? 0) + (others.get('.gz') ?? 0);
+  if (packed > 0) {
+    step.emit(
+      'OnWarning',
+      `Found ${counted(packed, '.zip or .gz file')}, which are not opened. Unpack any logs in them.`,
+    );
+  }
+  return problems.length;
+}
+
+/** Says so when the files were not usage logs, and when `--date` lost to a folder. Call it once they are read. */
+export function reportOddities({ tally, settings }: LoadContext, found: Findings, plans: FilePlan[], step: Step): void {
+  const overruled = plans.filter(({ place }) => settings.date && place.day && place.day !== settings.date);
+  if (overruled.length > 0) {
+    const [{ file, place }] = overruled;
+    const files = counted(overruled.length, 'file');
+    step.emit('OnWarning', `--date is not used for ${files} in dated folders, such as ${file.path} (${place.day}).`);
+  }
+  const notUsageLogs = tally.skipped[SKIPPED.other] ?? 0;
+  if (notUsageLogs < plans.length) return;
+  const kinds = [...found.others].sort((a, b) => b[1] - a[1]).slice(0, 5);
+  const instead = kinds.map(([extension, count]) => counted(count, `${extension || 'other'} file`));
+  if (notUsageLogs > 0)
+    instead.unshift(`${counted(notUsageLogs, '.log file')} of another kind, such as diagnostic logs`);
+  const where = [...found.reached.keys()].map((source) => source.path).join(', ');
+  step.emit('OnWarning', `No usage log was found in ${where}. There: ${instead.join(', ') || 'no files at all'}.`);
+}
+
+/** The files that the ledger has as present, in folders that were searched, and that are no longer there. */
+export function goneFiles(found: Findings, { known, archive }: Situation): KnownFile[] {
+  const present = new Set(found.files.map((file) => file.path));
+  const roots = [...found.reached.values()];
+  const searched = (path: string): boolean =>
+    roots.some((root) => isWithin(path, root) && !(archive && isWithin(path, archive) && !isWithin(root, archive))) &&
+    !found.problems.some((problem) => isWithin(path, problem.path));
+  return [...known.values()].filter(
+    ({ path, state }) => !present.has(path) && !['archived', 'deleted', 'gone'].includes(state) && searched(path),
+  );
+}
+
+/** Also finishes the retirement of a run that died between a move and the removal of the emptied folder. */
+export async function noteGoneFiles(context: LoadContext, found: Findings, situation: Situation): Promise<void> {
+  const { db, run, settings } = context;
+  const gone = goneFiles(found, situation);
+  if (gone.length === 0 || settings.dryRun) return;
+  for (const { path, state, reason } of gone) {
+    const [source, root] = [...found.reached].find(([, real]) => isWithin(path, real)) ?? [];
+    if (!source?.retire || !root || state !== 'loaded' || reason !== null) continue;
+    await removeEmptyFolders(dirname(path), placeOf([dirname(path)], settings).dayLevel ?? -1, root);
+  }
+  const keys = gone.map(({ path }) => pathKey(path));
+  await db.transaction((session) => runForList(session, query('mark-gone'), keys, { execution_id: run.id }));
+}

@@ -1,0 +1,104 @@
+import { dirname, resolve } from 'node:path';
+import { type Age, parseAge, parsePeriod } from '../core/age.js';
+import { type Blackout, parseBlackout } from '../core/blackout.js';
+import { type DateOrder, type Day, readDays } from '../core/day.js';
+import { UsageError } from '../core/errors.js';
+import type { Host } from '../core/host.js';
+import type { Patience } from '../core/retry.js';
+import { type DatabaseTarget, parseTarget } from '../db/target.js';
+import { codecFor, type TextCodec } from '../format/text.js';
+import { check, flagName } from './check.js';
+import { readJsonFile } from './json-file.js';
+import { type Options, optionsSchema } from './schema.js';
+import { resolveSources, type SourceSettings } from './sources.js';
+
+const DEFAULTS = {
+  wait: 60,
+  concurrency: 8,
+  keepDays: 2,
+  settle: 5,
+  onError: 'redirect',
+  onTruncation: 'redirect',
+  dryRun: false,
+  interval: 30,
+  name: 'moss-etl',
+  quiet: false,
+  verbose: false,
+  json: false,
+  anonymize: false,
+} satisfies Options;
+
+type Plain = Required<Pick<Options, keyof typeof DEFAULTS>> &
+  Pick<Options, 'dateOrder' | 'legacyDays' | 'timezone' | 'cron' | 'format' | 'site'>;
+
+/** The settings in force, with absolute paths and defaults filled in. */
+export interface Settings extends Plain, SourceSettings {
+  db: DatabaseTarget;
+  /** By flag, environment or file, and not just the default. */
+  dbNamed: boolean;
+  from: Day | undefined;
+  to: Day | undefined;
+  date: Day | undefined;
+  codec: TextCodec;
+  blackout: Blackout | undefined;
+  retain: Age | undefined;
+  /** Milliseconds. */
+  alertAfter: number | undefined;
+}
+
+/** Flags or the library's options, by their names in camel case. */
+export type Input = Record<string, unknown> & { config?: string };
+
+/** What is given wins over the environment, and that over the settings file. */
+export async function resolveSettings({ config, ...input }: Input, env = process.env): Promise<Settings> {
+  const defined = Object.fromEntries(Object.entries(input).filter(([, value]) => value !== undefined));
+  const given = check(optionsSchema, defined, (key) => (key.startsWith('sources') ? 'A path' : flagName(key)));
+  const file =
+    config === undefined ? {} : check(optionsSchema, await readJsonFile(config), (key) => `In ${config}, "${key}"`);
+  const folder = config === undefined ? '.' : dirname(resolve(config));
+  const { sources: _sources, delete: _delete, server: _server, ...options } = { ...DEFAULTS, ...file, ...given };
+
+  const db = given.db ?? env.MOSS_ETL_DB;
+  const [from, to, date] = (['from', 'to', 'date'] as const).map(
+    (key) => options[key] && resolveDay(options[key], flagName(key), options.dateOrder),
+  );
+  if (from && to && from > to) throw new UsageError(`--from ${from} is after --to ${to}.`);
+  return {
+    ...options,
+    ...resolveSources(given, file, folder),
+    db: db === undefined && file.db !== undefined ? parseTarget(file.db, folder) : parseTarget(db ?? 'usage.duckdb'),
+    dbNamed: (db ?? file.db) !== undefined,
+    from,
+    to,
+    date,
+    quiet: options.quiet && !given.verbose,
+    codec: await codecFor(options.encoding ?? 'utf-8'),
+    blackout: options.blackout === undefined ? undefined : parseBlackout(options.blackout),
+    retain: options.retain === undefined ? undefined : parseAge(options.retain),
+    alertAfter: options.alertAfter === undefined ? undefined : parsePeriod(options.alertAfter),
+  };
+}
+
+/** A date as a person typed it for the option `name`. */
+export function resolveDay(text: string, name: string, order: DateOrder | undefined): Day {
+  const days = readDays(text.trim(), order) ?? [];
+  if (days.length === 1) return days[0];
+  if (days.length === 0) throw new UsageError(`${name} must be a date, such as 2008-04-29.`);
+  throw new UsageError(`${name} ${text} can mean ${days.join(' or ')}. Write it so, or add --date-order mdy|dmy.`);
+}
+
+/** Refuses settings that a load can't or must not run with. */
+export function checkLoadable({ sources, retirement, dbNamed }: Settings): void {
+  if (sources.length === 0) throw new UsageError('Name a folder or file to load, or give --config with "sources".');
+  if (retirement === 'delete' && !dbNamed && sources.some((source) => source.retire)) {
+    throw new UsageError(
+      '--delete needs a database that you named, with --db, MOSS_ETL_DB or the settings file: ' +
+        'the hits must not end up in a stray default file.',
+    );
+  }
+}
+
+/** How long to wait for the database. */
+export function patienceOf({ wait }: Settings, { clock, signal }: Host): Patience {
+  return { waitSeconds: wait, clock, signal };
+}

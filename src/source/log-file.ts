@@ -1,0 +1,66 @@
+import { type FileHandle, open } from 'node:fs/promises';
+import { describeError, EtlError, errorCode } from '../core/errors.js';
+import { type ByteSource, bufferSource } from '../format/byte-source.js';
+import { stampOf } from './find.js';
+
+/** Past any real log, which holds about a million hits. */
+export const MAX_FILE_BYTES = 64 * 2 ** 30;
+/** A file up to this size is read at once and closed. */
+const SMALL_BYTES = 1024 * 1024;
+
+export class UnreadableError extends EtlError {
+  readonly missing: boolean;
+
+  constructor(cause: unknown) {
+    super(`It can't be read: ${describeError(cause)}.`, { cause });
+    this.missing = errorCode(cause) === 'ENOENT';
+  }
+}
+
+/** The file was cut or rewritten while it was being read. */
+export class ChangedError extends EtlError {
+  constructor() {
+    super('It changed while it was being read. The next run tries again.');
+  }
+}
+
+export interface LogFile extends ByteSource {
+  /** Taken before the first read, so that any later change shows in the next run. */
+  readonly stamp: string;
+  close(): Promise<void>;
+}
+
+export async function openLogFile(path: string): Promise<LogFile> {
+  let handle: FileHandle | undefined;
+  try {
+    const file = await open(path, 'r');
+    handle = file;
+    const stats = await file.stat({ bigint: true });
+    const size = Number(stats.size);
+    const stamp = stampOf(stats);
+    if (size > MAX_FILE_BYTES)
+      throw new Error(`it is larger than ${MAX_FILE_BYTES / 2 ** 30} GiB, which no usage log is`);
+    const read = (position: number, length: number): Promise<Buffer> =>
+      readExactly(file, position, Math.max(0, Math.min(length, size - position)));
+    if (size > SMALL_BYTES) return { size, stamp, read, close: () => file.close().catch(() => undefined) };
+
+    const bytes = await read(0, size);
+    await file.close();
+    return { ...bufferSource(bytes), stamp, close: async () => undefined };
+  } catch (error) {
+    await handle?.close().catch(() => undefined);
+    throw error instanceof EtlError ? error : new UnreadableError(error);
+  }
+}
+
+async function readExactly(file: FileHandle, position: number, length: number): Promise<Buffer> {
+  const bytes = Buffer.allocUnsafeSlow(length);
+  for (let filled = 0; filled < length; ) {
+    const { bytesRead } = await file.read(bytes, filled, length - filled, position + filled).catch((error: unknown) => {
+      throw new UnreadableError(error);
+    });
+    if (bytesRead === 0) throw new ChangedError();
+    filled += bytesRead;
+  }
+  return bytes;
+}
