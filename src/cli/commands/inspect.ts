@@ -1,0 +1,33 @@
+import type { Command } from 'commander';
+import { examples, formatOption, readingOptions } from '../options.js';
+
+export function inspectCommand(program: Command): void {
+  const command = program
+    .command('inspect')
+    .description("print a file's hits, with no database")
+    .argument('<file>', 'a usage log')
+    .option('--layout', "print how it was decoded, or why not, with no user's data")
+    .option('--config <file>', 'a JSON settings file')
+    .action(inspect);
+  examples(
+    readingOptions(formatOption(command)),
+    'inspect logs/2008-04-29/00.log --format csv',
+    'inspect logs/2008-04-29/00.log --layout',
+  );
+}
+
+async function inspect(path: string, flags: { layout?: boolean }, command: Command): Promise<void> {
+  const { printRows, rowFormat, say, settingsOf, warn } = await import('../terminal.js');
+  const settings = await settingsOf(command);
+  if (flags.layout) {
+    const { layoutReport } = await import('../../operations/layout-report.js');
+    const report = await layoutReport(path, settings.codec);
+    const lines = Object.entries(report).map(([name, value]) => `${name}: ${value}`);
+    return say(...(rowFormat(settings) === 'json' ? [JSON.stringify(report)] : lines));
+  }
+  const { inspectFile } = await import('../../operations/inspect.js');
+  const result = await inspectFile(path, settings, warn, () => {
+    process.exitCode = 3;
+  });
+  return printRows(result, settings);
+}

@@ -1,0 +1,30 @@
+import type { Command } from 'commander';
+import { examples, loadOptions } from '../options.js';
+
+export function loadCommand(program: Command): void {
+  const command = program.command('load').description('load folders or files of usage logs, once').action(load);
+  examples(
+    loadOptions(command),
+    'load logs',
+    'load logs --db usage.duckdb --server WFE1 --archive archive',
+    'load logs --db usage.duckdb --delete --dry-run',
+  );
+}
+
+async function load(paths: string[], _flags: object, command: Command): Promise<void> {
+  const signal = (await import('../signals.js')).stopSignal();
+  const [{ say, settingsOf }, { runLoad }, { processHost }, { EXIT_STATUS, summaryLines }] = await Promise.all([
+    import('../terminal.js'),
+    import('../../pipeline/load.js'),
+    import('../../core/host.js'),
+    import('../load-summary.js'),
+  ]);
+  const settings = await settingsOf(command, paths);
+  const host = processHost(signal);
+  const showBar = host.stderr.terminal && !settings.quiet && !settings.verbose;
+  const bar = showBar ? (await import('../progress-bar.js')).withProgressBar(host) : undefined;
+  const start = host.clock.now();
+  const result = await runLoad(settings, bar ?? host).finally(() => bar?.stop());
+  process.exitCode = result.status === 'canceled' ? signal.reason : EXIT_STATUS[result.status];
+  await say(...summaryLines(result, settings, host.clock.now() - start));
+}

@@ -1,0 +1,41 @@
+import { counted, duration, grouped } from '../core/text.js';
+import { type LoadResult, type Summary, summaryOf } from '../pipeline/summary.js';
+import type { Settings } from '../settings/settings.js';
+
+export const EXIT_STATUS: Record<Summary['status'], number> = { succeeded: 0, failed: 1, completed: 3, canceled: 130 };
+
+const HEADLINES: Record<Summary['status'], string> = {
+  succeeded: 'succeeded',
+  completed: 'completed with problems',
+  failed: 'failed',
+  canceled: 'was canceled',
+};
+
+/** A run's summary as `--json` has it, or as lines that read well in a job history. */
+export function summaryLines(result: LoadResult, settings: Settings, milliseconds: number): string[] {
+  if (settings.json) return [JSON.stringify(summaryOf(result))];
+  const { executionId, status, files, rows } = result;
+  const { dryRun, retirement } = settings;
+  const list = (counts: Record<string, number>): string =>
+    Object.entries(counts)
+      .map(([name, count]) => `${grouped(count)} ${name}`)
+      .join(', ');
+  const reasons = (label: string, counts: Record<string, number>): string[] =>
+    Object.entries(counts).map(([reason, count]) => `${label} ${counted(count, 'file')}: ${reason}.`);
+
+  const { archived, deleted, ...read } = files;
+  const retired: Record<string, number> =
+    retirement === undefined ? {} : retirement === 'archive' ? { archived } : { deleted };
+  const run = dryRun ? 'The dry run' : executionId === null ? 'The run' : `Run ${executionId}`;
+  return [
+    ...result.planned.map((action) => `Would ${action}`),
+    `${run} ${HEADLINES[status]} in ${duration(milliseconds)}. Database: ${settings.db.name}`,
+    `Files: ${list({ ...read, ...retired })}.`,
+    `Rows:  ${list({ ...rows })}.`,
+    ...reasons('Skipped', result.skipped),
+    ...reasons('Kept', result.kept),
+    ...(result.filesLeft > 0 ? [`Left for the next run: ${counted(result.filesLeft, 'file')}.`] : []),
+    ...(rows.rejected > 0 && !dryRun ? ['"moss-etl errors list" shows the rejected records.'] : []),
+    ...(dryRun ? ['Nothing was changed: the counts are what a load would do.'] : []),
+  ];
+}

@@ -1,0 +1,79 @@
+// Flags are only declared here. The settings schema checks their values, as it does a settings file's.
+import type { Command } from 'commander';
+
+function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** For every command that uses the database. */
+export function databaseOptions(command: Command): Command {
+  return command
+    .optionsGroup('Database and settings:')
+    .option(
+      '--db <db>',
+      'a DuckDB file, mssql://user:password@host/database or a connection string (default: MOSS_ETL_DB, or usage.duckdb)',
+    )
+    .option('--wait <seconds>', 'how long to wait for a database that is held or down (default: 60)')
+    .option('--config <file>', 'a JSON settings file')
+    .option('--quiet', 'print only errors and results')
+    .option('--verbose', 'print every event')
+    .optionsGroup('Options:');
+}
+
+/** For every command that is recorded as a run. */
+export function loggingOptions(command: Command): Command {
+  return command
+    .optionsGroup('Logging:')
+    .option(
+      '--log <provider[=target]>',
+      'also log to json=FILE, text=FILE, xml=FILE, profiler=FILE, sql, eventlog or ./module.mjs; repeatable',
+      repeated,
+    )
+    .option('--logging-level <level>', 'none, basic, performance or verbose (default: basic)')
+    .option('--log-retention <days>', 'how long the catalog keeps messages (default: 365)')
+    .option('--name <name>', 'the package name in the logs (default: moss-etl)')
+    .optionsGroup('Options:');
+}
+
+export function formatOption(command: Command): Command {
+  return command.option('--format <format>', 'table, csv or json (default: table)');
+}
+
+/** For commands that read log files. */
+export function readingOptions(command: Command): Command {
+  return command
+    .option('--date <date>', 'the day of files that are in no dated folder')
+    .option('--date-order <order>', 'mdy or dmy, for folders like 04-05-2008')
+    .option('--encoding <name>', "the code page of the logs' text (default: utf-8)");
+}
+
+/** For `load`, `watch`, `schedule` and `validate`. */
+export function loadOptions(command: Command): Command {
+  command
+    .argument('[path...]', 'folders or files; by default, the sources of --config')
+    .optionsGroup('Reading:')
+    .option('--server <name>', 'the front end that the paths come from')
+    .option('--from <date>', 'only this day and later')
+    .option('--to <date>', 'only this day and earlier');
+  readingOptions(command)
+    .option('--on-error <what>', 'for a damaged record: redirect, fail or ignore (default: redirect)')
+    .option('--on-truncation <what>', "for a value that its column can't hold: the same choices")
+    .option('--legacy-days <what>', "for days that the SSIS package's rows may cover: gaps, replace or load")
+    .option('--concurrency <n>', 'files read at once (default: 8)')
+    .option('--timezone <zone>', 'the zone of "today", --cron and --blackout (default: this machine\'s)')
+    .option('--blackout <HH:MM-HH:MM>', 'open no log file in this window')
+    .option('--alert-after <time>', 'warn when a source has brought nothing new for this long, such as 6h or 2d')
+    .optionsGroup('Afterwards:')
+    .option('--archive <dir>', 'move each loaded file there')
+    .option('--delete', 'delete each loaded file')
+    .option('--keep-days <n>', 'retire a file only this many days after its own (default: 2)')
+    .option('--settle <seconds>', 'and only when it has been unchanged this long (default: 5)')
+    .option('--retain <age>', 'after each run, prune rows older than this, such as 90d or 2y');
+  return loggingOptions(databaseOptions(command))
+    .option('--dry-run', 'say what would be loaded and retired, and change nothing')
+    .option('--json', 'print the summary as JSON');
+}
+
+export function examples(command: Command, ...lines: string[]): Command {
+  return command.addHelpText('after', `\nExamples:\n${lines.map((line) => `  moss-etl ${line}`).join('\n')}`);
+}

@@ -1,0 +1,55 @@
+// The library. Everything that this file exports is documented in docs/library.md.
+import type { DateOrder } from './core/day.js';
+import { EtlError } from './core/errors.js';
+import { processHost } from './core/host.js';
+import { type Hit, toHit } from './format/hit.js';
+import { placeOfFile, type RejectedRecord, readRecords } from './operations/read-file.js';
+import { runLoad } from './pipeline/load.js';
+import { type Progress, type Summary, summaryOf } from './pipeline/summary.js';
+import type { Options } from './settings/schema.js';
+import { resolveSettings } from './settings/settings.js';
+
+export { EtlError, UsageError } from './core/errors.js';
+export type { Hit, Progress, RejectedRecord, Summary };
+
+/** The options of `moss-etl load`, in camel case. */
+export interface LoadOptions extends Omit<Options, 'sources'> {
+  /** Folders or files. Without them, those of `config`. */
+  sources?: (string | { path: string; server?: string })[];
+  /** A settings file. */
+  config?: string;
+  /** Stops the run after the batch in hand, with the status `canceled`. */
+  signal?: AbortSignal;
+  onProgress?(progress: Progress): void;
+}
+
+/** Runs one load. Throws a `UsageError` for wrong options, and an `EtlError` when the run could not finish. */
+export async function load({ signal, onProgress, ...options }: LoadOptions): Promise<Summary> {
+  const result = await runLoad(await resolveSettings(options), { ...processHost(signal), onProgress });
+  if (result.error) throw result.error;
+  return summaryOf(result);
+}
+
+export interface ReadOptions {
+  /** The day, for a file that is in no dated folder. */
+  date?: string;
+  dateOrder?: DateOrder;
+  encoding?: string;
+  /** Called for each record that gives no hit. Without it, a file's first one is a process warning. */
+  onRejection?(rejection: RejectedRecord): void;
+}
+
+/** Streams one file's hits, with no database. */
+export async function* readHits(path: string, { onRejection, ...options }: ReadOptions = {}): AsyncGenerator<Hit> {
+  const settings = await resolveSettings(options, {});
+  const { day, problem } = await placeOfFile(path, settings);
+  let warned = false;
+  const warnOnce = ({ file_offset, message }: RejectedRecord): void => {
+    if (!warned) process.emitWarning(`${path}, offset ${file_offset}: ${message} Pass onRejection to hear of each.`);
+    warned = true;
+  };
+  for await (const records of readRecords(path, settings.codec, onRejection ?? warnOnce)) {
+    if (day === undefined) throw new EtlError(`${path} has no day. ${problem}`);
+    for (const [values, offset] of records) yield toHit(values, day, offset);
+  }
+}
