@@ -1,0 +1,74 @@
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { describe, onTestFinished } from 'vitest';
+import { systemClock } from '../../src/core/clock.js';
+import { withDatabase } from '../../src/db/open.js';
+import { parseTarget } from '../../src/db/target.js';
+import { runLoad } from '../../src/pipeline/load.js';
+import { resolveSettings } from '../../src/settings/settings.js';
+import { tempFolder } from './folders.js';
+
+/** An ADO.NET connection string for a login that may create databases. */
+export const MSSQL = process.env.MOSS_ETL_TEST_MSSQL;
+
+export async function onServer(connection, statement) {
+  const { default: mssql } = await import('mssql');
+  const pool = await new mssql.ConnectionPool(`${connection};Request Timeout=120000`).connect();
+  try {
+    return (await pool.request().batch(statement)).recordset;
+  } finally {
+    await pool.close();
+  }
+}
+
+/** Each gives the `--db` of an empty database that goes when the test ends. */
+export const FRESH = {
+  duckdb: async () => join(tempFolder(), 'usage.duckdb'),
+  mssql: async () => {
+    const name = `moss_etl_${randomBytes(6).toString('hex')}`;
+    await onServer(MSSQL, `CREATE DATABASE ${name}`);
+    onTestFinished(() => onServer(MSSQL, `DROP DATABASE ${name}`).catch(() => undefined));
+    return `${MSSQL.replace(/(^|;)\s*(database|initial catalog)\s*=[^;]*/gi, '')};Database=${name}`;
+  },
+};
+
+/** One suite for both stores. Its SQL Server half is reported as skipped unless `MOSS_ETL_TEST_MSSQL` is set. */
+export function describeStores(title, body) {
+  describe(`${title}, on DuckDB`, () => body(FRESH.duckdb, 'duckdb'));
+  describe.skipIf(!MSSQL)(`${title}, on SQL Server`, () => body(FRESH.mssql, 'mssql'));
+}
+
+export function onDatabase(db, mode, work) {
+  return withDatabase(parseTarget(db), mode, { waitSeconds: 30, clock: systemClock }, work);
+}
+
+export function select(db, sql, params = {}) {
+  return onDatabase(db, 'read', (database) => database.rows(sql, params));
+}
+
+export async function rowCount(db) {
+  return (await select(db, 'SELECT COUNT(*) AS n FROM UsageLog'))[0].n;
+}
+
+/** A clock that starts at `instant` and moves only when something sleeps on it. */
+export function fakeClock(instant = '2008-06-01T12:00:00Z') {
+  const clock = {
+    time: Date.parse(instant),
+    slept: [],
+    now: () => clock.time,
+    async sleep(milliseconds) {
+      clock.slept.push(milliseconds);
+      clock.time += Math.max(0, milliseconds);
+    },
+  };
+  return clock;
+}
+
+/** One load in this process. `log` has the console's lines as objects, and `said` their messages as one text. */
+export async function load(options, host = {}) {
+  const log = [];
+  const stderr = { terminal: false, write: (line) => log.push(JSON.parse(line)) };
+  const settings = await resolveSettings({ settle: 0, timezone: 'UTC', ...options }, {});
+  const result = await runLoad(settings, { clock: systemClock, stderr, ...host });
+  return { ...result, log, said: log.map((line) => line.msg).join('\n') };
+}
