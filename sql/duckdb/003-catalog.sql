@@ -1,15 +1,23 @@
--- The catalog: what each run did.
+-- The catalog: what each run did. The tables hold narrow rows, and the views give them SSIS's columns.
 
 CREATE TABLE internal.operations (
   operation_id INTEGER NOT NULL,
-  operation_type INTEGER NOT NULL,
+  operation_type INTEGER NOT NULL,  -- 200 load, 301 validate, 2 prune, 1001 migrate, 1002 forget, 1003 fix, 1004 dismiss
   status INTEGER NOT NULL,
   created_time TIMESTAMPTZ NOT NULL,
   start_time TIMESTAMPTZ NOT NULL,
   end_time TIMESTAMPTZ,
   caller_name VARCHAR NOT NULL,
   machine_name VARCHAR NOT NULL,
-  process_id INTEGER NOT NULL
+  process_id INTEGER NOT NULL,
+  process_scope VARCHAR,            -- where on that machine process_id has its meaning
+  execution_guid UUID,
+  package_name VARCHAR,
+  package_guid UUID,                -- a step's GUID is this one with its executable_id as the last digit
+  version VARCHAR,
+  outcome VARCHAR,
+  flush_count INTEGER,              -- how many transactions have written its messages
+  purged_time TIMESTAMPTZ           -- when its messages were removed for their age
 );
 
 -- A load's counts. They change in the same transaction as its rows.
@@ -21,6 +29,195 @@ CREATE TABLE internal.audit (
   batch_count INTEGER NOT NULL
 );
 
-INSERT INTO internal.counters VALUES ('operation', 0);
+CREATE TABLE internal.execution_parameter_values (
+  execution_parameter_id BIGINT NOT NULL,
+  execution_id INTEGER NOT NULL,
+  object_type INTEGER NOT NULL,
+  parameter_data_type VARCHAR NOT NULL,
+  parameter_name VARCHAR NOT NULL,
+  parameter_value VARCHAR,
+  sensitive BOOLEAN NOT NULL
+);
+
+-- Here and below, pass is the turn of the container Files, and NULL for a step outside it.
+CREATE TABLE internal.executable_statistics (
+  statistics_id BIGINT NOT NULL,
+  execution_id INTEGER NOT NULL,
+  executable_id INTEGER NOT NULL,
+  pass INTEGER,
+  start_time TIMESTAMPTZ NOT NULL,
+  end_time TIMESTAMPTZ NOT NULL,
+  execution_result INTEGER NOT NULL
+);
+
+CREATE TABLE internal.event_messages (
+  event_message_id BIGINT NOT NULL,
+  execution_id INTEGER NOT NULL,
+  executable_id INTEGER NOT NULL,
+  pass INTEGER,
+  message_time TIMESTAMPTZ NOT NULL,
+  message_type INTEGER NOT NULL,
+  event_name VARCHAR NOT NULL,
+  subcomponent_name VARCHAR,
+  message_code INTEGER,
+  message VARCHAR NOT NULL
+);
+
+CREATE TABLE internal.event_message_context (
+  context_id BIGINT NOT NULL,
+  execution_id INTEGER NOT NULL,
+  executable_id INTEGER NOT NULL,
+  event_message_id BIGINT NOT NULL,
+  property_name VARCHAR NOT NULL,
+  property_value VARCHAR NOT NULL
+);
+
+CREATE TABLE internal.execution_component_phases (
+  phase_stats_id BIGINT NOT NULL,
+  execution_id INTEGER NOT NULL,
+  pass INTEGER,
+  subcomponent_name VARCHAR NOT NULL,
+  phase VARCHAR NOT NULL,
+  start_time TIMESTAMPTZ NOT NULL,
+  end_time TIMESTAMPTZ NOT NULL
+);
+
+CREATE TABLE internal.execution_data_statistics (
+  data_stats_id BIGINT NOT NULL,
+  execution_id INTEGER NOT NULL,
+  pass INTEGER,
+  source_component_name VARCHAR NOT NULL,
+  destination_component_name VARCHAR NOT NULL,
+  rows_sent BIGINT NOT NULL,
+  created_time TIMESTAMPTZ NOT NULL
+);
+
+CREATE VIEW internal.steps AS
+FROM (VALUES
+  (1, 'Package', '\Package', 30),
+  (2, 'Find', '\Package\Find', 40),
+  (3, 'Files', '\Package\Files', 50),
+  (4, 'Load', '\Package\Files\Load', 60),
+  (5, 'Retire', '\Package\Files\Retire', 40)
+) AS steps (executable_id, executable_name, package_path, source_type);
+
+CREATE SCHEMA catalog;
+
+CREATE VIEW catalog.statuses AS
+FROM (VALUES
+  (1, 'created'), (2, 'running'), (3, 'canceled'), (4, 'failed'), (5, 'pending'),
+  (6, 'ended unexpectedly'), (7, 'succeeded'), (8, 'stopping'), (9, 'completed')
+) AS statuses (status, status_name);
+
+CREATE VIEW catalog.operations AS
+SELECT operation_id, operation_type, status, created_time, start_time, end_time, caller_name, machine_name, process_id,
+  execution_guid AS operation_guid, package_name AS object_name, version, outcome, purged_time
+FROM internal.operations;
+
+CREATE VIEW catalog.executions AS
+SELECT operation_id AS execution_id, 'moss-etl' AS folder_name, 'moss-etl' AS project_name, package_name,
+  CAST(NULL AS BIGINT) AS project_lsn, CAST(NULL AS VARCHAR) AS environment_folder_name,
+  CAST(NULL AS VARCHAR) AS environment_name, caller_name AS executed_as_name, machine_name AS server_name,
+  operation_type, status, created_time, start_time, end_time, caller_name, machine_name, process_id,
+  execution_guid, version, outcome
+FROM internal.operations
+WHERE operation_type = 200;
+
+CREATE VIEW catalog.validations AS
+SELECT operation_id AS validation_id, package_name AS object_name, status, start_time, end_time, caller_name, machine_name
+FROM internal.operations
+WHERE operation_type = 301;
+
+CREATE VIEW catalog.audit AS
+SELECT a.execution_id AS audit_id, o.package_name, a.row_count, a.execution_id,
+  a.row_count + a.rows_bounced + a.rows_rejected AS rows_read, a.rows_bounced, a.rows_rejected
+FROM internal.audit AS a
+JOIN internal.operations AS o ON o.operation_id = a.execution_id;
+
+CREATE VIEW catalog.execution_parameter_values AS
+FROM internal.execution_parameter_values;
+
+CREATE VIEW catalog.executables AS
+SELECT s.executable_id, o.operation_id AS execution_id, s.executable_name,
+  CAST(left(CAST(o.package_guid AS VARCHAR), 35) || s.executable_id AS UUID) AS executable_guid,
+  o.package_name, s.package_path
+FROM internal.operations AS o
+JOIN internal.steps AS s ON o.operation_type = 200 OR s.executable_id = 1;
+
+CREATE VIEW catalog.executable_statistics AS
+SELECT t.statistics_id, t.execution_id, t.executable_id,
+  coalesce('\Package\Files[' || t.pass || ']\' || s.executable_name, s.package_path) AS execution_path,
+  t.start_time, t.end_time, epoch_ms(t.end_time) - epoch_ms(t.start_time) AS execution_duration, t.execution_result
+FROM internal.executable_statistics AS t
+JOIN internal.steps AS s ON s.executable_id = t.executable_id;
+
+CREATE VIEW catalog.event_messages AS
+SELECT m.event_message_id, m.execution_id AS operation_id, m.message_time, m.message_type,
+  s.source_type AS message_source_type, m.message, o.package_name, m.event_name, s.executable_name AS message_source_name,
+  CAST(left(CAST(o.package_guid AS VARCHAR), 35) || s.executable_id AS UUID) AS message_source_id,
+  m.subcomponent_name, s.package_path,
+  coalesce('\Package\Files[' || m.pass || ']\' || s.executable_name, s.package_path) AS execution_path, m.message_code
+FROM internal.event_messages AS m
+JOIN internal.operations AS o ON o.operation_id = m.execution_id
+JOIN internal.steps AS s ON s.executable_id = m.executable_id;
+
+CREATE VIEW catalog.operation_messages AS
+SELECT m.event_message_id AS operation_message_id, m.execution_id AS operation_id, m.message_time, m.message_type,
+  s.source_type AS message_source_type, m.message
+FROM internal.event_messages AS m
+JOIN internal.steps AS s ON s.executable_id = m.executable_id;
+
+-- SSIS numbers the kinds of context in its own way: 10 task, 20 data flow, 50 foreach loop, 60 package.
+CREATE VIEW catalog.event_message_context AS
+SELECT c.context_id, c.event_message_id, 0 AS context_depth, s.package_path,
+  CASE s.source_type WHEN 40 THEN 10 WHEN 60 THEN 20 WHEN 50 THEN 50 ELSE 60 END AS context_type,
+  s.executable_name AS context_source_name, c.property_name, c.property_value
+FROM internal.event_message_context AS c
+JOIN internal.steps AS s ON s.executable_id = c.executable_id;
+
+CREATE VIEW catalog.execution_component_phases AS
+SELECT p.phase_stats_id, p.execution_id, o.package_name, 'Load' AS task_name, p.subcomponent_name, p.phase,
+  p.start_time, p.end_time, '\Package\Files[' || p.pass || ']\Load' AS execution_path
+FROM internal.execution_component_phases AS p
+JOIN internal.operations AS o ON o.operation_id = p.execution_id;
+
+CREATE VIEW catalog.execution_data_statistics AS
+SELECT d.data_stats_id, d.execution_id, o.package_name, 'Load' AS task_name,
+  d.source_component_name || ' to ' || d.destination_component_name AS dataflow_path_name,
+  d.source_component_name, d.destination_component_name, d.rows_sent, d.created_time,
+  '\Package\Files[' || d.pass || ']\Load' AS execution_path
+FROM internal.execution_data_statistics AS d
+JOIN internal.operations AS o ON o.operation_id = d.execution_id;
+
+CREATE VIEW catalog.lineage AS
+SELECT u.*, l.path, f.file_id IS NOT NULL AS fixed, o.execution_guid, o.package_name, o.version,
+  o.start_time AS execution_start_time, o.machine_name, o.caller_name AS user_name,
+  CASE o.operation_type WHEN 200 THEN 'Load' WHEN 1003 THEN 'Fix' END AS task_name
+FROM UsageLog AS u
+LEFT JOIN internal.logs AS l ON l.file_id = u.file_id
+LEFT JOIN internal.operations AS o ON o.operation_id = u.execution_id
+LEFT JOIN (SELECT DISTINCT file_id, file_offset FROM internal.rejections WHERE state = 'fixed') AS f
+  ON f.file_id = u.file_id AND f.file_offset = u.file_offset;
+
+-- Begin of the sql provider's objects. It runs this part by itself in a database that holds only a log.
+CREATE TABLE IF NOT EXISTS sysssislog (
+  id INTEGER NOT NULL,
+  event VARCHAR NOT NULL,
+  computer VARCHAR NOT NULL,
+  operator VARCHAR NOT NULL,
+  source VARCHAR NOT NULL,
+  sourceid UUID NOT NULL,
+  executionid UUID NOT NULL,
+  starttime TIMESTAMPTZ NOT NULL,
+  endtime TIMESTAMPTZ NOT NULL,
+  datacode INTEGER NOT NULL,
+  databytes BLOB,
+  message VARCHAR NOT NULL
+);
+
+CREATE VIEW IF NOT EXISTS sysdtslog90 AS FROM sysssislog;
+-- End of the sql provider's objects.
+
+INSERT INTO internal.counters VALUES ('operation', 0), ('message', 0);
 
 INSERT INTO internal.migrations VALUES (3, now());

@@ -30,6 +30,7 @@ export class Run {
 
   private constructor(
     private readonly kind: OperationKind,
+    private readonly name: string,
     private readonly host: Host,
     sinks: Sink[],
   ) {
@@ -38,7 +39,7 @@ export class Run {
 
   /** Starts the log. Follow it with `end`, whatever happens. */
   static async begin(kind: OperationKind, settings: Settings, host: Host): Promise<Run> {
-    const run = new Run(kind, host, [consoleSink({ ...settings, ...host.stderr })]);
+    const run = new Run(kind, settings.name, host, [consoleSink({ ...settings, ...host.stderr })]);
     run.root.emit('PackageStart', 'Beginning of package execution.');
     run.root.emit('OnPreExecute', '');
     return run;
@@ -59,6 +60,7 @@ export class Run {
           caller_name: userInfo().username,
           machine_name: hostname(),
           process_id: process.pid,
+          package_name: this.name,
         },
       ]);
       const counts = { execution_id: id, row_count: 0, rows_bounced: 0, rows_rejected: 0, batch_count: 0 };

@@ -12,7 +12,7 @@ export interface ConsoleOptions {
 
 function levelOf({ name, notice }: LogEvent): Level {
   if (name === 'OnError') return 'error';
-  if (name === 'OnWarning') return 'warn';
+  if (name === 'OnWarning' || name === 'OnWatcherEventTimedOut') return 'warn';
   return name === 'PackageEnd' || notice ? 'info' : 'debug';
 }
 
