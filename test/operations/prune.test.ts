@@ -66,6 +66,7 @@ describeStores('prune', (fresh) => {
     await expect(interrupted(fail, undefined)).rejects.toThrow('cut off');
     expect(await site.rows()).toBe(12_000 - removed);
     expect(await counts(site)).toEqual([{ row_count: 12_000 - removed, pruned_count: removed }]);
+    expect(await site.findings([site.logs])).toEqual([`pruned ${removed}`]);
     expect(await prune(site, '2009-01-01')).toBe(12_000 - removed);
   });
 

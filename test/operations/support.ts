@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { verify } from '../../src/operations/verify.js';
 import { resolveSettings } from '../../src/settings/settings.js';
 import { cli } from '../support/cli.js';
 import { tempFolder } from '../support/folders.js';
@@ -18,6 +19,12 @@ export async function farm(fresh) {
     select: (sql, params = {}) => select(db, sql, params),
     rows: () => rowCount(db),
     byHand: (sql) => onDatabase(db, 'write', (database) => database.run(sql)),
+    /** What `verify` finds, as `kind count`. */
+    async findings(sources = [], options = {}) {
+      const check = (database, settings, host) => verify(database, settings, host, settings.sources);
+      const { findings } = await this.call(check, { sources, ...options });
+      return findings.map(({ kind, count }) => `${kind} ${count ?? ''}`.trim()).sort();
+    },
     /** Calls an operation in this process, with the database, the settings and a host. */
     async call(operation, options = {}, host = {}) {
       const settings = await resolveSettings({ db, timezone: 'UTC', ...options }, {});
