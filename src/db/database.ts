@@ -18,6 +18,13 @@ export class ExactNumber {
   }
 }
 
+/** A number where that shows the same digits. */
+export function exactNumber(digits: string): number | ExactNumber {
+  const value = Number(digits);
+  if (!digits.includes('.')) return Number.isSafeInteger(value) ? value : new ExactNumber(digits);
+  return String(value) === digits.replace(/\.?0*$/, '') ? value : new ExactNumber(digits);
+}
+
 /** What any SELECT can give. */
 export type Cell = Value | ExactNumber | Cell[] | { [key: string]: Cell };
 

@@ -14,7 +14,7 @@ export class NoDatabaseError extends EtlError {
 /** Connects, and waits for a database that is held or down. The schema is not looked at. */
 export function connect(target: DatabaseTarget, mode: OpenMode, patience: Patience): Promise<Database> {
   return retry(patience, async () => {
-    if (target.dialect === 'mssql') throw new EtlError('SQL Server is not supported yet.');
+    if (target.dialect === 'mssql') return (await import('./mssql/store.js')).openMssql(target.connection);
     const { openDuckDb } = await import('./duckdb/open.js');
     const db = await openDuckDb(target.path, mode);
     if (!db) throw new NoDatabaseError(target.name);

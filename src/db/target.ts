@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { UsageError } from '../core/errors.js';
-import { redact } from '../core/secrets.js';
+import { connectionName, readConnection } from './mssql/connection-string.js';
 
 /** Where `--db` points. `name` is safe to print. */
 export type DatabaseTarget =
@@ -13,7 +13,7 @@ export function parseTarget(text: string, folder = '.'): DatabaseTarget {
   const given = text.trim();
   if (given === '') throw new UsageError(`The database name is empty. ${FORMS}`);
   if (/^mssql:\/\//i.test(given) || /(^|;)\s*(server|data source|addr|address|network address)\s*=/i.test(given)) {
-    return { dialect: 'mssql', name: redact(given), connection: given };
+    return { dialect: 'mssql', name: connectionName(readConnection(given)), connection: given };
   }
   if (/^:memory:/i.test(given)) throw new UsageError(`A database in memory would lose every hit. ${FORMS}`);
   // A mistyped connection string must not become a file, least of all one with a password in its name.

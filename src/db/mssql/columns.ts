@@ -1,0 +1,56 @@
+import type { ISqlType } from 'mssql';
+import { EtlError } from '../../core/errors.js';
+import type { Session } from '../database.js';
+import type { Driver } from './driver.js';
+import { script } from './scripts.js';
+
+/** A table's column as the server has it. */
+export interface Column {
+  name: string;
+  type: string;
+  /** In bytes; -1 for `max`. */
+  max_length: number;
+  precision: number;
+  scale: number;
+  is_nullable: boolean;
+  collation_name: string | null;
+}
+
+/** A name with no schema is in dbo, whatever the login's default schema is. */
+export function qualified(table: string): string {
+  return table.includes('.') ? table : `dbo.${table}`;
+}
+
+/** By name in lower case. Empty for a table that is missing or that the login can't see. */
+export async function readColumns(db: Pick<Session, 'rows'>, table: string): Promise<Map<string, Column>> {
+  const columns = await db.rows<Column>(script('columns'), { table: qualified(table) });
+  return new Map(columns.map((column) => [column.name.toLowerCase(), column]));
+}
+
+export function isText({ type }: Column): boolean {
+  return /^n?(var)?char$/.test(type);
+}
+
+/** Its text is in a code page, not in UTF-16. */
+export function hasCodePage({ type }: Column): boolean {
+  return type === 'varchar' || type === 'char';
+}
+
+/** The n of `nvarchar(n)`, in UTF-16 units, or of `varchar(n)`, in bytes. */
+export function lengthOf({ type, max_length }: Column): number {
+  return max_length < 0 ? Infinity : type.startsWith('n') ? max_length / 2 : max_length;
+}
+
+/** As a DBA writes it: `varchar(50)`. */
+export function declaration(column: Column): string {
+  return isText(column) ? `${column.type}(${column.max_length < 0 ? 'max' : lengthOf(column)})` : column.type;
+}
+
+/** SQL Server refuses a bulk load whose columns are not described exactly as the table has them. */
+export function driverType(driver: Driver, column: Column): ISqlType {
+  const factory = Object.entries(driver.TYPES).find(([name]) => name.toLowerCase() === column.type)?.[1];
+  if (!factory) throw new EtlError(`The column ${column.name} has the type ${column.type}, which can't be loaded.`);
+  const make = factory as (...sizes: number[]) => ISqlType;
+  if (/char|binary/.test(column.type)) return make(Math.min(lengthOf(column), driver.MAX));
+  return /decimal|numeric/.test(column.type) ? make(column.precision, column.scale) : make(column.scale);
+}

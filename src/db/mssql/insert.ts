@@ -1,0 +1,79 @@
+import { EtlError } from '../../core/errors.js';
+import type { Value } from '../database.js';
+import { type Column, declaration, driverType, hasCodePage, isText, lengthOf, qualified } from './columns.js';
+import type { Link } from './link.js';
+import { type Parameter, toParameter } from './values.js';
+
+/** Up to here one INSERT is quicker than a bulk load, which takes two round trips. */
+const FEW_ROWS = 4;
+/** The server takes 2,100 parameters, of which the driver needs a few, and 1,000 rows after VALUES. */
+const MOST_PARAMETERS = 2000;
+const MOST_VALUES = 1000;
+
+const NOT_ASCII = /[\u0080-\uffff]/;
+
+/** Writes rows whose values are in the order of `columns`. Call it in a transaction. */
+export async function insertRows(link: Link, table: string, columns: Column[], rows: Value[][]): Promise<void> {
+  for (const [index, column] of columns.entries()) prepare(table, column, index, rows);
+  // Over ODBC, the driver's bulk load puts NULL in place of a column's default.
+  if (link.odbc || rows.length <= FEW_ROWS) return insertValues(link, table, columns, rows);
+
+  // In bulk, the driver would encode varchar text itself, and in the database's code page, not the column's.
+  const narrow = columns.flatMap((column, index) => (hasCodePage(column) ? [index] : []));
+  const needsServer = (row: Value[]): boolean => narrow.some((index) => NOT_ASCII.test(String(row[index])));
+  await insertBulk(link, table, columns, narrow.length > 0 ? rows.filter((row) => !needsServer(row)) : rows);
+  if (narrow.length > 0) await insertValues(link, table, columns, rows.filter(needsServer));
+}
+
+/** Turns days and times into what the driver takes, and refuses text that would break its stream or be cut. */
+function prepare(table: string, column: Column, index: number, rows: Value[][]): void {
+  if (/^(date|(small)?datetime2?)$/.test(column.type)) {
+    for (const row of rows) {
+      const value = row[index];
+      if (typeof value === 'string') row[index] = new Date(value.includes('T') ? `${value}Z` : value);
+    }
+  } else if (isText(column) && column.max_length > 0) {
+    const most = lengthOf(column);
+    if (rows.some((row) => typeof row[index] === 'string' && row[index].length > most)) {
+      throw new EtlError(`A value is too long for the column ${column.name} of ${table}, ${declaration(column)}.`);
+    }
+  }
+}
+
+async function insertBulk(link: Link, name: string, columns: Column[], rows: Value[][]): Promise<void> {
+  if (rows.length === 0) return;
+  const table = new link.driver.Table(qualified(name));
+  for (const column of columns) {
+    table.columns.add(column.name, driverType(link.driver, column), { nullable: column.is_nullable });
+  }
+  Object.assign(table, { rows });
+  checkCount(name, await link.bulk(table), rows.length);
+}
+
+async function insertValues(link: Link, table: string, columns: Column[], rows: Value[][]): Promise<void> {
+  const step = Math.min(MOST_VALUES, Math.floor(MOST_PARAMETERS / columns.length));
+  const names = columns.map(({ name }) => `[${name}]`).join(', ');
+  const types = columns.map((column) => (isText(column) ? undefined : driverType(link.driver, column)));
+  for (let from = 0; from < rows.length; from += step) {
+    const parameters: Record<string, Parameter> = {};
+    let count = 0;
+    const tuples = rows.slice(from, from + step).map((row) => {
+      const places = row.map((value, index) => {
+        const type = types[index];
+        parameters[`p${count}`] = type
+          ? { type, value }
+          : toParameter(link.driver, value === null ? null : String(value));
+        return `@p${count++}`;
+      });
+      return `(${places.join(',')})`;
+    });
+    const written = await link.run(`INSERT INTO ${qualified(table)} (${names}) VALUES ${tuples.join(',')}`, parameters);
+    checkCount(table, written, tuples.length);
+  }
+}
+
+/** An index with IGNORE_DUP_KEY drops rows with no error, and the ledger would then vouch for rows that are not there. */
+function checkCount(table: string, written: number, sent: number): void {
+  if (written >= sent) return;
+  throw new EtlError(`${table} kept ${written} of ${sent} rows. Remove the index or trigger that drops the others.`);
+}

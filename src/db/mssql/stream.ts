@@ -1,0 +1,104 @@
+import type { Request } from 'mssql';
+import type { Cell, ResultSet, Row } from '../database.js';
+import type { Link } from './link.js';
+import { columnNames, type ResultColumn, rowReader } from './values.js';
+
+const PAGE_ROWS = 1000;
+
+/** A result that is read from the network no faster than its pages are taken. */
+export class RowStream {
+  private readonly request: Request;
+  private columns: string[] | undefined;
+  private page: Cell[][] = [];
+  private error: unknown;
+  private done = false;
+  private stopping: Promise<void> | undefined;
+  private wake = (): void => undefined;
+
+  /** `after` runs once, when the connection is free again. */
+  constructor(
+    private readonly link: Link,
+    sql: string,
+    params: Row | undefined,
+    private readonly after: () => Promise<void>,
+  ) {
+    const request = link.request(link.parameters(params));
+    this.request = request;
+    request.stream = true;
+    let read = rowReader([]);
+    request.on('recordset', (columns: ResultColumn[]) => {
+      if (this.columns) this.error ??= new Error('The statement gave more than one result.');
+      this.columns ??= columnNames(columns);
+      read = rowReader(columns);
+      this.wake();
+    });
+    request.on('row', (row: unknown[]) => {
+      if (this.stopping || this.error || this.page.push(read(row)) < PAGE_ROWS) return;
+      request.pause();
+      this.wake();
+    });
+    request.on('error', (error: unknown) => {
+      this.error ??= error;
+      this.wake();
+    });
+    request.on('done', () => {
+      this.done = true;
+      this.wake();
+    });
+    void request.query(sql);
+  }
+
+  /** Waits for the first page, so that a statement which fails at once fails here. */
+  async result(): Promise<ResultSet> {
+    await this.fill();
+    return { columns: this.columns ?? [], pages: this.pages() };
+  }
+
+  /** Frees the connection, and cancels the statement if it still runs. Never throws. */
+  stop(): Promise<void> {
+    this.stopping ??= (async () => {
+      if (!this.done) {
+        this.request.cancel();
+        this.request.resume();
+      }
+      while (!this.done && this.link.alive) await this.change();
+      await this.after();
+    })();
+    return this.stopping;
+  }
+
+  private async *pages(): AsyncGenerator<Cell[][]> {
+    try {
+      for (;;) {
+        if (this.stopping) throw new Error('A result was read after the next call on its database.');
+        await this.fill();
+        const { page, done } = this;
+        this.page = [];
+        if (!done) this.request.resume();
+        if (page.length > 0) yield page;
+        if (done) return;
+      }
+    } finally {
+      await this.stop();
+    }
+  }
+
+  private async fill(): Promise<void> {
+    while (!this.done && !this.error && this.page.length < PAGE_ROWS) await this.change();
+    if (!this.error) return;
+    const failure = await this.link.failure(this.error);
+    await this.stop();
+    throw failure;
+  }
+
+  private change(): Promise<void> {
+    return new Promise((resolve) => {
+      const earlier = this.wake;
+      this.wake = () => {
+        this.wake = () => undefined;
+        earlier();
+        resolve();
+      };
+    });
+  }
+}
