@@ -174,7 +174,7 @@ async function spanOf(source: ByteSource, chunk: Chunk, start: number, end: numb
 async function tailOf(source: ByteSource, chunk: Chunk, { done, expected }: Walker): Promise<Tail> {
   const { layout } = chunk;
   const end = await contentEnd(source, done);
-  const zeros = source.size - end;
+  const zeros = Math.max(0, source.size - Math.max(end, expected));
   if (end <= Math.max(expected, done + (layout.noisyPadding ? MAX_PADDING : 0))) return { span: undefined, zeros };
 
   const span = await spanOf(source, chunk, expected, end);

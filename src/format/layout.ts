@@ -31,7 +31,7 @@ export interface RecordShape {
 export interface Layout extends RecordShape {
   /** Where the first record's header starts. */
   start: number;
-  /** A NUL follows each record's last field. */
+  /** Exactly one NUL follows each record's last field, so a record without it is damaged. */
   finalSeparator: boolean;
   /** Padding may hold other bytes than zero, so a few of them at the file's end are no cut record. */
   noisyPadding: boolean;

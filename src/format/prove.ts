@@ -1,6 +1,6 @@
 // No file from a live farm was at hand, and an offset that is wrong by one byte would fail on every real file.
 // So each file has to show its own layout: the length block is wherever its lengths land on the separators.
-import { findAnchor, viewOf } from './anchor.js';
+import { findAnchor, isAnchor, viewOf } from './anchor.js';
 import type { ByteSource } from './byte-source.js';
 import { RecordScanner } from './checksum.js';
 import {
@@ -70,6 +70,14 @@ function vote(evidence: Evidence, bytes: Buffer, view: DataView, base: number, a
   for (let distance = BLOCK.size; distance <= Math.min(MAX_HEADER_BYTES, at); distance++) {
     const end = recordEnd(view, at, at - distance, version);
     if (end < 0 || !scanner.scan(view, at, end, at - distance, version)) continue;
+    // Zeros after a cut pass for any number of empty fields, so a record that ends in those proves no new shape.
+    if (
+      version === 2 &&
+      bytes[end - 1] === 0 &&
+      !isFollowed(view, end) &&
+      knownHeaders({ version, distance }).length === 0
+    )
+      continue;
     let candidate = evidence.candidates.find((known) => known.version === version && known.distance === distance);
     if (!candidate) {
       candidate = { version, distance, votes: 0, samples: [] };
@@ -83,11 +91,16 @@ function vote(evidence: Evidence, bytes: Buffer, view: DataView, base: number, a
   }
 }
 
+function isFollowed(view: DataView, end: number): boolean {
+  for (let gap = BLOCK.size; gap <= MAX_HEADER_BYTES + MAX_PADDING; gap++) if (isAnchor(view, end + gap)) return true;
+  return false;
+}
+
 function ties(best: Candidate, other: Candidate | undefined): boolean {
   return other?.version === best.version && other.votes === best.votes;
 }
 
-function knownHeaders({ version, distance }: Candidate): number[] {
+function knownHeaders({ version, distance }: Pick<Candidate, 'version' | 'distance'>): number[] {
   return KNOWN_SHAPES.filter((shape) => shape.version === version && blockDistance(shape) === distance).map(
     (shape) => shape.headerBytes,
   );
@@ -102,7 +115,11 @@ export function proveLayout(evidence: Evidence): Layout | undefined {
 
   const neighbours = samples
     .slice(1)
-    .map((sample, index) => ({ gap: sample.offset - samples[index].end, after: samples[index].after }))
+    .map((sample, index) => ({
+      gap: sample.offset - samples[index].end,
+      stride: sample.offset - samples[index].offset,
+      after: samples[index].after,
+    }))
     .filter(({ gap }) => gap >= distance && gap <= MAX_HEADER_BYTES + MAX_PADDING);
   const bannerBytes = evidence.banner || (version === 3 && evidence.firstAnchor > BANNER_BYTES) ? BANNER_BYTES : 0;
   const gaps = neighbours.map(({ gap }) => gap);
@@ -112,15 +129,17 @@ export function proveLayout(evidence: Evidence): Layout | undefined {
   const paddings = neighbours
     .filter(({ gap }) => gap >= headerBytes && gap <= headerBytes + MAX_PADDING)
     .map(({ gap, after }) => after.subarray(0, gap - headerBytes));
+  const separated = paddings.filter((padding) => padding.length === 1 && padding[0] === 0).length;
+  // Records that are padded to a boundary may show no padding in a few samples, or padding that passes for a separator.
+  const aligned = neighbours.every(({ stride }) => stride % 4 === 0);
   return {
     version,
     headerBytes,
     blockAt: headerBytes - distance,
     start: Math.max(0, Math.min(bannerBytes, samples[0].offset - headerBytes)),
     finalSeparator:
-      paddings.every((padding) => padding.length > 0) &&
-      paddings.filter((padding) => padding[0] === 0).length * 2 > paddings.length,
-    noisyPadding: paddings.length === 0 || paddings.some((padding) => padding.some((byte) => byte !== 0)),
+      paddings.length > 0 && !aligned && paddings.every(({ length }) => length > 0) && separated * 2 > paddings.length,
+    noisyPadding: aligned || paddings.some((padding) => padding.some((byte) => byte !== 0)),
   };
 }
 
@@ -128,12 +147,14 @@ export function proveLayout(evidence: Evidence): Layout | undefined {
 function headerSize(candidate: Candidate, toFirstAnchor: number, gaps: number[]): number | undefined {
   const usual: number | undefined = gaps.toSorted((a, b) => a - b)[(gaps.length - 1) >> 1];
   const near = gaps.filter((gap) => gap >= usual - MAX_PADDING);
+  const withFlags = candidate.distance - BLOCK.flags;
   // A lone record, or a few with damage between them, leave only what the block and the flags need.
-  const fallback = gaps.length > 0 ? Math.min(...near) : candidate.distance - BLOCK.flags;
-  return [toFirstAnchor, ...knownHeaders(candidate), fallback, fallback - 1, MAX_HEADER_BYTES].find(
+  const fallback = gaps.length > 0 ? Math.min(...near) : withFlags;
+  const fitting = [toFirstAnchor, ...knownHeaders(candidate), fallback, fallback - 1, MAX_HEADER_BYTES].filter(
     (size) =>
       size >= candidate.distance &&
       size <= MAX_HEADER_BYTES &&
       (usual === undefined || (size <= usual && usual <= size + MAX_PADDING)),
   );
+  return fitting.find((size) => size >= withFlags) ?? fitting[0];
 }
