@@ -34,8 +34,27 @@ export function summaryLines(result: LoadResult, settings: Settings, millisecond
     `Rows:  ${list({ ...rows })}.`,
     ...reasons('Skipped', result.skipped),
     ...reasons('Kept', result.kept),
+    ...(result.cutShort ? ['No log file is opened in the --blackout window, so the run stopped.'] : []),
     ...(result.filesLeft > 0 ? [`Left for the next run: ${counted(result.filesLeft, 'file')}.`] : []),
+    ...result.pruned,
     ...(rows.rejected > 0 && !dryRun ? ['"moss-etl errors list" shows the rejected records.'] : []),
     ...(dryRun ? ['Nothing was changed: the counts are what a load would do.'] : []),
   ];
+}
+
+/** One line for a run of `watch`, which may make thousands a day. */
+export function summaryLine(result: LoadResult, settings: Settings, milliseconds: number): string {
+  if (settings.json) return JSON.stringify(summaryOf(result));
+  const { executionId, status, files, rows, filesLeft, pruned } = result;
+  const { loaded, failed, archived, deleted } = files;
+  const some = (counts: Record<string, number>, noun: string): string[] =>
+    Object.entries(counts).flatMap(([name, count]) => (count > 0 ? `${counted(count, noun)} ${name}` : []));
+  const counts = [
+    `${counted(rows.inserted, 'row')} inserted`,
+    ...some({ bounced: rows.bounced, rejected: rows.rejected }, 'row'),
+    ...some({ loaded, failed, archived, deleted, left: filesLeft }, 'file'),
+  ];
+  const run = executionId === null ? 'The run' : `Run ${executionId}`;
+  const headline = `${run} ${HEADLINES[status]} in ${duration(milliseconds)}: ${counts.join(', ')}.`;
+  return [headline, ...pruned, `Database: ${settings.db.name}`].join(' ');
 }

@@ -1,15 +1,36 @@
 const EXIT_STATUSES = { SIGINT: 130, SIGTERM: 143 } as const;
 
-/** Fires at the first SIGINT or SIGTERM, with the usual exit status as its reason. A second one ends the process. */
-export function stopSignal(): AbortSignal {
-  const controller = new AbortController();
-  for (const [name, status] of Object.entries(EXIT_STATUSES)) {
-    process.on(name, () => {
-      if (!controller.signal.aborted) return controller.abort(status);
-      // Safe at any moment, like a kill. `process.exit` would wait for a statement that is still running.
+/** After a signal: how long the batch in hand may take, and when the process ends whatever it is doing. */
+const GIVE_UP_MS = 3000;
+const EXIT_MS = 4500;
+
+/**
+ * `signal` fires at the first SIGINT or SIGTERM, with the usual exit status as its reason, and `giveUp` a little later.
+ * A second one ends the process at once. `status` replaces the usual exit status.
+ */
+export function stopSignals(status?: number): { signal: AbortSignal; giveUp: AbortSignal } {
+  const [stop, giveUp] = [new AbortController(), new AbortController()];
+  for (const [name, usual] of Object.entries(EXIT_STATUSES)) {
+    // Safe at any moment, like a kill.
+    const die = (): void => {
       process.removeAllListeners(name);
       process.kill(process.pid, name);
+    };
+    // `process.exit` waits for a file operation in progress, which on a dead share never returns.
+    const exit = (): void =>
+      process.getActiveResourcesInfo().some((resource) => /^(FSReq|CloseReq|GetAddrInfo)/.test(resource))
+        ? die()
+        : process.exit(status ?? usual);
+    process.on(name, () => {
+      if (stop.signal.aborted) return die();
+      setTimeout(() => giveUp.abort(), GIVE_UP_MS).unref();
+      setTimeout(exit, EXIT_MS).unref();
+      stop.abort(usual);
     });
   }
-  return controller.signal;
+  return { signal: stop.signal, giveUp: giveUp.signal };
+}
+
+export function stopSignal(): AbortSignal {
+  return stopSignals().signal;
 }

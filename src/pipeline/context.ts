@@ -3,11 +3,23 @@ import { inBlackout } from '../core/blackout.js';
 import type { Host } from '../core/host.js';
 import type { Database, TextLimits } from '../db/database.js';
 import type { Settings } from '../settings/settings.js';
+import type { FilePlan } from './plan.js';
 import type { Progress, Tally } from './summary.js';
+import type { Troubles } from './troubles.js';
 
 export interface LoadHost extends Host {
   /** Called often while files are read. */
   onProgress?(progress: Progress): void;
+  /** Fires some time after `signal`. The run then ends as canceled without waiting for a disk that does not answer. */
+  giveUp?: AbortSignal;
+  /** Kept from run to run by a service. */
+  troubles?: Troubles;
+  watcher?: {
+    /** What made `watch` start this run. */
+    news: string;
+    /** Puts off the files that it is too soon to read again or to retire. */
+    amend(plans: FilePlan[]): void;
+  };
 }
 
 /** What the steps of one load share. */

@@ -1,4 +1,5 @@
 // One load: validate, find, then for each file identify, decode and commit, and at last retire.
+import { once } from 'node:events';
 import { Run } from '../catalog/run.js';
 import { describeError, EtlError, TransientError } from '../core/errors.js';
 import { type Patience, retry } from '../core/retry.js';
@@ -9,14 +10,16 @@ import { readFileProgress } from '../ledger/files.js';
 import type { Result } from '../logging/events.js';
 import { checkLoadable, patienceOf, type Settings } from '../settings/settings.js';
 import { type Findings, findFiles } from '../source/find.js';
+import { readArrivals, silentSources } from './alert.js';
 import { checkPaths } from './check-paths.js';
 import type { LoadContext, LoadHost } from './context.js';
 import { Job, reportFailure } from './job.js';
 import { loadFiles } from './load-files.js';
-import { type FilePlan, planFiles } from './plan.js';
+import { type FilePlan, isDue, KEPT, planFiles } from './plan.js';
 import { keep, retireFiles } from './retire-files.js';
 import { type LoadResult, type Summary, Tally } from './summary.js';
-import { noteGoneFiles, readSituation, reportFindings, reportOddities } from './survey.js';
+import { isOutOfReach, noteGoneFiles, readSituation, reportFindings, reportOddities } from './survey.js';
+import { report, reportEndings, reportingFilesOnce } from './troubles.js';
 
 const STATUS: Record<Result, Summary['status']> = {
   success: 'succeeded',
@@ -30,8 +33,10 @@ export async function runLoad(settings: Settings, host: LoadHost): Promise<LoadR
   checkLoadable(settings);
   const run = await Run.begin('load', settings, host);
   const tally = new Tally();
+  const { troubles } = host;
+  // A service takes turns with others all day, so only a wait that runs out is a problem.
   const onWait = (error: Error): void =>
-    run.root.emit('OnWarning', `${error.message} Waiting up to ${settings.wait} s.`);
+    run.root.emit(troubles ? 'Diagnostic' : 'OnWarning', `${error.message} Waiting up to ${settings.wait} s.`);
   const patience = { ...patienceOf(settings, host), onWait };
   const onAbort = (): void => run.root.emit('OnQueryCancel', 'Stopping after the batch in hand.', { notice: true });
   host.signal?.addEventListener('abort', onAbort);
@@ -39,8 +44,9 @@ export async function runLoad(settings: Settings, host: LoadHost): Promise<LoadR
   let db: Database | undefined;
   let failure: Error | undefined;
   try {
+    if (host.watcher) run.root.emit('OnWatcherEventOccurred', host.watcher.news);
     run.root.emit('OnPreValidate', '');
-    const paths = await checkPaths(settings).catch((error: Error) => error);
+    const paths = await unlessGivenUp(host, checkPaths(settings)).catch((error: Error) => error);
     // A run that can't start is still worth a row in a database that exists, but is no reason to create one.
     if (paths instanceof Error) db = await openIfAtHand(settings, patience);
     else
@@ -51,15 +57,21 @@ export async function runLoad(settings: Settings, host: LoadHost): Promise<LoadR
     if (opened && !settings.dryRun) await retry(patience, () => run.record(opened));
     if (paths instanceof Error || !db) throw paths;
     run.root.emit('OnPostValidate', '');
-    await perform({ settings, host, run, db, archive: paths.archive, tally, limits: {} }, patience);
+    const context = { settings, host, run, db, archive: paths.archive, tally, limits: {} };
+    await unlessGivenUp(host, perform(context, patience));
   } catch (error) {
     // Waiting for the database ends with its error when a signal comes.
     if (!(host.signal?.aborted && error instanceof TransientError)) {
       failure = error instanceof Error ? error : new Error(String(error));
-      run.root.emit('OnError', describeError(error));
+      report(troubles, run.root, 'OnError', { kind: 'run', subject: '', message: describeError(error) });
     }
   }
   host.signal?.removeEventListener('abort', onAbort);
+  if (!host.signal?.aborted) reportEndings(troubles, run.root, 'run');
+  if (troubles?.repeats) {
+    run.root.emit('OnInformation', `Not reported again: ${counted(troubles.repeats, 'problem')} of earlier runs.`);
+    troubles.repeats = 0;
+  }
 
   const result = failure ? 'failure' : host.signal?.aborted ? 'canceled' : tally.clean ? 'success' : 'completed';
   const hits = counted(tally.rows.inserted, 'hit');
@@ -67,8 +79,23 @@ export async function runLoad(settings: Settings, host: LoadHost): Promise<LoadR
     ? `Dry run ${STATUS[result]}: ${hits} to load.`
     : `Load ${STATUS[result]}: ${hits} inserted.`;
   const final = await run.end(result, outcome);
-  await db?.close();
-  return tally.result(run.id || null, STATUS[final], failure);
+  const loaded = tally.result(run.id || null, STATUS[final], failure);
+  try {
+    if (!db || !settings.retain || failure || host.signal?.aborted) return loaded;
+    return await (await import('./retention.js')).retain(settings.retain, db, settings, host, loaded);
+  } finally {
+    await db?.close();
+  }
+}
+
+/** What `work` still does after that is as safe to lose as after a kill. */
+async function unlessGivenUp<T>({ giveUp }: LoadHost, work: Promise<T>): Promise<T> {
+  if (!giveUp) return work;
+  const done = new AbortController();
+  const givenUp = once(giveUp, 'abort', { signal: done.signal }).then(() => {
+    throw new TransientError('A disk or the database did not answer.');
+  });
+  return Promise.race([work, givenUp]).finally(() => done.abort());
 }
 
 async function openIfAtHand({ db, dryRun }: Settings, patience: Patience): Promise<Database | undefined> {
@@ -87,14 +114,29 @@ async function perform(context: LoadContext, patience: Patience): Promise<void> 
   if (found.reached.size === 0) throw new EtlError(found.problems[0].message);
   context.limits = situation.limits;
   const plans = planFiles(found.files, situation);
+  host.watcher?.amend(plans);
   tally.files.found = plans.length;
-  tally.problems += reportFindings(found, find);
+  reportFindings(context, found, find);
   await retry(patience, () => noteGoneFiles(context, found, situation));
   find.emit('OnInformation', `Found ${counted(plans.length, '.log file')}.`);
   find.end(found.problems.length > 0 ? 'completed' : 'success');
 
   await workThrough(context, patience, found, plans);
-  if (!host.signal?.aborted) reportOddities(context, found, plans, run.root);
+  if (host.signal?.aborted || tally.cutShort) return;
+  reportOddities(context, found, plans, run.root);
+  await retry(patience, () => alert(context, found));
+}
+
+async function alert({ settings, host, run, db, tally }: LoadContext, found: Findings): Promise<void> {
+  const period = settings.alertAfter;
+  // A dry run's new hits are not in the ledger, and `watch` keeps this time between its runs.
+  if (period === undefined || settings.dryRun || host.watcher) return;
+  const arrivals = await readArrivals(db, settings.sources);
+  for (const trouble of silentSources(found, arrivals, { period, now: host.clock.now() })) {
+    report(host.troubles, run.root, 'OnWarning', trouble, { context: { path: trouble.subject } });
+    tally.problems++;
+  }
+  reportEndings(host.troubles, run.root, 'silence', (path) => isOutOfReach(found, path));
 }
 
 async function workThrough(
@@ -104,13 +146,13 @@ async function workThrough(
   plans: FilePlan[],
 ): Promise<void> {
   const { host, run, db, tally } = context;
-  const files = run.root.begin('Files');
+  const files = reportingFilesOnce(host.troubles, run.root.begin('Files'));
   const toRead: FilePlan[] = [];
   for (const plan of plans) {
     const { action, file, known, reason = '' } = plan;
     if (action === 'skip') tally.skip(reason);
     else if (action === 'failed') reportFailure(context, files, file.path, known?.state ?? '', reason);
-    else if (action !== 'unchanged') toRead.push(plan);
+    else if (isDue(plan)) toRead.push(plan);
     else {
       tally.files.unchanged++;
       files.emit('Diagnostic', `${file.path} has the size and times that it was loaded with.`);
@@ -120,8 +162,15 @@ async function workThrough(
   const seenBefore = toRead.filter((plan) => plan.known).map((plan) => plan.file.path);
   const progress = await retry(patience, () => readFileProgress(db, seenBefore));
   const jobs = toRead.map((plan, index) => new Job(plan, index + 1, progress.get(plan.file.path), context, files));
+  for (const job of jobs) job.seenAt = job.plan.seenAt ?? job.seenAt;
 
   await loadFiles(context, files, jobs);
   await retireFiles(context, files, jobs, found);
+  const finished = jobs.every((job) => job.outcome) && !tally.kept[KEPT.unreached];
+  tally.cutShort = !finished && !host.signal?.aborted;
+  if (finished && host.troubles) {
+    const putOff = new Set(plans.filter((plan) => plan.putOff).map((plan) => plan.file.path));
+    reportEndings(host.troubles, files, 'file', (path) => putOff.has(path) || isOutOfReach(found, path));
+  }
   files.end(host.signal?.aborted ? 'canceled' : tally.clean ? 'success' : 'completed');
 }

@@ -20,6 +20,7 @@ export const KEPT = {
   archive: 'it is in the archive',
   link: 'it is reached by a link',
   source: "its source is not one of the settings file's own",
+  settling: 'it has not been unchanged for --settle seconds yet',
   changed: 'it changed during the run',
   rows: 'rows of its log are missing from UsageLog; run "moss-etl verify"',
   unreached: 'the run stopped first',
@@ -55,6 +56,10 @@ export interface FilePlan {
   retire: boolean;
   /** Why not, when its source's files are. */
   kept?: string;
+  /** Since when it is known to be as it is now, if that is from before the run. */
+  seenAt?: number;
+  /** It is due, and `watch` tries it in a later run. */
+  putOff?: boolean;
 }
 
 export interface Situation {
@@ -79,6 +84,10 @@ export function planFiles(files: FoundFile[], situation: Situation): FilePlan[] 
   }
   const dayOf = (plan: FilePlan): string => plan.place.day ?? '';
   return plans.sort((a, b) => Number(dayOf(a) > dayOf(b)) - Number(dayOf(a) < dayOf(b)));
+}
+
+export function isDue({ action }: FilePlan): boolean {
+  return action === 'read' || action === 'recheck';
 }
 
 /** A later version may understand a file that this one sets aside, so it gets one more try. */

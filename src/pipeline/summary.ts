@@ -30,6 +30,10 @@ export interface LoadResult extends Summary {
   error?: Error;
   /** The blackout window or a signal stopped the run with this many files to go. */
   filesLeft: number;
+  /** The blackout window stopped the run with files still to load or retire. */
+  cutShort: boolean;
+  /** What `--retain` removed, or would. */
+  pruned: string[];
   /** Why files were skipped, and why loaded ones were not retired: a count for each reason. */
   skipped: Record<string, number>;
   kept: Record<string, number>;
@@ -69,6 +73,7 @@ export class Tally {
   readonly planned: string[] = [];
   /** Failures that belong to no file's count: a source, a folder, a move, an alert. */
   problems = 0;
+  cutShort = false;
 
   get clean(): boolean {
     return this.problems + this.files.failed + this.rows.rejected === 0;
@@ -92,6 +97,8 @@ export class Tally {
       rows: { read: rowsRead(this.rows), ...this.rows },
       error,
       filesLeft: Object.values(this.skipped).reduce((left, count) => left - count, skipped),
+      cutShort: this.cutShort,
+      pruned: [],
       skipped: this.skipped,
       kept: this.kept,
       planned: this.planned,

@@ -13,6 +13,7 @@ import { placeOf } from '../source/place.js';
 import { removeEmptyFolders } from '../source/retire.js';
 import type { LoadContext } from './context.js';
 import { type FilePlan, type Situation, SKIPPED } from './plan.js';
+import { report, reportEndings, type Trouble } from './troubles.js';
 
 export async function readSituation(
   db: Database,
@@ -31,35 +32,51 @@ export async function readSituation(
   };
 }
 
-/** Reports what a person should know about the search. Gives the number of failures. */
-export function reportFindings({ problems, others }: Findings, step: Step): number {
-  for (const { path, message } of problems) step.emit('OnError', message, { context: { path } });
-  const packed = (others.get('.zip') ?? 0) + (others.get('.gz') ?? 0);
-  if (packed > 0) {
-    step.emit(
-      'OnWarning',
-      `Found ${counted(packed, '.zip or .gz file')}, which are not opened. Unpack any logs in them.`,
-    );
+/** Reports what a person should know about the search. */
+export function reportFindings({ host, tally }: LoadContext, { problems, others }: Findings, step: Step): void {
+  for (const { path, message } of problems) {
+    report(host.troubles, step, 'OnError', { kind: 'place', subject: path, message }, { context: { path } });
   }
-  return problems.length;
+  reportEndings(host.troubles, step, 'place');
+  tally.problems += problems.length;
+  const packed = (others.get('.zip') ?? 0) + (others.get('.gz') ?? 0);
+  if (packed === 0) return;
+  const message = `Found ${counted(packed, '.zip or .gz file')}, which are not opened. Unpack any logs in them.`;
+  report(host.troubles, step, 'OnWarning', { kind: 'oddity', subject: 'packed', message });
 }
 
 /** Says so when the files were not usage logs, and when `--date` lost to a folder. Call it once they are read. */
-export function reportOddities({ tally, settings }: LoadContext, found: Findings, plans: FilePlan[], step: Step): void {
+export function reportOddities(context: LoadContext, found: Findings, plans: FilePlan[], step: Step): void {
+  const { tally, settings, host } = context;
   const overruled = plans.filter(({ place }) => settings.date && place.day && place.day !== settings.date);
   if (overruled.length > 0) {
     const [{ file, place }] = overruled;
     const files = counted(overruled.length, 'file');
-    step.emit('OnWarning', `--date is not used for ${files} in dated folders, such as ${file.path} (${place.day}).`);
+    const message = `--date is not used for ${files} in dated folders, such as ${file.path} (${place.day}).`;
+    report(host.troubles, step, 'OnWarning', { kind: 'oddity', subject: 'date', message });
   }
-  const notUsageLogs = tally.skipped[SKIPPED.other] ?? 0;
-  if (notUsageLogs < plans.length) return;
-  const kinds = [...found.others].sort((a, b) => b[1] - a[1]).slice(0, 5);
+  if ((tally.skipped[SKIPPED.other] ?? 0) === plans.length) report(host.troubles, step, 'OnWarning', noUsageLog(found));
+  reportEndings(host.troubles, step, 'oddity');
+}
+
+/** For a search whose `.log` files, if any, are all of another kind. */
+export function noUsageLog({ files, others, reached }: Findings): Trouble {
+  const kinds = [...others].sort((a, b) => b[1] - a[1]).slice(0, 5);
   const instead = kinds.map(([extension, count]) => counted(count, `${extension || 'other'} file`));
-  if (notUsageLogs > 0)
-    instead.unshift(`${counted(notUsageLogs, '.log file')} of another kind, such as diagnostic logs`);
-  const where = [...found.reached.keys()].map((source) => source.path).join(', ');
-  step.emit('OnWarning', `No usage log was found in ${where}. There: ${instead.join(', ') || 'no files at all'}.`);
+  if (files.length > 0) {
+    instead.unshift(`${counted(files.length, '.log file')} of another kind, such as diagnostic logs`);
+  }
+  const where = [...reached.keys()].map((source) => source.path).join(', ');
+  const message = `No usage log was found in ${where}. There: ${instead.join(', ') || 'no files at all'}.`;
+  return { kind: 'oddity', subject: 'no usage log', message };
+}
+
+/** Whether the search could not tell what is at a source or a real path. */
+export function isOutOfReach({ problems, reached }: Findings, path: string): boolean {
+  if (problems.some((problem) => isWithin(path, problem.path))) return true;
+  // The real path of a source that is missing is not known.
+  const inReach = [...reached].some(([source, real]) => path === source.path || isWithin(path, real));
+  return problems.length > 0 && !inReach;
 }
 
 /** The files that the ledger has as present, in folders that were searched, and that are no longer there. */

@@ -12,7 +12,7 @@ export function loadCommand(program: Command): void {
 }
 
 async function load(paths: string[], _flags: object, command: Command): Promise<void> {
-  const signal = (await import('../signals.js')).stopSignal();
+  const { signal, giveUp } = (await import('../signals.js')).stopSignals();
   const [{ say, settingsOf }, { runLoad }, { processHost }, { EXIT_STATUS, summaryLines }] = await Promise.all([
     import('../terminal.js'),
     import('../../pipeline/load.js'),
@@ -20,7 +20,7 @@ async function load(paths: string[], _flags: object, command: Command): Promise<
     import('../load-summary.js'),
   ]);
   const settings = await settingsOf(command, paths);
-  const host = processHost(signal);
+  const host = { ...processHost(signal), giveUp };
   const showBar = host.stderr.terminal && !settings.quiet && !settings.verbose;
   const bar = showBar ? (await import('../progress-bar.js')).withProgressBar(host) : undefined;
   const start = host.clock.now();

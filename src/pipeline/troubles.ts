@@ -1,0 +1,93 @@
+// What a service has reported and is still so. A problem is told when it begins or changes, and when it ends.
+import type { EventDetails } from '../logging/events.js';
+import type { Step } from '../logging/step.js';
+
+/** What is said when a problem of each kind ends. */
+const ENDINGS = {
+  run: () => 'Loading works again.',
+  place: (path) => `${path} is in reach again.`,
+  archive: (path) => `The archive ${path} can be used again.`,
+  file: (path) => `The problem with ${path} is over.`,
+  silence: (path) => `${path} brings new hits again.`,
+  prune: () => 'Pruning works again.',
+  oddity: () => undefined,
+} satisfies Record<string, (subject: string) => string | undefined>;
+export type TroubleKind = keyof typeof ENDINGS;
+
+export interface Trouble {
+  kind: TroubleKind;
+  /** The path that it is about, or another name that stays the same while it lasts. */
+  subject: string;
+  message: string;
+}
+
+export class Troubles {
+  /** How many problems the current run has not reported again. */
+  repeats = 0;
+  private readonly standing = new Map<string, Trouble & { seen: boolean }>();
+
+  /** Whether it is news. Another count, time or process number does not make it so. */
+  note(trouble: Trouble): boolean {
+    const key = `${trouble.kind} ${trouble.subject}`;
+    const message = trouble.message.replace(/\d+/g, '0');
+    const news = this.standing.get(key)?.message !== message;
+    this.standing.set(key, { ...trouble, message, seen: true });
+    return news;
+  }
+
+  subjects(kind: TroubleKind): string[] {
+    return [...this.standing.values()].filter((trouble) => trouble.kind === kind).map(({ subject }) => subject);
+  }
+
+  /** Ends the problems of a kind that were not noted since its last sweep, and gives the notices of that. */
+  sweep(kind: TroubleKind, untried: (subject: string) => boolean = () => false): string[] {
+    const notices: string[] = [];
+    for (const [key, trouble] of this.standing) {
+      if (trouble.kind !== kind) continue;
+      if (!trouble.seen && !untried(trouble.subject)) {
+        this.standing.delete(key);
+        const notice = ENDINGS[kind](trouble.subject);
+        if (notice) notices.push(notice);
+      }
+      trouble.seen = false;
+    }
+    return notices;
+  }
+}
+
+/** Logs a problem in a run. One that the service has reported before shows only at the level `verbose`. */
+export function report(
+  troubles: Troubles | undefined,
+  step: Pick<Step, 'emit'>,
+  name: 'OnError' | 'OnWarning',
+  trouble: Trouble,
+  details?: EventDetails,
+): boolean {
+  const news = !troubles || troubles.note(trouble);
+  if (!news && trouble.kind !== 'oddity') troubles.repeats++;
+  step.emit(news ? name : 'Diagnostic', trouble.message, details);
+  return news;
+}
+
+export function reportEndings(
+  troubles: Troubles | undefined,
+  step: Step,
+  ...sweep: Parameters<Troubles['sweep']>
+): void {
+  for (const notice of troubles?.sweep(...sweep) ?? []) step.emit('OnInformation', notice, { notice: true });
+}
+
+/** Makes the errors about whole files, in this step and those inside it, go through `report`. */
+export function reportingFilesOnce(troubles: Troubles | undefined, step: Step): Step {
+  if (!troubles) return step;
+  const plain = { emit: step.emit.bind(step), begin: step.begin.bind(step) };
+  let news = true;
+  step.begin = (...which) => reportingFilesOnce(troubles, plain.begin(...which));
+  step.emit = (name, message, details) => {
+    const { path, file_offset } = details?.context ?? {};
+    if (name === 'OnError' && path !== undefined && file_offset === undefined) {
+      news = report(troubles, plain, name, { kind: 'file', subject: String(path), message }, details);
+    } else if (name !== 'OnTaskFailed' || news) plain.emit(name, message, details);
+  };
+  return step;
+}
