@@ -1,0 +1,107 @@
+// What `watch` and `schedule` share: starting a run, and speaking between runs.
+import { announce } from '../catalog/announce.js';
+import { describeError, TransientError, UsageError } from '../core/errors.js';
+import { withDatabase } from '../db/open.js';
+import type { EventName } from '../logging/events.js';
+import { inBlackoutNow, type LoadHost } from '../pipeline/context.js';
+import { runLoad } from '../pipeline/load.js';
+import type { LoadResult } from '../pipeline/summary.js';
+import { type Trouble, type TroubleKind, Troubles } from '../pipeline/troubles.js';
+import { checkLoadable, patienceOf, type Settings } from '../settings/settings.js';
+
+export interface ServiceHost extends LoadHost {
+  signal: AbortSignal;
+  onRun(result: LoadResult, milliseconds: number): void;
+}
+
+/** Longer than the longest pause of a process that waits for the database, so that one is sure to find it free. */
+const LONGEST_TURN_MS = 2500;
+
+export class Service {
+  readonly troubles = new Troubles();
+  /** How long the database is left to others before the next run. */
+  private turn = 0;
+
+  constructor(
+    readonly name: 'watch' | 'schedule',
+    readonly settings: Settings,
+    readonly host: ServiceHost,
+  ) {
+    checkLoadable(settings);
+    if (settings.dryRun) throw new UsageError(`--dry-run is not for ${name}. Try the same options with load.`);
+  }
+
+  get stopped(): boolean {
+    return this.host.signal.aborted;
+  }
+
+  get inBlackout(): boolean {
+    return inBlackoutNow(this.settings, this.host);
+  }
+
+  /** Creates or upgrades the database. */
+  reachDatabase(wait = this.settings.wait): Promise<void> {
+    const { settings, host } = this;
+    return withDatabase(settings.db, 'create', patienceOf({ ...settings, wait }, host), async () => undefined);
+  }
+
+  /**
+   * A wrong password or file is an error now, while someone is looking. A database that is held or down is left to
+   * the first run. Gives whether it was reached.
+   */
+  async start(): Promise<boolean> {
+    try {
+      await this.reachDatabase(0);
+      return true;
+    } catch (error) {
+      if (error instanceof TransientError) return false;
+      throw error;
+    }
+  }
+
+  /** `undefined` when the run could not begin. */
+  async run(settings: Settings, watcher?: LoadHost['watcher']): Promise<LoadResult | undefined> {
+    const { host, troubles } = this;
+    const start = host.clock.now();
+    try {
+      const result = await runLoad(settings, { ...host, troubles, watcher });
+      const milliseconds = Math.max(0, host.clock.now() - start);
+      if (settings.db.dialect === 'duckdb') this.turn = Math.min(milliseconds, LONGEST_TURN_MS);
+      host.onRun(result, milliseconds);
+      return result;
+    } catch (error) {
+      await this.fail(error);
+      return undefined;
+    }
+  }
+
+  /** Sleeps, and after a run for at least as long as others need to get at the database. */
+  async sleep(milliseconds: number): Promise<void> {
+    const pause = Math.max(milliseconds, this.turn);
+    this.turn = 0;
+    await this.host.clock.sleep(pause, this.host.signal);
+  }
+
+  async fail(error: unknown): Promise<void> {
+    if (!this.stopped) await this.update('run', [{ subject: '', message: describeError(error) }]);
+  }
+
+  /** Takes these for all the problems of their kind that there are now. Tells of the new ones, and of those that ended. */
+  async update(
+    kind: TroubleKind,
+    problems: Omit<Trouble, 'kind'>[],
+    untried?: (subject: string) => boolean,
+  ): Promise<void> {
+    // A run may have noted one since the last sweep.
+    this.troubles.sweep(kind, () => true);
+    for (const problem of problems) {
+      if (!this.troubles.note({ ...problem, kind })) continue;
+      await this.tell(kind === 'silence' ? 'OnWatcherEventTimedOut' : 'OnWarning', problem.message);
+    }
+    for (const notice of this.troubles.sweep(kind, untried)) await this.tell('OnInformation', notice);
+  }
+
+  tell(name: EventName, message: string): Promise<void> {
+    return announce(this.settings, this.host, name, message);
+  }
+}
