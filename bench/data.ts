@@ -1,0 +1,91 @@
+// The benchmark's logs: the sample's traffic, cut into files as each comparison needs.
+import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { addDays, type Day } from '../dist/core/day.js';
+import type { RecordValues } from '../dist/format/hit.js';
+import { fileHeader, WSS3, writeRecord } from '../dist/format/writer.js';
+import { planSample } from '../dist/sample/plan.js';
+import { dayTraffic } from '../dist/sample/traffic.js';
+
+/** Name one with `MOSS_ETL_BENCH_DIR` to keep the data from run to run. */
+export const FOLDER: string = process.env.MOSS_ETL_BENCH_DIR ?? join(tmpdir(), `moss-etl-bench-${process.pid}`);
+export const FIRST_DAY: Day = '2008-04-01';
+const WEB_APPLICATION = '5a3b1e00-0001-4c6d-9e2f-7b1a0c9d4e01';
+
+export function* traffic(hits: number, seed = 1): Generator<RecordValues> {
+  for (const log of planSample({ days: 1, hits, seed }).logs) yield* dayTraffic(log);
+}
+
+/** The path of `name`, which `make` writes unless it is there. */
+export async function made(name: string, make: (path: string) => Promise<void> | void): Promise<string> {
+  const path = join(FOLDER, name);
+  if (existsSync(path)) return path;
+  mkdirSync(FOLDER, { recursive: true });
+  const unfinished = join(FOLDER, `unfinished-${name}`);
+  rmSync(unfinished, { recursive: true, force: true });
+  await make(unfinished);
+  renameSync(unfinished, path);
+  return path;
+}
+
+export function logPath(root: string, day: Day = FIRST_DAY, number = 0): string {
+  return join(root, WEB_APPLICATION, day, `${String(number).padStart(2, '0')}.log`);
+}
+
+export function writeLog(path: string, records: Iterable<Buffer>): void {
+  mkdirSync(dirname(path), { recursive: true });
+  const file = openSync(path, 'w');
+  let pending = [fileHeader(WSS3)];
+  for (const record of records) {
+    if (pending.push(record) < 10_000) continue;
+    writeFileSync(file, Buffer.concat(pending));
+    pending = [];
+    // Otherwise the disk would still be writing while the first side runs.
+    fsyncSync(file);
+  }
+  writeFileSync(file, Buffer.concat(pending));
+  closeSync(file);
+}
+
+export function* records(hits: Iterator<RecordValues>, count: number): Generator<Buffer> {
+  for (let index = 0; index < count; index++) yield writeRecord(hits.next().value);
+}
+
+/** `hits` in equal files, `perDay` of them to a day. */
+export function tree(hits: number, files: number, perDay = 1, firstDay = FIRST_DAY): Promise<string> {
+  return made(`${hits}-in-${files}-from-${firstDay}`, (root) => {
+    const perDayHits = (hits / files) * perDay;
+    for (let day = 0; day < files / perDay; day++) {
+      const dayHits = traffic(perDayHits, day + 1);
+      for (let number = 0; number < perDay; number++) {
+        writeLog(logPath(root, addDays(firstDay, day), number), records(dayHits, hits / files));
+      }
+    }
+  });
+}
+
+export function noise(megabytes: number): Promise<string> {
+  function* blocks(): Generator<Buffer> {
+    let state = 1;
+    for (let block = 0; block < megabytes * 1000; block++) {
+      const words = new Int32Array(250);
+      for (let at = 0; at < words.length; at++) {
+        state ^= state << 13;
+        state ^= state >>> 17;
+        state ^= state << 5;
+        words[at] = state;
+      }
+      yield Buffer.from(words.buffer);
+    }
+  }
+  return made(`noise-${megabytes}`, (root) => writeLog(logPath(root), blocks()));
+}
+
+export function halfDamaged(count: number): Promise<string> {
+  function* alternating(): Generator<Buffer> {
+    let index = 0;
+    for (const record of records(traffic(count), count)) yield index++ % 2 === 0 ? record : record.fill(0xee, 40, 70);
+  }
+  return made(`half-damaged-${count}`, (root) => writeLog(logPath(root), alternating()));
+}
