@@ -36,9 +36,13 @@ export const COMPARISONS: Record<string, () => Promise<Comparison | undefined>> 
       loading('A million hits in one file', await oneFile(), MILLION),
       rival('The plain way', 'plain-way', [logPath(await oneFile()), FIRST_DAY, SCRATCH_DB], `${MILLION}`),
       rival("DuckDB's COPY of the decoded rows", 'duckdb-copy', [await decodedRows(), SCRATCH_DB], `${MILLION}`),
-      loading('A million hits in one file, logging level none', await oneFile(), MILLION, { args: ['--logging-level', 'none'] }),
+      loading('A million hits in one file, logging level none', await oneFile(), MILLION, {
+        args: ['--logging-level', 'none'],
+      }),
       loading('A million hits in 5,000 files', await manyFiles(), MILLION),
-      loading('A million hits in 5,000 files, logging level none', await manyFiles(), MILLION, { args: ['--logging-level', 'none'] }),
+      loading('A million hits in 5,000 files, logging level none', await manyFiles(), MILLION, {
+        args: ['--logging-level', 'none'],
+      }),
       await copyOfLoaded(),
     ],
     targets: ([one, plain, copy, oneSilent, many, manySilent, again]) => [
@@ -80,14 +84,20 @@ export const COMPARISONS: Record<string, () => Promise<Comparison | undefined>> 
         loading('Start-up: a load of an empty folder', empty, 0, { before: () => resetDb(schema) }),
       ],
       targets: ([, unchanged, walk, startUp]) => [
-        ['An unchanged run less start-up, against a bare walk', (unchanged.median - startUp.median) / walk.median, 'at most 3'],
+        [
+          'An unchanged run less start-up, against a bare walk',
+          (unchanged.median - startUp.median) / walk.median,
+          'at most 3',
+        ],
       ],
     };
   },
 
   growth: async () => ({
     sides: [await grown(10_000, 10_000), await grown(MILLION, 10_000), await grown(MILLION, 200_000)],
-    targets: ([small, large]) => [['10,000 hits added to a million, against to 10,000', large.median / small.median, 'at most 1.25']],
+    targets: ([small, large]) => [
+      ['10,000 hits added to a million, against to 10,000', large.median / small.median, 'at most 1.25'],
+    ],
   }),
 
   damage: async () => ({
@@ -115,7 +125,12 @@ export const COMPARISONS: Record<string, () => Promise<Comparison | undefined>> 
     });
     const page = join(FOLDER, 'usage.html');
     return {
-      sides: [{ label: 'A report on ten million hits over three years', args: [MOSS_ETL, 'report', '--db', db, '--out', page] }],
+      sides: [
+        {
+          label: 'A report on ten million hits over three years',
+          args: [MOSS_ETL, 'report', '--db', db, '--out', page],
+        },
+      ],
       targets: ([report]) => [
         ['The report, seconds', report.median, 'at most 15'],
         ['The report, size in MB', statSync(page).size / 1e6, 'at most 3'],
@@ -154,5 +169,7 @@ async function grown(held: number, added: number): Promise<Side> {
     runOnce(loading('the first part', path, held));
     appendFileSync(path, more);
   };
-  return loading(`${added.toLocaleString('en')} hits added to a file of ${held.toLocaleString('en')}`, path, added, { before });
+  return loading(`${added.toLocaleString('en')} hits added to a file of ${held.toLocaleString('en')}`, path, added, {
+    before,
+  });
 }

@@ -28,14 +28,23 @@ export function here(path: string): string {
   return fileURLToPath(new URL(path, import.meta.url));
 }
 
-export function runOnce({ label, args, expect = '', status = 0, openFiles }: Side): { seconds: number; memory: number } {
+export function runOnce({ label, args, expect = '', status = 0, openFiles }: Side): {
+  seconds: number;
+  memory: number;
+} {
   const node = [process.execPath, '--require', here('./peak.cjs'), ...args];
   const [program, ...rest] = openFiles ? ['sh', '-c', `ulimit -n ${openFiles}; exec "$@"`, 'sh', ...node] : node;
   const start = performance.now();
-  const run = spawnSync(program, rest, { stdio: ['ignore', 'pipe', 'pipe', 'pipe'], encoding: 'utf8', maxBuffer: 2 ** 28 });
+  const run = spawnSync(program, rest, {
+    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
+    encoding: 'utf8',
+    maxBuffer: 2 ** 28,
+  });
   const seconds = (performance.now() - start) / 1000;
   if (run.status !== status || !run.stdout.includes(expect)) {
-    throw new Error(`"${label}" ended with ${run.status}, or without ${expect}:\n${run.stdout}${run.stderr.slice(-2000)}`);
+    throw new Error(
+      `"${label}" ended with ${run.status}, or without ${expect}:\n${run.stdout}${run.stderr.slice(-2000)}`,
+    );
   }
   return { seconds, memory: (Number(run.output[3]) * 1024) / 1e6 };
 }

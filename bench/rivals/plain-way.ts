@@ -1,7 +1,11 @@
 // binary-parser on each whole record and DuckDB's row appender. It knows the layout, checks nothing and keeps no ledger.
 import { readFileSync } from 'node:fs';
-import { Parser } from 'binary-parser';
+import { createRequire } from 'node:module';
+import type * as BinaryParser from '../../node_modules/binary-parser/dist/binary_parser.js';
 import { duckdb, fillTable } from './table.js';
+
+// The package's `exports` hide its types from an import.
+const { Parser }: typeof BinaryParser = createRequire(import.meta.url)('binary-parser');
 
 const TEXT = ['webapp', 'sitecollection', 'url', 'user', 'querystring', 'referral', 'useragent'];
 const COLUMNS = ['webapp', 'sitecollection', 'url', 'user', 'referral', 'command', 'useragent', 'querystring'];
@@ -12,7 +16,12 @@ parser.seek(2).uint32le('bytes').uint16le('status');
 for (const name of [...TEXT.slice(3), 'command']) parser.uint16le(`${name}Length`);
 parser.seek(15).string('id', { length: 36 }).seek(1).string('time', { length: 8 }).seek(1);
 for (const name of TEXT) parser.string(name, { length: `${name}Length` }).seek(1);
-parser.string('webid', { length: 36 }).seek(1).string('command', { length: 'commandLength' }).seek(1).saveOffset('size');
+parser
+  .string('webid', { length: 36 })
+  .seek(1)
+  .string('command', { length: 'commandLength' })
+  .seek(1)
+  .saveOffset('size');
 
 const [log, day, db] = process.argv.slice(2);
 await fillTable(db, async (connection) => {
