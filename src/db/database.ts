@@ -94,10 +94,13 @@ export interface Database extends Session {
    */
   lock(name: string, signal?: AbortSignal): Promise<() => Promise<void>>;
   textLimits(): Promise<TextLimits>;
-  /** The last migration that has run; 0 for none. */
+  /** The last migration that has run; 0 for none. On SQL Server it throws for what is in the way of the first. */
   schemaVersion(): Promise<number>;
-  /** Runs the migrations that are due, each whole or not at all. */
-  upgrade(): Promise<void>;
+  /**
+   * Runs the migrations that are due, each whole or not at all. On SQL Server, `takeOver` is the script that readies
+   * the SSIS package's table, and commits with them.
+   */
+  upgrade(takeOver?: string): Promise<void>;
   close(): Promise<void>;
 }
 

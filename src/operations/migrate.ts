@@ -1,27 +1,66 @@
 import type { Host } from '../core/host.js';
+import { retry } from '../core/retry.js';
+import type { Database } from '../db/database.js';
 import { dueMigrations } from '../db/migrations.js';
+import { planTakeOver, type TakeOver } from '../db/mssql/old-table.js';
+import { OldTableError } from '../db/mssql/schema.js';
+import { printedScript } from '../db/mssql/scripts.js';
 import { connect, NoDatabaseError } from '../db/open.js';
 import { patienceOf, type Settings } from '../settings/settings.js';
 import { recorded } from './recorded.js';
 
+export interface MigrateOptions {
+  /** Leave the text columns of the SSIS package's table as they are. */
+  keepWidths?: boolean;
+}
+
+/** Says what will happen to a table that this program did not make, and throws unless that is agreed to. */
+export type Confirm = (plan: string[]) => Promise<void>;
+
+interface State {
+  version: number;
+  takeOver?: TakeOver;
+}
+
+async function stateOf(db: Database, { keepWidths = false }: MigrateOptions): Promise<State> {
+  try {
+    return { version: await db.schemaVersion() };
+  } catch (error) {
+    if (!(error instanceof OldTableError)) throw error;
+    return { version: 0, takeOver: await planTakeOver(db, keepWidths) };
+  }
+}
+
 /** The SQL that `migrate` would run. It creates and changes nothing. */
-export async function migrationScript(settings: Settings, host: Host): Promise<string> {
+export async function migrationScript(settings: Settings, host: Host, options: MigrateOptions = {}): Promise<string> {
   const db = await connect(settings.db, 'read', patienceOf(settings, host)).catch((error: unknown) => {
     if (!(error instanceof NoDatabaseError)) throw error;
   });
-  const version = db ? await db.schemaVersion().finally(() => db.close()) : 0;
-  const scripts = dueMigrations(settings.db, version).map(({ file, sql }) => `-- ${file}\nBEGIN;\n${sql}COMMIT;\n`);
-  return scripts.join('\n') || `-- The schema is up to date, at version ${version}.\n`;
+  const { version, takeOver }: State = db ? await stateOf(db, options).finally(() => db.close()) : { version: 0 };
+  const due = dueMigrations(settings.db, version);
+  if (due.length === 0) return `-- The schema is up to date, at version ${version}.\n`;
+  if (settings.db.dialect === 'duckdb')
+    return due.map(({ file, sql }) => `-- ${file}\nBEGIN;\n${sql}COMMIT;\n`).join('\n');
+  const scripts = due.map(({ file, sql }) => `-- ${file}\n${sql}`);
+  return printedScript(takeOver?.plan ?? [], takeOver ? [takeOver.sql, ...scripts] : scripts);
 }
 
-export async function runMigration(settings: Settings, host: Host): Promise<string> {
-  const db = await connect(settings.db, 'create', patienceOf(settings, host));
+export async function runMigration(
+  settings: Settings,
+  host: Host,
+  confirm: Confirm,
+  options: MigrateOptions = {},
+): Promise<string> {
+  const patience = patienceOf(settings, host);
+  const db = await connect(settings.db, 'create', patience);
   try {
-    const before = await db.schemaVersion();
-    const due = dueMigrations(db, before);
-    if (due.length === 0) return `The schema of ${db.name} is up to date, at version ${before}.`;
-    await db.upgrade();
-    const done = before === 0 ? 'Created the schema' : `Upgraded the schema from version ${before}`;
+    const { version, takeOver } = await retry(patience, () => stateOf(db, options));
+    const due = dueMigrations(db, version);
+    if (due.length === 0) return `The schema of ${db.name} is up to date, at version ${version}.`;
+    if (takeOver) await confirm(takeOver.plan);
+    await retry(patience, () => db.upgrade(takeOver?.sql));
+    const created = takeOver ? 'Took over dbo.UsageLog and created the schema' : 'Created the schema';
+    const done = version === 0 ? created : `Upgraded the schema from version ${version}`;
     const outcome = `${done} in ${db.name}. It is at version ${due[due.length - 1].version}.`;
     return await recorded('migrate', db, settings, host, async () => outcome);
   } finally {

@@ -29,7 +29,7 @@ export interface FileTask {
 }
 
 export async function loadFile(task: FileTask): Promise<FileResult> {
-  const { context, job, file, ledger } = task;
+  const { context, writer, job, file, ledger } = task;
   const { clock } = context.host;
   const start = clock.now();
   const identity = await identify(file);
@@ -47,7 +47,10 @@ export async function loadFile(task: FileTask): Promise<FileResult> {
 
   const { reading, verdict } = await recognize(task, layout, ledger);
   if (verdict.kind !== 'load') return { state: 'set aside', reason: objection(verdict) };
+  const oldRows = await writer.legacy.objection(ledger.day, verdict.matches.length > 0);
+  if (oldRows) return { state: 'set aside', reason: oldRows };
   const result = await takeIn(task, ledger, reading, verdict.matches);
+  if (result.logs?.some((log) => log.row_count > 0)) writer.batch.loadedDays.add(ledger.day);
   if (job.plan.action === 'read') {
     // Reading, decoding and writing overlap, so each phase is given from the file's start for as long as it was busy.
     job.step.phase('Read', 'PrimeOutput', start, start + reading.readTime);

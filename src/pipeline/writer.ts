@@ -1,9 +1,11 @@
 import type { RowCounts } from '../catalog/run.js';
+import type { Day } from '../core/day.js';
 import type { Chunk } from '../format/decoder.js';
 import type { Hit } from '../format/hit.js';
 import { LedgerChanges } from '../ledger/changes.js';
 import type { Log } from '../ledger/log.js';
 import type { LoadContext } from './context.js';
+import { LegacyRows } from './legacy.js';
 import { addRows, noRows } from './summary.js';
 
 /** Two batches are in memory at once: one being decoded and one being written. */
@@ -21,6 +23,8 @@ export class Batch {
   readonly counts: RowCounts = noRows();
   /** Called in order once it is committed, with the times between which it was written. */
   readonly onCommit: ((start: number, end: number) => void)[] = [];
+  /** Days that have rows from an earlier batch or run, of a file that this batch ends. */
+  readonly loadedDays = new Set<Day>();
   bytes = 0;
 
   constructor(readonly startTime: number) {}
@@ -33,6 +37,7 @@ export class Batch {
 /** Commits batches in order, each while the next is being decoded. */
 export class Writer {
   batch: Batch;
+  readonly legacy: LegacyRows;
   /** The batch being committed, or the one whose commit failed and may have happened all the same. */
   private writing: Batch | undefined;
   private written: Promise<void> = Promise.resolve();
@@ -42,6 +47,7 @@ export class Writer {
 
   constructor(private readonly context: LoadContext) {
     this.batch = new Batch(context.host.clock.now());
+    this.legacy = new LegacyRows(context);
   }
 
   get batches(): number {
@@ -113,6 +119,9 @@ export class Writer {
   private async commit(batch: Batch): Promise<void> {
     const { db, run, host, settings } = this.context;
     const start = host.clock.now();
+    const days = [...batch.parts, ...batch.rows].map(({ log }) => log.day);
+    const replacing = this.legacy.toReplace([...days, ...batch.loadedDays]);
+    batch.onCommit.unshift(() => this.legacy.replaced(replacing));
     if (settings.dryRun) {
       for (const stored of batch.ledger.rejections) stored.detail = { ...stored.detail, raw_bytes: Buffer.alloc(0) };
       this.rehearsed.push(batch.ledger);
@@ -120,6 +129,7 @@ export class Writer {
       if (batch.ledger.needsIds) await db.transaction((session) => batch.ledger.takeIds(session));
       // Rows, ledger and counts are one transaction. If the process dies before its end, none of them exists.
       await db.transaction(async (session) => {
+        await this.legacy.replace(session, replacing);
         await session.insertHits({
           executionId: run.id,
           parts: batch.parts.splice(0).map(({ log, ...part }) => ({ ...part, fileId: log.file_id, day: log.day })),

@@ -21,6 +21,10 @@ export function qualified(table: string): string {
   return table.includes('.') ? table : `dbo.${table}`;
 }
 
+export function bracketed(name: string): string {
+  return `[${name.replaceAll(']', ']]')}]`;
+}
+
 /** By name in lower case. Empty for a table that is missing or that the login can't see. */
 export async function readColumns(db: Pick<Session, 'rows'>, table: string): Promise<Map<string, Column>> {
   const columns = await db.rows<Column>(script('columns'), { table: qualified(table) });

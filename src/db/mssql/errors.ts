@@ -14,6 +14,7 @@ export interface Complaint {
 
 const DEADLOCK = 1205;
 const LOCK_TIME_OUT = 1222;
+const HAS_DEPENDENT = 5074;
 /** The server is starting, stopping, failing over, paused or throttled. */
 const UNAVAILABLE = [
   596, 921, 922, 926, 927, 942, 976, 983, 4221, 6005, 10928, 10929, 17142, 17809, 18401, 40143, 40197, 40501, 40540,
@@ -77,6 +78,13 @@ export function explain(error: unknown, name: string, connectionLost: boolean): 
     return new EtlError(
       `The login lacks a permission in ${name}: ${sentence(denied)} Add its user to the role etl_loader to load, ` +
         'etl_reader to read hits or etl_logreader to read runs. "moss-etl migrate" and corrections need db_owner.',
+      options,
+    );
+  }
+  const dependent = numbered(complaints, [HAS_DEPENDENT]);
+  if (dependent) {
+    return new EtlError(
+      `Nothing was changed in ${name}: ${sentence(dependent)} Drop that and migrate again, or give --keep-widths.`,
       options,
     );
   }

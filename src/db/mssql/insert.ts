@@ -1,6 +1,15 @@
 import { EtlError } from '../../core/errors.js';
 import type { Value } from '../database.js';
-import { type Column, declaration, driverType, hasCodePage, isText, lengthOf, qualified } from './columns.js';
+import {
+  bracketed,
+  type Column,
+  declaration,
+  driverType,
+  hasCodePage,
+  isText,
+  lengthOf,
+  qualified,
+} from './columns.js';
 import type { Link } from './link.js';
 import { type Parameter, toParameter } from './values.js';
 
@@ -52,7 +61,7 @@ async function insertBulk(link: Link, name: string, columns: Column[], rows: Val
 
 async function insertValues(link: Link, table: string, columns: Column[], rows: Value[][]): Promise<void> {
   const step = Math.min(MOST_VALUES, Math.floor(MOST_PARAMETERS / columns.length));
-  const names = columns.map(({ name }) => `[${name}]`).join(', ');
+  const names = columns.map(({ name }) => bracketed(name)).join(', ');
   const types = columns.map((column) => (isText(column) ? undefined : driverType(link.driver, column)));
   for (let from = 0; from < rows.length; from += step) {
     const parameters: Record<string, Parameter> = {};

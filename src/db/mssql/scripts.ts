@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { packagePath } from '../../core/package.js';
+import { printable } from '../../core/text.js';
 
 const scripts = new Map<string, string>();
 
@@ -13,4 +14,17 @@ export function script(name: string): string {
 /** A script's parts, cut at the lines that hold only GO. The server does not know that word. */
 export function batchesOf(sql: string): string[] {
   return sql.split(/^[ \t]*GO[ \t]*\r?$/im).filter((batch) => batch.trim() !== '');
+}
+
+const BEGIN = 'SET XACT_ABORT ON;\nSET ANSI_NULLS ON;\nSET QUOTED_IDENTIFIER ON;\nBEGIN TRANSACTION;';
+/** SSMS and sqlcmd go on after an error, and each later batch would then commit by itself. */
+const GUARD = 'IF @@ERROR <> 0 OR @@TRANCOUNT = 0 SET NOEXEC ON;';
+const END = ['COMMIT TRANSACTION;', 'SET NOEXEC OFF;', 'IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION;'];
+
+/** Scripts as one file for a DBA, which is one transaction as `migrate` is. `notes` go at its top. */
+export function printedScript(notes: string[], parts: string[]): string {
+  const head = [...notes, 'This is one transaction. After an error the rest is skipped, and nothing is kept.'];
+  const comments = head.map((line) => `-- ${printable(line)}\n`).join('');
+  const guarded = parts.flatMap(batchesOf).map((batch) => `${batch.trim()}\nGO\n${GUARD}`);
+  return [comments + BEGIN, ...guarded, ...END].map((batch) => `${batch}\nGO\n`).join('\n');
 }

@@ -109,7 +109,6 @@ export class MssqlStore implements Database {
     return readTextLimits(this);
   }
 
-  /** Where there is no schema yet, it also throws for whatever is in the way of one. */
   async schemaVersion(): Promise<number> {
     const version = await readVersion(this);
     if (version > 0) return version;
@@ -125,7 +124,6 @@ export class MssqlStore implements Database {
     }
   }
 
-  /** `takeOver` is the script that readies the SSIS package's table. It commits with the migrations or not at all. */
   async upgrade(takeOver?: string): Promise<void> {
     const release = await this.lock(SCHEMA_LOCK);
     try {
