@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { describe, onTestFinished } from 'vitest';
 import { systemClock } from '../../src/core/clock.js';
-import { withDatabase } from '../../src/db/open.js';
+import { connect, withDatabase } from '../../src/db/open.js';
 import { parseTarget } from '../../src/db/target.js';
 import { runLoad } from '../../src/pipeline/load.js';
 import { resolveSettings } from '../../src/settings/settings.js';
@@ -38,8 +38,29 @@ export function describeStores(title, body) {
   describe.skipIf(!MSSQL)(`${title}, on SQL Server`, () => body(FRESH.mssql, 'mssql'));
 }
 
+/** A suite for what only SQL Server has. */
+export function describeMssql(title, body) {
+  describe.skipIf(!MSSQL)(title, () => body(FRESH.mssql));
+}
+
 export function onDatabase(db, mode, work) {
   return withDatabase(parseTarget(db), mode, { waitSeconds: 30, clock: systemClock }, work);
+}
+
+/** Works on a database as it is, with no look at its schema. */
+export async function onEmptyDatabase(db, work) {
+  const database = await connect(parseTarget(db), 'create', { waitSeconds: 30, clock: systemClock });
+  try {
+    return await work(database);
+  } finally {
+    await database.close();
+  }
+}
+
+export async function allRows({ pages }) {
+  const rows = [];
+  for await (const page of pages) rows.push(...page);
+  return rows;
 }
 
 export function select(db, sql, params = {}) {

@@ -14,6 +14,7 @@ export interface Column {
   scale: number;
   is_nullable: boolean;
   collation_name: string | null;
+  has_default: boolean;
 }
 
 /** A name with no schema is in dbo, whatever the login's default schema is. */

@@ -26,6 +26,11 @@ const FULL = [1101, 1105, 9002, 40544];
 const FATAL = 20;
 const BROKEN = /^E(SOCKET|CONN\w+|NOTOPEN|NOCONN|INVALIDSTATE|TIMEOUT|INSTLOOKUP|PIPE)$/;
 
+/** What is behind an error that `explain` has made. */
+export function complaintOf(error: unknown): Complaint | undefined {
+  return error instanceof EtlError ? (error.cause as Complaint | undefined) : undefined;
+}
+
 /** The first is the cause: later ones only add that the statement ended. */
 function complaintsOf(error: unknown): Complaint[] {
   const last = error as Complaint;

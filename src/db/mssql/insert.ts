@@ -56,7 +56,9 @@ async function insertBulk(link: Link, name: string, columns: Column[], rows: Val
     table.columns.add(column.name, driverType(link.driver, column), { nullable: column.is_nullable });
   }
   Object.assign(table, { rows });
-  checkCount(name, await link.bulk(table), rows.length);
+  // Otherwise the server would put a column's default in place of a NULL.
+  const keepNulls = columns.some((column) => column.has_default && column.is_nullable);
+  checkCount(name, await link.bulk(table, keepNulls), rows.length);
 }
 
 async function insertValues(link: Link, table: string, columns: Column[], rows: Value[][]): Promise<void> {

@@ -17,7 +17,7 @@ const SETUP = `SET XACT_ABORT ON; SET NOCOUNT OFF; SET IMPLICIT_TRANSACTIONS OFF
   SELECT DB_NAME() AS name`;
 
 /** Skipping checks or triggers would need the right to alter the table, and would hide rows from a DBA's trigger. */
-const BULK_OPTIONS = { checkConstraints: true, fireTriggers: true, keepNulls: true };
+const BULK_OPTIONS = { checkConstraints: true, fireTriggers: true };
 
 /**
  * One session on the server. A pool would put a new connection in the place of a lost one without a word, and its
@@ -117,9 +117,9 @@ export class Link {
     await this.send(() => this.request({}, timeout).batch(sql));
   }
 
-  async bulk(table: Table): Promise<number> {
+  async bulk(table: Table, keepNulls: boolean): Promise<number> {
     try {
-      return (await this.send(() => this.request().bulk(table, BULK_OPTIONS))).rowsAffected;
+      return (await this.send(() => this.request().bulk(table, { ...BULK_OPTIONS, keepNulls }))).rowsAffected;
     } catch (error) {
       // The driver and the server may now disagree on where the stream stands.
       await this.close();

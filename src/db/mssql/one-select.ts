@@ -10,14 +10,14 @@ const REFUSED = new Set(
 
 /** What starts a statement, or changes something, although its words can be names or hints elsewhere. */
 const REFUSED_PHRASES =
-  / (NEXT VALUE FOR|(EN|DIS)ABLE TRIGGER|(END|MOVE|GET) CONVERSATION|SEND ON|MERGE (?!JOIN |UNION )\S+|USE (?!HINT |PLAN )\S+|(?<!ROWS? )FETCH) /;
+  / (NEXT VALUE FOR|(EN|DIS)ABLE TRIGGER|(END|MOVE|GET) CONVERSATION|SEND ON|MERGE (?!JOIN |UNION )\S+|USE (?!HINT \(|PLAN )\S+|(?<!ROWS? )FETCH) /;
 
 const TOKEN =
-  /\s+|--[^\r\n]*|\/\*|'(?:[^']|'')*'|"(?:[^"]|"")*"|\[(?:[^\]]|\]\])*\]|0x[\da-f]*|(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d*)?|[\p{L}_@#][\p{L}\p{Mn}\p{Nd}_@#$]*|./isuy;
+  /\s+|--[^\r\n]*|\/\*|'(?:[^']|'')*'|"(?:[^"]|"")*"|\[(?:[^\]]|\]\])*\]|0x[\da-f]*|(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|[\p{L}_@#][\p{L}\p{Mn}\p{Nd}_@#$]*|./isuy;
 
 /**
- * Words in upper case, punctuation, and `?` for each literal or quoted name. As on the server, a number ends where
- * its digits do, so `1DELETE` is two tokens, and comments nest.
+ * Words in upper case, punctuation, and `?` for each literal or quoted name. Comments nest, as on the server.
+ * Nothing for text that does not end, or that servers may cut differently, such as `1DELETE` or `1EXEC`.
  */
 function tokensOf(sql: string): string[] | undefined {
   const tokens: string[] = [];
@@ -36,6 +36,7 @@ function tokensOf(sql: string): string[] | undefined {
     } else if (/^['"[]$/.test(token)) return undefined;
     // Servers differ on whether a lone carriage return ends a comment.
     else if (token.startsWith('--') && sql[at] === '\r' && sql[at + 1] !== '\n') return undefined;
+    else if (/^\.?\d/.test(token) && /\p{L}/u.test(sql.charAt(at))) return undefined;
     else if (/^(['"[\d]|\.\d)/.test(token)) tokens.push('?');
     else if (!/^(\s|--)/.test(token)) tokens.push(token.toUpperCase());
   }
@@ -58,7 +59,8 @@ function isOneStatement(tokens: string[]): boolean {
 /** Throws unless the text is one SELECT that changes nothing. The server has no read-only mode that would tell. */
 export function checkOneSelect(sql: string): void {
   const tokens = tokensOf(sql);
-  if (!tokens) throw new UsageError('The query has a quote, a bracket or a comment that does not end.');
+  if (!tokens)
+    throw new UsageError('The query has an open quote, bracket or comment, or a number that runs into a word.');
   while (tokens[0] === ';') tokens.shift();
   while (tokens.at(-1) === ';') tokens.pop();
   const allowed =

@@ -2,6 +2,7 @@
 import { EtlError, TransientError } from '../../core/errors.js';
 import type { Session } from '../database.js';
 import type { Migration } from '../migrations.js';
+import { complaintOf } from './errors.js';
 import { script } from './scripts.js';
 
 /** The database has a UsageLog that this program did not make. Only `migrate` may alter it. */
@@ -29,7 +30,7 @@ export async function readVersion(db: Session): Promise<number> {
     return version ?? 0;
   } catch (error) {
     if (error instanceof TransientError) throw error;
-    const { number = 0, message = '' } = ((error as Error).cause ?? {}) as { number?: number; message?: string };
+    const { number = 0, message = '' } = complaintOf(error) ?? {};
     if (MISSING.includes(number) || /does not exist/.test(message)) return 0;
     throw error;
   }

@@ -5,6 +5,7 @@ import { dueMigrations } from '../migrations.js';
 import { Turns } from '../turns.js';
 import type { Column } from './columns.js';
 import { type Connection, connectionName, readConnection } from './connection-string.js';
+import { complaintOf } from './errors.js';
 import { Link } from './link.js';
 import { checkOneSelect } from './one-select.js';
 import { checkNamesFree, checkNoOldTable, readVersion } from './schema.js';
@@ -15,8 +16,8 @@ import { readTextLimits } from './text-limits.js';
 
 const SCHEMA_LOCK = 'moss-etl schema';
 const LOCK_PAUSE_MS = 100;
-/** What sp_getapplock gives when another session has the lock. */
-const LOCK_IS_HELD = -1;
+/** The error that lock.sql raises. */
+const LOCK_IS_HELD = 50_001;
 
 export async function openMssql(text: string): Promise<MssqlStore> {
   const connection = readConnection(text);
@@ -93,9 +94,12 @@ export class MssqlStore implements Database {
     for (;;) {
       if (signal?.aborted) throw new TransientError(`The wait for "${name}" in ${this.name} was stopped.`);
       const held = await this.turn(async (link) => {
-        const [{ result }] = await link.rows<{ result: number }>(script('lock'), { name });
-        if (result === LOCK_IS_HELD) return undefined;
-        if (result < 0) throw new TransientError(`The database ${this.name} refused the lock "${name}" (${result}).`);
+        try {
+          await link.run(script('lock'), link.parameters({ name }));
+        } catch (error) {
+          if (complaintOf(error)?.number === LOCK_IS_HELD) return undefined;
+          throw error;
+        }
         const lock = { link };
         this.locks.add(lock);
         return lock;
