@@ -14,7 +14,7 @@ export async function farm(fresh) {
     db,
     folder,
     logs,
-    load: (options = {}) => load({ db, sources: [logs], ...options }),
+    load: (options = {}, host = {}) => load({ db, sources: [logs], ...options }, host),
     cli: (...args) => cli([...args, '--db', db]),
     select: (sql, params = {}) => select(db, sql, params),
     rows: () => rowCount(db),
