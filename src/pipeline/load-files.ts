@@ -2,6 +2,7 @@
 import type { Day } from '../core/day.js';
 import { describeError } from '../core/errors.js';
 import { retry } from '../core/retry.js';
+import { query } from '../db/sql.js';
 import { DayLedger } from '../ledger/day-ledger.js';
 import { dayLock } from '../ledger/log.js';
 import type { Step } from '../logging/step.js';
@@ -36,6 +37,7 @@ class Attempt {
   private readonly files: ReadAhead;
   private readonly locks = new Set<() => Promise<void>>();
   private readonly releasing: Promise<void>[] = [];
+  private loggedDays: Set<Day> | undefined;
   private current: { day: Day | undefined; ledger?: DayLedger; release(): Promise<void> } | undefined;
 
   constructor(
@@ -84,7 +86,17 @@ class Attempt {
         });
     this.locks.add(release);
     writer.beginDay();
-    this.current = { day, release, ledger: day ? await DayLedger.read(db, day, writer.unwritten) : undefined };
+    this.current = { day, release, ledger: day ? await this.ledgerOf(day) : undefined };
+  }
+
+  /** A query waits for the batch that is being written. Alone with the database, a backfill needs none for a new day. */
+  private async ledgerOf(day: Day): Promise<DayLedger> {
+    const { db } = this.context;
+    if (db.dialect === 'duckdb') {
+      this.loggedDays ??= new Set((await db.rows<{ day: Day }>(query('logged-days'))).map((row) => row.day));
+      if (!this.loggedDays.has(day)) return new DayLedger(db, day, [], this.writer.unwritten);
+    }
+    return DayLedger.read(db, day, this.writer.unwritten);
   }
 
   private async load(job: Job): Promise<void> {
