@@ -30,8 +30,8 @@ CREATE TABLE internal.audit (
 );
 
 CREATE TABLE internal.execution_parameter_values (
-  execution_parameter_id BIGINT NOT NULL,
   execution_id INTEGER NOT NULL,
+  parameter_no INTEGER NOT NULL,
   object_type INTEGER NOT NULL,
   parameter_data_type VARCHAR NOT NULL,
   parameter_name VARCHAR NOT NULL,
@@ -135,6 +135,8 @@ FROM internal.audit AS a
 JOIN internal.operations AS o ON o.operation_id = a.execution_id;
 
 CREATE VIEW catalog.execution_parameter_values AS
+SELECT CAST(execution_id AS BIGINT) * 1000 + parameter_no AS execution_parameter_id, execution_id, object_type,
+  parameter_data_type, parameter_name, parameter_value, sensitive
 FROM internal.execution_parameter_values;
 
 CREATE VIEW catalog.executables AS

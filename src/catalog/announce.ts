@@ -1,11 +1,24 @@
 import type { Host } from '../core/host.js';
 import { consoleSink } from '../logging/console.js';
 import type { EventName } from '../logging/events.js';
+import { identityOf, NO_GUID } from '../logging/identity.js';
+import { routesOf } from '../logging/setup.js';
 import { Step } from '../logging/step.js';
 import type { Settings } from '../settings/settings.js';
 
 /** Sends one event that belongs to no run, to the console and the providers that need no database. Never throws. */
 export async function announce(settings: Settings, host: Host, name: EventName, message: string): Promise<void> {
-  const sinks = [consoleSink({ ...settings, ...host.stderr })];
-  new Step('Package', '\\Package', sinks, host.clock).emit(name, message, { notice: true });
+  const aloud = new Step('Package', '\\Package', [consoleSink({ ...settings, ...host.stderr })], host.clock);
+  aloud.emit(name, message, { notice: true });
+  const route = routesOf(settings.logging).Package;
+  const setups = route.providers.filter(({ type }) => type !== 'sql');
+  if (settings.dryRun || setups.length === 0 || !route.events.has(name)) return;
+
+  const report = (problem: string): void => aloud.emit('OnError', problem);
+  const { Providers } = await import('./providers.js');
+  const providers = new Providers(setups, settings, host, identityOf(settings.name, NO_GUID), report);
+  for (const { ok, message: problem } of await providers.validate()) if (!ok) report(problem);
+  for (const problem of await providers.open()) report(problem);
+  new Step('Package', '\\Package', [providers.sink], host.clock).emit(name, message);
+  await providers.close();
 }

@@ -1,18 +1,28 @@
-import { hostname, userInfo } from 'node:os';
+import { randomUUID } from 'node:crypto';
+import { describeError, EtlError, TransientError } from '../core/errors.js';
 import type { Host } from '../core/host.js';
+import { VERSION } from '../core/package.js';
+import { retry } from '../core/retry.js';
+import { redact } from '../core/secrets.js';
+import { counted } from '../core/text.js';
 import type { Database, Session } from '../db/database.js';
 import { query, takeIds } from '../db/sql.js';
 import { consoleSink } from '../logging/console.js';
 import { RESULT, type Result, type Sink } from '../logging/events.js';
+import { type Identity, identityOf } from '../logging/identity.js';
 import { Step } from '../logging/step.js';
 import type { Settings } from '../settings/settings.js';
+import { AUDITED, OPERATION_TYPES, type OperationKind, RUNNING, STATUSES } from './codes.js';
+import { liveRuns, markDeadRuns, processScope } from './dead-runs.js';
+import { parameterRows } from './parameters.js';
+import type { Providers } from './providers.js';
+import { lastPatience } from './reach.js';
+import { Recorder } from './recorder.js';
+import { purgeOldRuns } from './retention.js';
 
-/** `operation_type`. The first three are SSIS's codes. */
-const OPERATION_TYPES = { load: 200, validate: 301, prune: 2, migrate: 1001, forget: 1002, fix: 1003, dismiss: 1004 };
-export type OperationKind = keyof typeof OPERATION_TYPES;
+export type { OperationKind };
 
-const RUNNING = 2;
-const STATUSES: Record<Result, number> = { canceled: 3, failure: 4, success: 7, completed: 9 };
+const FLUSH_EVERY_MS = 1000;
 
 export interface RowCounts {
   inserted: number;
@@ -26,48 +36,55 @@ export class Run {
   readonly root: Step;
   /** 0 until `record`. */
   id = 0;
+  /** How each log provider's validation went. */
+  providerChecks: { ok: boolean; message: string }[] = [];
+  /** Why a log provider keeps this run from starting. `record` throws it, so that the catalog tells too. */
+  refusal: EtlError | undefined;
+  /** What went wrong with the logging itself, later on. */
+  readonly logFailures: string[] = [];
+  private readonly identity: Identity;
+  private readonly recorder: Recorder;
+  private readonly sinks: Sink[];
+  private providers: Providers | undefined;
   private db: Database | undefined;
+  private unconfirmedId: number | undefined;
+  private flushedAt: number;
+  private flushing: Promise<void> = Promise.resolve();
 
   private constructor(
     private readonly kind: OperationKind,
-    private readonly name: string,
+    private readonly settings: Settings,
     private readonly host: Host,
-    sinks: Sink[],
   ) {
-    this.root = new Step('Package', '\\Package', sinks, host.clock);
+    const { level } = settings.logging;
+    const audit = AUDITED.includes(kind) ? (['OnError', 'OnWarning', 'OnInformation'] as const) : [];
+    this.identity = identityOf(settings.name, randomUUID());
+    this.recorder = new Recorder({ ...level, events: [...level.events, ...audit] });
+    this.sinks = [consoleSink({ ...settings, ...host.stderr }), ...(settings.dryRun ? [] : [this.recorder])];
+    this.root = new Step('Package', '\\Package', this.sinks, host.clock);
+    this.flushedAt = this.root.startTime;
   }
 
   /** Starts the log. Follow it with `end`, whatever happens. */
   static async begin(kind: OperationKind, settings: Settings, host: Host): Promise<Run> {
-    const run = new Run(kind, settings.name, host, [consoleSink({ ...settings, ...host.stderr })]);
+    const run = new Run(kind, settings, host);
+    if (settings.logging.providers.length > 0 && (kind === 'validate' || !settings.dryRun)) await run.startProviders();
     run.root.emit('PackageStart', 'Beginning of package execution.');
-    run.root.emit('OnPreExecute', '');
+    run.root.start();
+    run.providers?.nudge();
     return run;
   }
 
-  /** Adds the run to the catalog of a database that stays open until `end`. */
+  /** Adds the run to the catalog of a database that stays open until `end`. It may be tried again. */
   async record(db: Database): Promise<void> {
-    const time = new Date(this.root.startTime);
-    this.id = await db.transaction(async (session) => {
-      const id = await takeIds(session, 'operation', 1);
-      await session.insert('internal.operations', [
-        {
-          operation_id: id,
-          operation_type: OPERATION_TYPES[this.kind],
-          status: RUNNING,
-          created_time: time,
-          start_time: time,
-          caller_name: userInfo().username,
-          machine_name: hostname(),
-          process_id: process.pid,
-          package_name: this.name,
-        },
-      ]);
-      const counts = { execution_id: id, row_count: 0, rows_bounced: 0, rows_rejected: 0, batch_count: 0 };
-      if (this.kind === 'load') await session.insert('internal.audit', [counts]);
-      return id;
-    });
+    liveRuns.add(this.identity.executionGuid);
+    this.id ||= await db.transaction((session) => this.insert(session));
     this.db = db;
+    for (const id of await markDeadRuns(db, this.identity.computer, this.host.clock.now())) {
+      this.root.emit('OnInformation', `Run ${id} ended unexpectedly. What it committed is kept.`, { notice: true });
+    }
+    await this.providers?.attach(db);
+    if (this.refusal) throw this.refusal;
   }
 
   /** Counts a batch, in the transaction that writes it. */
@@ -83,15 +100,129 @@ export class Run {
     return row.batch_count;
   }
 
-  /** Writes what the sinks hold. Call it between transactions. It never throws. */
-  async flush(): Promise<void> {}
+  /** Writes what the sinks hold, when that is due. Call it between transactions. It never throws. */
+  async flush(): Promise<void> {
+    const { db, recorder } = this;
+    const now = this.host.clock.now();
+    if (!db || (now - this.flushedAt < FLUSH_EVERY_MS && !recorder.isFull && !recorder.isUrgent)) return;
+    this.flushedAt = now;
+    this.providers?.nudge();
+    this.flushing = this.flushing
+      .then(() => recorder.write(db, this.id))
+      .catch((error: unknown) => {
+        // After a lost connection the messages stay for the next time.
+        if (!(error instanceof TransientError)) this.catalogFailed(error);
+      });
+    await this.flushing;
+  }
 
   /** Gives the final result, which is `completed` in place of `success` when a log provider failed. Never throws. */
   async end(result: Result, outcome: string): Promise<Result> {
-    this.root.end(result);
-    this.root.emit('PackageEnd', outcome, { dataCode: RESULT[result] });
-    const ended = { operation_id: this.id, status: STATUSES[result], end_time: new Date(this.host.clock.now()) };
-    await this.db?.run(query('end-operation'), ended).catch(() => undefined);
-    return result;
+    const { db, root, providers } = this;
+    const final = (): Result => (result === 'success' && this.logFailures.length > 0 ? 'completed' : result);
+    const said = (): string => (final() === result ? outcome : `${outcome} Its log is incomplete.`);
+    const lastWrite = (work: () => Promise<unknown>): Promise<unknown> =>
+      retry(lastPatience(this.settings, this.host), work).catch((error: unknown) => this.catalogFailed(error));
+
+    await this.flushing;
+    if (db && this.kind === 'load' && (result === 'success' || result === 'completed')) await this.purge(db);
+    if (AUDITED.includes(this.kind)) root.emit('OnInformation', outcome);
+    await providers?.drain();
+    root.end(final());
+    // A provider can fail as it closes, which the console and the catalog must still hear of.
+    const ending = (sinks: Sink[]): void =>
+      new Step('Package', root.executionPath, sinks, this.host.clock).emit('PackageEnd', said(), {
+        dataCode: RESULT[final()],
+      });
+    if (providers) ending([providers.sink]);
+    await providers?.close();
+    if (db) {
+      await lastWrite(() => this.recorder.write(db, this.id));
+      const ended = { operation_id: this.id, status: STATUSES[final()], outcome: redact(said()) };
+      await lastWrite(() => db.run(query('end-operation'), { ...ended, end_time: new Date(this.host.clock.now()) }));
+    }
+    liveRuns.delete(this.identity.executionGuid);
+    ending(this.sinks.slice(0, 1));
+    return final();
+  }
+
+  /** `validate` only checks them, since opening one creates its file or table. */
+  private async startProviders(): Promise<void> {
+    const { settings } = this;
+    const { Providers } = await import('./providers.js');
+    const providers = new Providers(settings.logging.providers, settings, this.host, this.identity, (message) =>
+      this.logFailed(message),
+    );
+    this.providerChecks = await providers.validate();
+    if (this.kind === 'validate') return providers.close();
+    const problems = [
+      ...this.providerChecks.filter(({ ok }) => !ok).map(({ message }) => message),
+      ...(await providers.open()),
+    ];
+    if (problems.length > 0) this.refusal = new EtlError(problems.join(' '));
+    this.providers = providers;
+    this.sinks.push(providers.sink);
+  }
+
+  private async insert(session: Session): Promise<number> {
+    const { name, packageGuid, executionGuid: execution_guid, computer, operator } = this.identity;
+    // Taking an id first waits for an earlier try that the server may still be committing.
+    const id = await takeIds(session, 'operation', 1);
+    const earlier = this.unconfirmedId;
+    if (earlier && (await session.rows(query('is-recorded'), { operation_id: earlier, execution_guid })).length > 0) {
+      return earlier;
+    }
+    const time = new Date(this.root.startTime);
+    await session.insert('internal.operations', [
+      {
+        operation_id: id,
+        operation_type: OPERATION_TYPES[this.kind],
+        status: RUNNING,
+        created_time: time,
+        start_time: time,
+        caller_name: operator,
+        machine_name: computer,
+        process_id: process.pid,
+        process_scope: processScope(),
+        execution_guid,
+        package_name: name,
+        package_guid: packageGuid,
+        version: VERSION,
+        flush_count: 0,
+      },
+    ]);
+    const counts = { execution_id: id, row_count: 0, rows_bounced: 0, rows_rejected: 0, batch_count: 0 };
+    if (this.kind === 'load') await session.insert('internal.audit', [counts]);
+    const parameters = parameterRows(this.settings).map((row, at) => ({
+      ...row,
+      execution_id: id,
+      parameter_no: at + 1,
+    }));
+    await session.insert('internal.execution_parameter_values', parameters);
+    this.unconfirmedId = id;
+    return id;
+  }
+
+  private async purge(db: Database): Promise<void> {
+    const days = this.settings.logRetention;
+    try {
+      const runs = await purgeOldRuns(db, days, this.host);
+      if (runs === 0) return;
+      this.root.emit(
+        'OnInformation',
+        `Removed the messages of ${counted(runs, 'run')} older than ${counted(days, 'day')}.`,
+      );
+    } catch (error) {
+      this.root.emit('OnWarning', `Old messages are left for the next run. ${describeError(error)}`);
+    }
+  }
+
+  private catalogFailed(error: unknown): void {
+    if (this.recorder.stop()) this.logFailed(`The catalog lacks part of run ${this.id}. ${describeError(error)}`);
+  }
+
+  private logFailed(message: string): void {
+    this.logFailures.push(message);
+    this.root.emit('OnError', message);
   }
 }

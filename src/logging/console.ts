@@ -1,6 +1,6 @@
-import pino, { type Level } from 'pino';
+import pino, { type Level, type Logger } from 'pino';
 import { printable } from '../core/text.js';
-import type { LogEvent, Sink } from './events.js';
+import { type EventDetails, type EventName, type Sink, severityOf } from './events.js';
 
 export interface ConsoleOptions {
   quiet: boolean;
@@ -10,10 +10,19 @@ export interface ConsoleOptions {
   write(text: string): void;
 }
 
-function levelOf({ name, notice }: LogEvent): Level {
-  if (name === 'OnError') return 'error';
-  if (name === 'OnWarning' || name === 'OnWatcherEventTimedOut') return 'warn';
-  return name === 'PackageEnd' || notice ? 'info' : 'debug';
+function levelOf(name: EventName, details?: EventDetails): Level {
+  // The error itself has been shown.
+  if (name === 'OnTaskFailed') return 'debug';
+  const severity = severityOf(name);
+  return severity !== 'info' || name === 'PackageEnd' || details?.notice ? severity : 'debug';
+}
+
+/** Lines as the console and the `json` provider write them. */
+export function jsonLogger(level: Level, write: (line: string) => void): Logger {
+  return pino(
+    { level, base: undefined, timestamp: false, formatters: { level: (label) => ({ level: label }) } },
+    { write },
+  );
 }
 
 const LABELS: Partial<Record<Level, string>> = { error: 'error: ', warn: 'warning: ' };
@@ -24,21 +33,13 @@ export function consoleSink({ quiet, verbose, terminal, write }: ConsoleOptions)
     const label = level === 'debug' ? `${source} ${event} ` : (LABELS[level as Level] ?? '');
     write(`${printable(label + msg).trimEnd()}\n`);
   };
-  const logger = pino(
-    {
-      level: quiet ? 'error' : verbose ? 'debug' : 'info',
-      base: undefined,
-      timestamp: pino.stdTimeFunctions.isoTime,
-      formatters: { level: (level) => ({ level }) },
-    },
-    { write: terminal ? short : write },
-  );
+  const logger = jsonLogger(quiet ? 'error' : verbose ? 'debug' : 'info', terminal ? short : write);
   return {
+    wants: (name, _step, details) => logger.isLevelEnabled(levelOf(name, details)),
     event(event) {
-      const level = levelOf(event);
-      if (!logger.isLevelEnabled(level)) return;
       const { name, step, dataCode, context, message } = event;
-      logger[level]({ event: name, source: step.executionPath, dataCode, ...context }, '%s', message);
+      const line = { time: new Date(event.time), event: name, source: step.executionPath, dataCode, ...context };
+      logger[levelOf(name, event)](line, '%s', message);
     },
   };
 }

@@ -20,7 +20,23 @@ export const EVENTS = {
 } as const;
 export type EventName = keyof typeof EVENTS;
 
-export type StepName = 'Package' | 'Find' | 'Files' | 'Load' | 'Retire';
+export const EVENT_NAMES = Object.keys(EVENTS) as [EventName, ...EventName[]];
+
+export function severityOf(name: EventName): 'error' | 'warn' | 'info' {
+  if (name === 'OnError' || name === 'OnTaskFailed') return 'error';
+  return name === 'OnWarning' || name === 'OnWatcherEventTimedOut' ? 'warn' : 'info';
+}
+
+/** `id` is the catalog's `executable_id`. A parent comes before its children. */
+export const STEPS = {
+  Package: { id: 1, parent: undefined },
+  Find: { id: 2, parent: 'Package' },
+  Files: { id: 3, parent: 'Package' },
+  Load: { id: 4, parent: 'Files' },
+  Retire: { id: 5, parent: 'Files' },
+} as const;
+export type StepName = keyof typeof STEPS;
+export const STEP_NAMES = Object.keys(STEPS) as StepName[];
 
 /** How a step or a run ended: SSIS's `datacode` and `execution_result`. */
 export const RESULT = { success: 0, failure: 1, completed: 2, canceled: 3 } as const;
@@ -35,6 +51,8 @@ export interface StepInfo {
   name: StepName;
   /** `\Package\Files[3]\Load`. */
   executionPath: string;
+  /** Which turn of its container it is in, from 1. */
+  pass?: number;
   startTime: number;
 }
 
@@ -56,6 +74,8 @@ export interface LogEvent extends EventDetails {
 
 /** Where a run's events and figures go. No method may throw. */
 export interface Sink {
+  /** Asked first, so that an event that nobody wants costs next to nothing. Without it, all are wanted. */
+  wants?(name: EventName, step: StepInfo, details?: EventDetails): boolean;
   event(event: LogEvent): void;
   stepEnded?(step: StepInfo, endTime: number, result: Result): void;
   phase?(step: StepInfo, component: Component, phase: Phase, startTime: number, endTime: number): void;

@@ -4,6 +4,7 @@ import {
   type Component,
   type EventDetails,
   type EventName,
+  type LogEvent,
   type Phase,
   RESULT,
   type Result,
@@ -12,10 +13,16 @@ import {
   type StepName,
 } from './events.js';
 
+function redacted(context: Record<string, string | number>): Record<string, string | number> {
+  return Object.fromEntries(
+    Object.entries(context).map(([key, value]) => [key, typeof value === 'string' ? redact(value) : value]),
+  );
+}
+
 /** A step that has begun. It tells the run's sinks what happens in it. */
 export class Step implements StepInfo {
   readonly startTime: number;
-  private readonly running = new Set<Step>();
+  private running: Set<Step> | undefined;
 
   /** `sinks` is shared by all steps of a run, and may grow while it goes on. */
   constructor(
@@ -24,6 +31,7 @@ export class Step implements StepInfo {
     private readonly sinks: Sink[],
     private readonly clock: Clock,
     private readonly parent?: Step,
+    readonly pass?: number,
   ) {
     this.startTime = clock.now();
   }
@@ -31,15 +39,33 @@ export class Step implements StepInfo {
   /** `pass` counts the turns of a container from 1. */
   begin(name: StepName, pass?: number): Step {
     const path = `${this.executionPath}${pass === undefined ? '' : `[${pass}]`}\\${name}`;
-    const step = new Step(name, path, this.sinks, this.clock, this);
+    const step = new Step(name, path, this.sinks, this.clock, this, pass);
+    this.running ??= new Set();
     this.running.add(step);
-    step.emit('OnPreExecute', '');
+    step.start();
     return step;
   }
 
+  /** `begin` does this for every step but the first. */
+  start(): void {
+    this.emit('OnPreExecute', '');
+    this.emit('OnExecStatusChanged', 'Executing');
+  }
+
   emit(name: EventName, message: string, details?: EventDetails): void {
-    const event = { name, step: this, time: this.clock.now(), message: message && redact(message), ...details };
-    for (const sink of this.sinks) sink.event(event);
+    let event: LogEvent | undefined;
+    for (const sink of this.sinks) {
+      if (sink.wants?.(name, this, details) === false) continue;
+      event ??= {
+        name,
+        step: this,
+        time: this.clock.now(),
+        message: message && redact(message),
+        ...details,
+        context: details?.context && redacted(details.context),
+      };
+      sink.event(event);
+    }
   }
 
   phase(component: Component, phase: Phase, startTime: number, endTime: number): void {
@@ -52,8 +78,9 @@ export class Step implements StepInfo {
 
   /** Steps inside it that still run end first, with the same result. */
   end(result: Result): void {
-    for (const step of this.running) step.end(result);
-    this.parent?.running.delete(this);
+    for (const step of this.running ?? []) step.end(result);
+    this.parent?.running?.delete(this);
+    this.emit('OnExecStatusChanged', result === 'failure' || result === 'canceled' ? 'Abend' : 'Completed');
     this.emit('OnPostExecute', '', { dataCode: RESULT[result] });
     for (const sink of this.sinks) sink.stepEnded?.(this, this.clock.now(), result);
   }

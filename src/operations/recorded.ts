@@ -2,14 +2,23 @@ import { type OperationKind, Run } from '../catalog/run.js';
 import { describeError } from '../core/errors.js';
 import type { Host } from '../core/host.js';
 import type { Database } from '../db/database.js';
+import { consoleSink } from '../logging/console.js';
+import { Step } from '../logging/step.js';
 import type { Settings } from '../settings/settings.js';
 
-/** Makes a change as a run of its own, so that the catalog tells who made it and when. `work` gives its outcome. */
+function exitWithThree(): void {
+  process.exitCode ||= 3;
+}
+
+/**
+ * Makes a change as a run of its own, so that the catalog tells who made it and when. `work` gives its outcome.
+ * When a log provider fails meanwhile, the change stands and the exit status is 3, or `host.onLogFailure` is told.
+ */
 export async function recorded(
   kind: OperationKind,
   db: Database,
   settings: Settings,
-  host: Host,
+  host: Host & { onLogFailure?(): void },
   work: (run: Run) => Promise<string>,
 ): Promise<string> {
   // The command prints the outcome or the error itself.
@@ -18,11 +27,14 @@ export async function recorded(
   try {
     await run.record(db);
     const outcome = await work(run);
-    await run.end('success', outcome);
+    if ((await run.end('success', outcome)) === 'completed') (host.onLogFailure ?? exitWithThree)();
     return outcome;
   } catch (error) {
     run.root.emit('OnError', describeError(error));
     await run.end('failure', `The ${kind} failed.`);
     throw error;
+  } finally {
+    const aloud = new Step('Package', '\\Package', [consoleSink({ ...settings, ...host.stderr })], host.clock);
+    for (const message of settings.verbose ? [] : run.logFailures) aloud.emit('OnError', message);
   }
 }

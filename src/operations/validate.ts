@@ -1,16 +1,17 @@
 import { constants } from 'node:fs';
 import { access } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { masked } from '../catalog/parameters.js';
+import { checkCreatable, connectIfThere } from '../catalog/reach.js';
 import { Run } from '../catalog/run.js';
 import { describeError, EtlError } from '../core/errors.js';
 import type { Host } from '../core/host.js';
 import { counted } from '../core/text.js';
 import type { Database } from '../db/database.js';
 import { dueMigrations } from '../db/migrations.js';
-import { connect, NoDatabaseError } from '../db/open.js';
 import { checkLoadable, patienceOf, type Settings } from '../settings/settings.js';
 import { findFiles, type Source } from '../source/find.js';
-import { checkArchive, nearestExisting } from '../source/retire.js';
+import { checkArchive } from '../source/retire.js';
 
 export interface Check {
   ok: boolean;
@@ -43,12 +44,15 @@ export async function runValidation(settings: Settings, host: Host): Promise<Che
   for (const source of settings.sources) await attempt(() => checkSource(source, archive, settings));
   let db: Database | undefined;
   await attempt(async () => {
-    db = await connect(settings.db, 'write', patienceOf(settings, host)).catch((error: unknown) => {
-      if (error instanceof NoDatabaseError) return undefined;
-      throw error;
-    });
-    return db ? checkSchema(db, run, settings) : checkCreatable(settings.db.name);
+    db = await connectIfThere(settings.db, settings.dryRun ? 'read' : 'write', patienceOf(settings, host));
+    if (db) return checkSchema(db, run, settings);
+    await checkCreatable(settings.db.name);
+    return `The database ${settings.db.name} does not exist yet. The first load will create it.`;
   });
+  for (const check of run.providerChecks) {
+    checks.push(check);
+    if (!check.ok) run.root.emit('OnError', check.message);
+  }
   run.root.emit('OnPostValidate', '');
 
   const failed = checks.filter((check) => !check.ok).length;
@@ -80,11 +84,17 @@ async function checkSchema(db: Database, run: Run, { dryRun }: Settings): Promis
   return `The database ${db.name} is ready.`;
 }
 
-async function checkCreatable(path: string): Promise<string> {
-  try {
-    await access((await nearestExisting(dirname(path)))[0], constants.W_OK);
-  } catch (error) {
-    throw new EtlError(`The database ${path} can't be created: ${describeError(error)}.`);
+/** The settings in force as a settings file, and how that file falls short of them. */
+export function printedSettings(settings: Settings): { text: string; warnings: string[] } {
+  if (settings.sources.length > 0) checkLoadable(settings);
+  const { written, retirement, sources } = settings;
+  const text = JSON.stringify(masked(written), null, 2);
+  const warnings = [];
+  if (text !== JSON.stringify(written, null, 2)) {
+    warnings.push('Passwords are written as ***. Put them back, or give the database in MOSS_ETL_DB.');
   }
-  return `The database ${path} does not exist yet. The first load will create it.`;
+  if (retirement && !sources.every(({ retire }) => retire)) {
+    warnings.push(`"${retirement}" is left out: in this file it would reach sources that it does not reach now.`);
+  }
+  return { text, warnings };
 }

@@ -3,35 +3,8 @@ import { parseAge, parsePeriod } from '../core/age.js';
 import { parseBlackout } from '../core/blackout.js';
 import { wallTime } from '../core/clock.js';
 import { readDays } from '../core/day.js';
-
-/** Flags arrive as text, and people quote numbers in files. */
-function number(min: number, max: number, whole: boolean): z.ZodType<number> {
-  const error = `must be a ${whole ? 'whole ' : ''}number from ${min} to ${max}`;
-  const plain = z.number({ error }).min(min, { error }).max(max, { error });
-  return z.preprocess(
-    (value) => (typeof value === 'string' && /^\s*\d+(\.\d{1,2})?\s*$/.test(value) ? Number(value) : value),
-    whole ? plain.int({ error }) : plain,
-  );
-}
-
-export function choice<const T extends readonly [string, ...string[]]>(...words: T): z.ZodType<T[number]> {
-  const fold = (value: unknown): unknown =>
-    words.find((word) => typeof value === 'string' && word.toLowerCase() === value.trim().toLowerCase()) ?? value;
-  return z.preprocess(fold, z.enum(words, { error: `must be one of: ${words.join(', ')}` }));
-}
-
-export const flag: z.ZodType<boolean> = z.preprocess(
-  (value) => (typeof value === 'string' && /^(true|false)$/i.test(value) ? value.toLowerCase() === 'true' : value),
-  z.boolean({ error: 'must be true or false' }),
-);
-
-export const text = z.string({ error: 'must be text in quotes' }).refine((value) => value.trim() !== '', 'is empty');
-
-/** In JSON, `"D:\new"` holds a line feed. */
-export const path = text.refine(
-  (value) => !/[\0\b\t\n\f\r]/.test(value),
-  'holds a control character. In a settings file, write each backslash twice',
-);
+import { levelSchema, loggingSchema, logSchema } from './logging-schema.js';
+import { choice, flag, number, path, text } from './values.js';
 
 function readable(parse: (value: string) => unknown, error: string): z.ZodType<string> {
   return z.string({ error }).refine((value) => parse(value) !== undefined, { error });
@@ -86,6 +59,12 @@ export const optionsSchema = z
     cron: text,
     alertAfter: readable(parsePeriod, 'must be a length of time, such as 45m, 6h or 2d'),
     name: text.max(260, 'is longer than 260 characters'),
+    log: logSchema,
+    loggingLevel: levelSchema,
+    logRetention: number(0, 36_500, true),
+    logging: z.union([path, loggingSchema], {
+      error: 'must be an object in { }, or the path of a file that holds one',
+    }),
     quiet: flag,
     verbose: flag,
     format: choice('table', 'csv', 'json', 'jsonl', 'parquet'),

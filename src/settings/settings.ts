@@ -7,10 +7,12 @@ import type { Host } from '../core/host.js';
 import type { Patience } from '../core/retry.js';
 import { type DatabaseTarget, parseTarget } from '../db/target.js';
 import { codecFor, type TextCodec } from '../format/text.js';
+import type { LoggingSetup } from '../logging/setup.js';
 import { check, flagName } from './check.js';
 import { readJsonFile } from './json-file.js';
+import { addressOf, resolveLogging } from './logging.js';
 import { type Options, optionsSchema } from './schema.js';
-import { resolveSources, type SourceSettings } from './sources.js';
+import { resolveSources, type SourceSettings, writtenSources } from './sources.js';
 
 const DEFAULTS = {
   wait: 60,
@@ -22,6 +24,7 @@ const DEFAULTS = {
   dryRun: false,
   interval: 30,
   name: 'moss-etl',
+  logRetention: 365,
   quiet: false,
   verbose: false,
   json: false,
@@ -44,6 +47,9 @@ export interface Settings extends Plain, SourceSettings {
   retain: Age | undefined;
   /** Milliseconds. */
   alertAfter: number | undefined;
+  logging: LoggingSetup;
+  /** The same as options that a settings file could hold, passwords included. */
+  written: Options;
 }
 
 /** Flags or the library's options, by their names in camel case. */
@@ -63,15 +69,34 @@ export async function resolveSettings({ config, ...input }: Input, env = process
     (key) => options[key] && resolveDay(options[key], flagName(key), options.dateOrder),
   );
   if (from && to && from > to) throw new UsageError(`--from ${from} is after --to ${to}.`);
+  const target =
+    db === undefined && file.db !== undefined ? parseTarget(file.db, folder) : parseTarget(db ?? 'usage.duckdb');
+  const sources = resolveSources(given, file, folder);
+  const logging = await resolveLogging(given, file, folder, target);
+  const quiet = options.quiet && !given.verbose;
+  const written: Options = {
+    ...options,
+    ...writtenSources(sources),
+    ...logging.written,
+    $schema: undefined,
+    server: given.server ?? file.server,
+    db: addressOf(target),
+    from,
+    to,
+    date,
+    quiet,
+  };
   return {
     ...options,
-    ...resolveSources(given, file, folder),
-    db: db === undefined && file.db !== undefined ? parseTarget(file.db, folder) : parseTarget(db ?? 'usage.duckdb'),
+    ...sources,
+    written,
+    logging: logging.setup,
+    db: target,
     dbNamed: (db ?? file.db) !== undefined,
     from,
     to,
     date,
-    quiet: options.quiet && !given.verbose,
+    quiet,
     codec: await codecFor(options.encoding ?? 'utf-8'),
     blackout: options.blackout === undefined ? undefined : parseBlackout(options.blackout),
     retain: options.retain === undefined ? undefined : parseAge(options.retain),

@@ -46,3 +46,17 @@ export function resolveSources(given: Options, file: Options, folder: string): S
   const archive = given.archive ? resolve(given.archive) : file.archive && resolve(folder, file.archive);
   return { sources, archive, retirement: byFlag ?? byFile };
 }
+
+/** A file's `archive` and `delete` reach all of its sources, so they are written only where they do so now. */
+export function writtenSources({
+  sources,
+  archive,
+  retirement,
+}: SourceSettings): Pick<Options, 'sources' | 'archive' | 'delete'> {
+  const forAll = sources.every(({ retire }) => retire) ? retirement : undefined;
+  return {
+    sources: sources.map(({ path, server }) => ({ path, server })),
+    archive: forAll === 'archive' ? archive : undefined,
+    delete: forAll === 'delete' || undefined,
+  };
+}
