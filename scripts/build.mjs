@@ -1,7 +1,11 @@
 import { spawnSync } from 'node:child_process';
-import { chmodSync, rmSync } from 'node:fs';
+import { chmodSync, copyFileSync, rmSync } from 'node:fs';
 
 rmSync('dist', { recursive: true, force: true });
-const { status } = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' });
-if (status !== 0) process.exit(1);
+// The report's script runs in a browser, so it is a project of its own.
+for (const project of ['.', 'src/report/page']) {
+  const tsc = ['node_modules/typescript/bin/tsc', '--project', project];
+  if (spawnSync(process.execPath, tsc, { stdio: 'inherit' }).status !== 0) process.exit(1);
+}
+copyFileSync('src/report/page/style.css', 'dist/report/page/style.css');
 chmodSync('dist/cli/main.js', 0o755);

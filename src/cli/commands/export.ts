@@ -1,3 +1,35 @@
 import type { Command } from 'commander';
+import { databaseOptions, examples } from '../options.js';
+import { filterOptions } from './report.js';
 
-export function exportCommand(_program: Command): void {}
+export function exportCommand(program: Command): void {
+  const command = program
+    .command('export')
+    .description('write hits, or a view of them, as CSV, JSON Lines or Parquet')
+    .option('--out <path>', 'the file to write (default: standard output)')
+    .option('--format <format>', "csv, jsonl, json or parquet (default: by the file's extension, or csv)")
+    .option('--view <name>', 'DailyUsage, SiteUsage, DocumentUsage, UserUsage, IdleContent, ... (default: Hits)')
+    .option('--user <name>', 'only this user, with or without the domain')
+    .option('--url <url>', 'only this URL, file name or folder')
+    .action(exportAction);
+  examples(
+    databaseOptions(filterOptions(command)),
+    'export --out hits.parquet',
+    'export --out idle.csv --view IdleContent',
+    'export --view UserUsage --url "Budget 1.xls" --from 2008-03-01 --to 2008-03-31',
+  );
+}
+
+async function exportAction(flags: object, command: Command): Promise<void> {
+  const { patienceAtTerminal, say, settingsOf, warn, write } = await import('../terminal.js');
+  const { stopSignal } = await import('../signals.js');
+  const { writeExport } = await import('../../report/report.js');
+  const settings = await settingsOf(command);
+  const signal = stopSignal();
+  try {
+    await writeExport(settings, flags, { ...patienceAtTerminal(settings), signal }, { say, warn, write });
+  } catch (error) {
+    if (!signal.aborted) throw error;
+    process.exitCode = signal.reason;
+  }
+}

@@ -1,3 +1,35 @@
 import type { Command } from 'commander';
+import { databaseOptions, examples } from '../options.js';
 
-export function reportCommand(_program: Command): void {}
+/** For `report` and `export`. */
+export function filterOptions(command: Command): Command {
+  return command
+    .option('--from <date>', 'only this day and later')
+    .option('--to <date>', 'only this day and earlier')
+    .option('--date-order <order>', 'mdy or dmy, for dates like 04-05-2008')
+    .option('--site <url>', 'only this site collection, or what lies below any other URL')
+    .option('--include-automated', 'count crawlers and system accounts as people')
+    .option('--anonymize', 'replace user names, also in URLs');
+}
+
+export function reportCommand(program: Command): void {
+  const command = program
+    .command('report')
+    .description('write the usage report as one HTML page')
+    .option('--out <file>', 'where to write the page; - is standard output')
+    .option('--json', 'print the figures as JSON')
+    .action(report);
+  examples(
+    databaseOptions(filterOptions(command)),
+    'report --out usage.html',
+    'report --out march.html --from 2008-03-01 --to 2008-03-31 --anonymize',
+    'report --json --site http://intranet.example.com/sites/hr',
+  );
+}
+
+async function report(flags: { out?: string; includeAutomated?: boolean }, command: Command): Promise<void> {
+  const { patienceAtTerminal, say, settingsOf, warn, write } = await import('../terminal.js');
+  const { writeReport } = await import('../../report/report.js');
+  const settings = await settingsOf(command);
+  await writeReport(settings, flags, patienceAtTerminal(settings), { say, warn, write });
+}

@@ -1,0 +1,1 @@
+SELECT internal.folded(@text) AS folded

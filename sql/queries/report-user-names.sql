@@ -1,0 +1,1 @@
+SELECT DISTINCT user_key FROM ReportHits

@@ -1,0 +1,51 @@
+import Bowser from 'bowser';
+import type { Scope } from './scope.js';
+import type { Figures, Share, Top } from './types.js';
+import { MOST_ROWS } from './usage.js';
+
+const UNKNOWN = 'Other or unknown';
+/** Bowser knows browsers only. The first that matches wins. */
+const OFFICE_CLIENTS: [RegExp, string][] = [
+  [/WebDAV|Internet Publishing Provider/i, 'WebDAV (Explorer view)'],
+  [/FrontPage/i, 'Office or FrontPage'],
+  [/Microsoft Office|MSOffice/i, 'Microsoft Office'],
+];
+/** What names a client is near the start, and Bowser's patterns are slow on long text. */
+const LONGEST_AGENT = 400;
+
+export function clientOf(userAgent: string): { browser: string; system: string } {
+  const { browser, os } = Bowser.parse(userAgent.slice(0, LONGEST_AGENT) || '-');
+  const known = browser.name !== undefined && Object.values(Bowser.BROWSER_MAP).includes(browser.name);
+  // The other browsers have a new version every few weeks.
+  const version = browser.name === 'Internet Explorer' ? ` ${browser.version?.split('.')[0] ?? ''}`.trimEnd() : '';
+  const office = OFFICE_CLIENTS.find(([pattern]) => pattern.test(userAgent))?.[1];
+  return {
+    browser: office ?? (known ? `${browser.name}${version}` : UNKNOWN),
+    system: os.name === 'Windows' && os.versionName ? `Windows ${os.versionName}` : os.name || UNKNOWN,
+  };
+}
+
+/** Without people: one person uses several agents, so those of AgentUsage can't be added up. */
+export async function clientShares(scope: Scope): Promise<Pick<Figures, 'browsers' | 'systems'>> {
+  const shares = { browser: new Map<string, Share>(), system: new Map<string, Share>() };
+  const agents = await scope.select(
+    'SELECT user_agent, human_hits, page_views FROM AgentUsage AS u WHERE human_hits > 0',
+  );
+  for await (const page of agents.pages) {
+    for (const [agent, humanHits, pageViews] of page as [string, number, number][]) {
+      const client = clientOf(agent);
+      for (const side of ['browser', 'system'] as const) {
+        const name = client[side];
+        const share = shares[side].get(name) ?? { name, humanHits: 0, pageViews: 0 };
+        share.humanHits += humanHits;
+        share.pageViews += pageViews;
+        shares[side].set(name, share);
+      }
+    }
+  }
+  const top = (all: Map<string, Share>): Top<Share> => ({
+    total: all.size,
+    rows: [...all.values()].sort((a, b) => b.humanHits - a.humanHits || (a.name < b.name ? -1 : 1)).slice(0, MOST_ROWS),
+  });
+  return { browsers: top(shares.browser), systems: top(shares.system) };
+}

@@ -1,0 +1,106 @@
+// The figures, the page's script and chart.js as one file that asks for nothing else.
+import { createHash } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { packagePath } from '../core/package.js';
+import { counted } from '../core/text.js';
+import type { Entry, Figures, Top } from './types.js';
+
+/** With the scripts, a page stays under 3 MB. */
+const MOST_DATA_BYTES = 2_600_000;
+/** Tried in turn until the figures fit: characters of a text, rows of a site's list, runs that keep their details. */
+const ALLOWANCES = [
+  [1000, 1000, 1000],
+  [300, 25, 200],
+  [200, 3, 100],
+  [120, 1, 50],
+  [60, 0, 20],
+  [30, 0, 20],
+  [10, 0, 5],
+];
+
+/** A browser hashes a script after it has made its line ends alike. */
+function asset(path: string): string {
+  return readFileSync(path, 'utf8').replaceAll('\r\n', '\n');
+}
+
+function chartLibrary(): string {
+  const main = createRequire(import.meta.url).resolve('chart.js');
+  // Its build includes this one.
+  const color = createRequire(main).resolve('@kurkle/color');
+  const licences = [join(main, '../../LICENSE.md'), join(color, '../../LICENSE')];
+  const notices = licences.map((file) => `/*!\n${asset(file)}*/\n`);
+  return notices.join('') + asset(join(dirname(main), 'chart.umd.min.js')).replace(/^\/\/# sourceMappingURL.*$/m, '');
+}
+
+/** The page's modules as one. Only main.js does anything by itself, so it comes last. */
+function pageScript(folder: string): string {
+  const modules = readdirSync(folder).filter((file) => file.endsWith('.js') && file !== 'main.js');
+  return [...modules.sort(), 'main.js']
+    .map((file) => asset(join(folder, file)).replace(/^import .*;\n/gm, ''))
+    .join('');
+}
+
+function clip(text: string, most: number): string {
+  return text.length <= most ? text : `${text.slice(0, most / 2)}…${text.slice(-most / 2)}`;
+}
+
+/** JSON that can stand in a script element. A list of objects is written as its keys and rows of values. */
+function pack(figures: Figures, [characters, siteRows, runs]: number[]): string {
+  const siteDetails = figures.siteDetails.map(({ trend, webs, pages, documents, users }, index) => {
+    const site = `${figures.sites.rows[index].name}/`;
+    const within = ({ total, rows }: Top<Entry>): Top<Entry> => ({
+      total,
+      rows: rows.slice(0, siteRows).map((row) => ({
+        ...row,
+        name: `${row.name}/`.startsWith(site) ? `/${row.name.slice(site.length)}` : row.name,
+      })),
+    });
+    return { trend, webs: within(webs), pages: within(pages), documents: within(documents), users: within(users) };
+  });
+  const { loading } = figures.trust;
+  const rows = loading?.runs.rows.map((run, index) =>
+    index < runs ? run : { ...run, steps: [], messages: { ...run.messages, rows: [] } },
+  );
+  const trust = { ...figures.trust, loading: loading && { ...loading, runs: { ...loading.runs, rows } } };
+  const compact = (key: string, value: unknown): unknown => {
+    if (typeof value === 'string') return ['name', 'path', 'message'].includes(key) ? clip(value, characters) : value;
+    if (!Array.isArray(value) || value[0]?.constructor !== Object) return value;
+    const keys = Object.keys(value[0]);
+    return { $: keys, rows: value.map((row) => keys.map((name) => compact(name, row[name]))) };
+  };
+  return JSON.stringify({ ...figures, siteDetails, trust }, compact).replaceAll('<', '\\u003c');
+}
+
+export function renderPage(figures: Figures): string {
+  let data = '';
+  for (const allowance of ALLOWANCES) {
+    data = pack(figures, allowance);
+    if (Buffer.byteLength(data) <= MOST_DATA_BYTES) break;
+  }
+  const folder = packagePath('dist/report/page');
+  const [style, library, script] = [asset(join(folder, 'style.css')), chartLibrary(), pageScript(folder)];
+  const allow = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
+  const policy = `default-src 'none'; script-src ${allow(library)} ${allow(script)}; style-src ${allow(style)}; base-uri 'none'; form-action 'none'`;
+  const { period, usage } = figures;
+  const title = `SharePoint usage${period ? `, ${period.from} to ${period.to}` : ''}`;
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${title}</title>
+<style>${style}</style>
+</head>
+<body>
+<noscript><main><h1>${title}</h1><p>${counted(usage.pageViews, 'page view')} by ${counted(usage.people, 'person', 'people')}.
+For the charts and tables, save this file and open it in a browser that runs scripts.</p></main></noscript>
+<script type="application/json" id="figures">${data}</script>
+<script>${library}</script>
+<script type="module">${script}</script>
+</body>
+</html>
+`;
+}

@@ -1,0 +1,111 @@
+import { el, set } from './dom.js';
+import { addDays, counted, date, dates, number, WEEKDAYS, weekdayOf } from './words.js';
+
+const BLUE = '#2f6db5';
+const PALE_BLUE = '#c5d8ee';
+/** Past this many days, a line of weekly averages shows the trend that the weekends would hide. */
+const MOST_PLAIN_BARS = 150;
+
+export interface Series {
+  label: string;
+  /** The first day of the first value. */
+  from: string;
+  /** The days in each value. */
+  step: number;
+  values: number[];
+  format?(value: number): string;
+}
+
+function weeklyAverage(values: number[]): (number | null)[] {
+  const sum = (end: number): number => values.slice(end - 7, end).reduce((a, b) => a + b);
+  return values.map((_, index) => (index < 3 || index + 4 > values.length ? null : Math.round(sum(index + 4) / 7)));
+}
+
+/** The days that get a label: the first of each month in a long period, and any that there is room for otherwise. */
+function tickLabel(days: string[], index: number, step: number): string | null {
+  if (days.length * step <= 100) return date(days[index]).slice(0, -5);
+  const day = days[index];
+  return Number(day.slice(8)) <= step ? date(day).replace(/^\d+ /, '') : null;
+}
+
+/** Draws in `frame`, in place of any earlier chart. */
+export function drawSeries(frame: HTMLElement, { label, from, step, values, format = number }: Series): void {
+  const earlier = frame.querySelector('canvas');
+  if (earlier) Chart.getChart(earlier)?.destroy();
+  const days = values.map((_, index) => addDays(from, index * step));
+  const highest = Math.max(0, ...values);
+  const summary = `${label} from ${date(from)}, at most ${format(highest)} in ${counted(step, 'day')}`;
+  const canvas = set(el('canvas'), { role: 'img', 'aria-label': summary }) as HTMLCanvasElement;
+  frame.replaceChildren(canvas);
+  const long = step === 1 && values.length > MOST_PLAIN_BARS;
+  const average = { label: 'Average of 7 days', data: weeklyAverage(values), borderColor: BLUE, backgroundColor: BLUE };
+  const width = long ? { barPercentage: 1, categoryPercentage: 1 } : { categoryPercentage: 0.9, maxBarThickness: 44 };
+  const period = (index: number): string =>
+    step === 1
+      ? `${weekdayOf(days[index])} ${date(days[index])}`
+      : dates({ from: days[index], to: addDays(days[index], step - 1) });
+
+  Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
+  Chart.defaults.color = '#5b6675';
+  new Chart<'bar' | 'line'>(canvas, {
+    type: 'bar',
+    data: {
+      labels: days,
+      datasets: [
+        ...(long ? [{ type: 'line' as const, ...average, borderWidth: 1.75, pointRadius: 0 }] : []),
+        { label, data: values, backgroundColor: long ? PALE_BLUE : BLUE, ...width },
+      ],
+    },
+    options: {
+      animation: false,
+      maintainAspectRatio: false,
+      devicePixelRatio: Math.max(2, devicePixelRatio),
+      interaction: { mode: 'index', intersect: false },
+      plugins: {
+        legend: { display: long, align: 'end', labels: { boxWidth: 10, boxHeight: 10 } },
+        tooltip: {
+          callbacks: {
+            title: ([{ dataIndex }]) => period(dataIndex),
+            label: ({ dataset, raw }) => `${dataset.label}: ${format(Number(raw))}`,
+          },
+        },
+      },
+      scales: {
+        x: {
+          grid: { display: false },
+          ticks: { maxRotation: 0, autoSkipPadding: 28, callback: (_, index) => tickLabel(days, index, step) },
+        },
+        y: {
+          beginAtZero: true,
+          border: { display: false },
+          grid: { color: '#e9edf2' },
+          ticks: { maxTicksLimit: 6, precision: 0, callback: (value) => format(Number(value)) },
+        },
+      },
+    },
+  });
+}
+
+/** Hits by weekday and hour, as a table whose cells are shaded. */
+export function heatMap(hours: number[][]): HTMLElement {
+  const highest = Math.max(1, ...hours.flat());
+  const clock = (hour: number): string => String(hour).padStart(2, '0');
+  const cell = (hits: number, weekday: string, hour: number): HTMLElement => {
+    const title = `${weekday}, ${clock(hour)}:00 to ${clock(hour)}:59: ${counted(hits, 'hit')}`;
+    const element = set(el('td', el('span.unseen', number(hits))), { title });
+    element.style.backgroundColor = hits > 0 ? `rgb(47 109 181 / ${0.08 + (0.92 * hits) / highest})` : '';
+    return element;
+  };
+  const rows = WEEKDAYS.map((weekday, index) =>
+    el(
+      'tr',
+      set(el('th', weekday.slice(0, 3)), { scope: 'row' }),
+      ...hours[index].map((hits, hour) => cell(hits, weekday, hour)),
+    ),
+  );
+  const top = hours[0].map((_, hour) =>
+    set(el('th', el(hour % 3 ? 'span.unseen' : 'span', clock(hour))), { scope: 'col' }),
+  );
+  const grid = el('table.heat', el('thead', el('tr', el('td'), ...top)), el('tbody', ...rows));
+  return set(grid, { 'aria-label': 'Hits by weekday and hour' });
+}

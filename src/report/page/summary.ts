@@ -1,0 +1,64 @@
+// The answers, before any table.
+import type { Figures } from '../types.js';
+import { type Child, el, set } from './dom.js';
+import { defaultIdlePeriod, idleSentence, TOO_SHORT } from './idle.js';
+import { MEASURES } from './lists.js';
+import { trustSentence } from './trust.js';
+import { change, counted, percent } from './words.js';
+
+function headline({ usage, comparison, period }: Figures): HTMLElement {
+  const tiles = MEASURES.map(({ title, key, format }) => {
+    const whole = comparison?.current.from === period?.from;
+    const since = comparison && (comparison.days === 1 ? 'day' : `${comparison.days} days`);
+    const trend = comparison && el('b', change(comparison.current[key], comparison.before[key]));
+    return el(
+      'div.tile',
+      el('dt', title),
+      el('dd.figure', format(usage[key])),
+      comparison && el('dd.trend', ...(whole ? [trend, ` on the ${since} before`] : [`Last ${since}: `, trend])),
+    );
+  });
+  return el('dl.tiles', ...tiles);
+}
+
+function automatedNote({ usage, options }: Figures): string {
+  const hits = `${counted(usage.automatedHits, 'hit')} by crawlers and system accounts`;
+  const are = usage.automatedHits === 1 ? 'is' : 'are';
+  if (usage.automatedHits === 0) return 'No hit was by a crawler or a system account.';
+  return `${hits} (${percent(usage.automatedHits, usage.hits)} of all) ${are} ${options.includeAutomated ? 'included' : 'left out'}.`;
+}
+
+export function summary(figures: Figures): HTMLElement {
+  const { sites, documents, idle, usage } = figures;
+  const [site, opened] = [sites.rows[0], documents.rows[0]];
+  const answer = (id: string, label: string, ...text: Child[]): HTMLElement =>
+    el('li', set(el('a', label), { href: `#${id}` }), el('span', ...text));
+  const people = (count: number): string => (count > 0 ? ` by ${counted(count, 'person', 'people')}` : '');
+  const unused = idle.periods.length > 1 ? idleSentence(idle, idle.periods[defaultIdlePeriod(idle)]) : [TOO_SHORT];
+  const trust = trustSentence(figures);
+  const answers = el(
+    'ul.card.answers',
+    site &&
+      answer(
+        'what',
+        'Busiest site',
+        el('b', site.name),
+        ` has ${percent(site.pageViews, usage.pageViews)} of the page views. People used ${counted(sites.total, 'site')}.`,
+      ),
+    opened &&
+      answer(
+        'what',
+        'Top document',
+        el('b', opened.name.replace(/.*\//s, '')),
+        ` had ${counted(opened.humanHits, 'hit')}${people(opened.people)}.`,
+      ),
+    idle.periods.length > 0 && answer('idle', 'Idle', ...unused),
+    answer('trust', 'The data', el(trust.sound ? 'span.good' : 'span.warn', trust.text)),
+  );
+  const nothing = el(
+    'p.card.empty',
+    'There are no hits to report. Load some logs, or check the days and site asked for.',
+  );
+  const top = usage.hits > 0 ? [headline(figures), el('p.note', automatedNote(figures))] : [nothing];
+  return set(el('section', el('h2.unseen', 'Summary'), ...top, answers), { id: 'summary' });
+}

@@ -1,0 +1,149 @@
+import type { Coverage, Figures, Loading, Problem, RunEntry, RunStep, Top } from '../types.js';
+import { button, card, el, openDialog, section, tabs } from './dom.js';
+import { type Column, table } from './table.js';
+import { counted, date, dates, daysIn, duration, number } from './words.js';
+
+const WITHHELD = 'Withheld, since it may name a person';
+const LISTED_GAPS = 6;
+const SOUND_STATUSES = ['succeeded', 'running'];
+
+export function trustSentence({ trust: { coverage, incompleteDays, loading } }: Figures): {
+  sound: boolean;
+  text: string;
+} {
+  const lastLoad = loading?.runs.rows.find((run) => run.kind === 'load');
+  const faults = [
+    incompleteDays > 0 && `A log is missing on ${counted(incompleteDays, 'day')}.`,
+    loading?.rejections.total && `${counted(loading.rejections.total, 'record')} could not be loaded.`,
+    loading?.files.total && `${counted(loading.files.total, 'file is', 'files are')} not loaded in full.`,
+    lastLoad &&
+      ![...SOUND_STATUSES, 'completed'].includes(lastLoad.status) &&
+      `The last load's status is "${lastLoad.status}".`,
+  ].filter(Boolean);
+  if (faults.length > 0) return { sound: false, text: faults.join(' ') };
+  if (coverage.total === 0) return { sound: false, text: 'No log is loaded for this report.' };
+  return { sound: true, text: `Every day has its logs${loading ? ', and no record or file waits to be loaded' : ''}.` };
+}
+
+function strip(row: Coverage): HTMLElement {
+  const marks = row.gaps.map((gap) => {
+    const mark = el('i');
+    mark.style.left = `${(100 * (daysIn({ from: row.from, to: gap.from }) - 1)) / daysIn(row)}%`;
+    mark.style.width = `${(100 * daysIn(gap)) / daysIn(row)}%`;
+    mark.title = dates(gap);
+    return mark;
+  });
+  const latest = row.gaps.slice(-LISTED_GAPS).map(dates).join(', ');
+  const missing = latest && `No log on ${latest}${row.gaps.length > LISTED_GAPS ? ', and earlier days' : ''}`;
+  return el('div', dates(row), el('div.strip', ...marks), missing && el('div.folder', missing));
+}
+
+function coverageTable(coverage: Top<Coverage>): HTMLElement {
+  return table(coverage, {
+    of: 'web applications and servers',
+    command: 'moss-etl query "SELECT * FROM LoggedDays"',
+    empty: 'No log is loaded for these days.',
+    columns: [
+      { title: 'Web application', value: (row) => row.webApplication, style: ['name'] },
+      { title: 'Server', value: (row) => row.server ?? 'any', style: ['text'] },
+      { title: 'Logs', value: (row) => row.from, show: strip, style: ['name'] },
+      { title: 'Days missing', value: (row) => row.missingDays },
+    ],
+  });
+}
+
+function problemTable(problems: Top<Problem>, of: string, command: string): HTMLElement {
+  return table(problems, {
+    of,
+    command,
+    columns: [
+      { title: 'Day', value: (row) => row.day, show: ({ day }) => day && date(day), style: ['text'] },
+      { title: 'Problem', value: (row) => row.what, style: ['text'] },
+      { title: 'File', value: (row) => row.path ?? WITHHELD, style: ['name'] },
+      { title: 'Reason', value: (row) => row.message, style: ['name'] },
+    ],
+  });
+}
+
+function startOf({ started }: RunEntry): string {
+  return `${date(started)} ${started.slice(11, 16)} ${started.slice(-6)}`;
+}
+
+function openRun(run: RunEntry): void {
+  const command = `moss-etl runs ${run.id}`;
+  const stepColumns: Column<RunStep>[] = [
+    { title: 'Step', value: (row) => row.path, style: ['name'] },
+    { title: 'Times run', value: (row) => row.passes },
+    { title: 'Failed', value: (row) => row.failures },
+    { title: 'Duration', value: (row) => row.milliseconds, show: (row) => duration(row.milliseconds) },
+  ];
+  const steps = { total: run.steps.length, rows: run.steps };
+  const counts = { Read: run.read, Inserted: run.inserted, 'Already loaded': run.bounced, Rejected: run.rejected };
+  const tiles = Object.entries(counts).map(([title, count]) =>
+    el('div.tile', el('dt', title), el('dd.figure', number(count ?? 0))),
+  );
+  const messages = table(run.messages, {
+    of: 'errors and warnings',
+    command,
+    empty: 'No errors or warnings are stored.',
+    columns: [
+      { title: 'Event', value: (row) => row.event, style: ['text'] },
+      { title: 'Step', value: (row) => row.source, style: ['text'] },
+      { title: 'Message', value: (row) => row.message ?? WITHHELD, style: ['name'] },
+    ],
+  });
+  openDialog(
+    `Started ${startOf(run)} by ${run.caller}${run.machine ? ` on ${run.machine}` : ''}`,
+    `Run ${run.id}: ${run.kind}, ${run.status}`,
+    run.read !== null && el('dl.tiles', ...tiles),
+    card(
+      'Steps',
+      table(steps, { of: 'steps', command, columns: stepColumns, empty: `None on this page. See: ${command}` }),
+    ),
+    card('Errors and warnings', messages),
+  );
+}
+
+function runsTable({ runs, runCounts }: Loading): HTMLElement {
+  const status = (run: RunEntry): HTMLElement =>
+    el(SOUND_STATUSES.includes(run.status) ? 'span.good' : 'span.warn', run.status);
+  const link = (run: RunEntry): HTMLElement => button('.link', `Run ${run.id}`, () => openRun(run));
+  const list = table(runs, {
+    of: 'runs',
+    command: 'moss-etl runs',
+    columns: [
+      { title: 'Run', value: (run) => run.id, show: link, style: ['text'] },
+      { title: 'Command', value: (run) => run.kind, style: ['text', 'minor'] },
+      { title: 'Status', value: (run) => run.status, show: status, style: ['text'] },
+      { title: 'Started', value: (run) => run.started, show: startOf, style: ['text', 'minor'] },
+      {
+        title: 'Duration',
+        value: (run) => run.milliseconds,
+        show: ({ milliseconds }) => (milliseconds === null ? '–' : duration(milliseconds)),
+        style: ['minor'],
+      },
+      { title: 'Inserted', value: (run) => run.inserted },
+      { title: 'Rejected', value: (run) => run.rejected, style: ['minor'] },
+      { title: 'Messages', value: (run) => run.messages.total },
+    ],
+  });
+  const counts = runCounts.map((each) => `${number(each.runs)} ${each.status}`).join(', ');
+  return el('div', list, counts && el('p.note', `All runs: ${counts}. Choose one for its steps, errors and warnings.`));
+}
+
+export function trustSection(figures: Figures): HTMLElement {
+  const { coverage, loading } = figures.trust;
+  return section(
+    'trust',
+    'Can I trust it?',
+    trustSentence(figures).text,
+    card('Days with a log', coverageTable(coverage)),
+    loading
+      ? tabs('Lists of loads', {
+          Runs: runsTable(loading),
+          'Open rejections': problemTable(loading.rejections, 'open rejections', 'moss-etl errors list'),
+          'Files not loaded': problemTable(loading.files, 'files waiting to be loaded', 'moss-etl files'),
+        })
+      : el('p.note', 'Runs and rejections are not shown: the login that made this report may not read them.'),
+  );
+}

@@ -1,0 +1,81 @@
+import type { Figures, Period } from '../types.js';
+import { drawSeries, heatMap } from './charts.js';
+import { card, choices, el, section, set } from './dom.js';
+import { exportCommand, MEASURES } from './lists.js';
+import { type Column, table } from './table.js';
+import { addDays, change, counted, date, dates, daysIn, WEEKDAYS, weekdayOf } from './words.js';
+
+type DayRow = Figures['days'][number];
+
+function byDay(figures: Figures, period: Period): HTMLElement {
+  const known = new Map(figures.days.map((row) => [row.day, row]));
+  const rows = Array.from({ length: daysIn(period) }, (_, index) => known.get(addDays(period.from, index)));
+  const [title, frame] = [el('h3'), el('div.chart')];
+  const draw = (index: number): void => {
+    const { title: label, key, format } = MEASURES[index];
+    title.textContent = `${label} by day`;
+    const values = rows.map((row) => row?.[key] ?? 0);
+    // By then the frame is on the page, and has a size.
+    queueMicrotask(() => drawSeries(frame, { label, from: period.from, step: 1, values, format }));
+  };
+  const columns: Column<DayRow>[] = [
+    { title: 'Day', value: (row) => row.day, show: (row) => `${row.day}, ${weekdayOf(row.day)}`, style: ['name'] },
+    ...MEASURES.map(({ title, key, format }) => ({
+      title,
+      value: (row: DayRow) => row[key],
+      show: (row: DayRow) => format(row[key]),
+    })),
+    { title: 'Automated hits', value: (row) => row.automatedHits, style: ['minor'] },
+  ];
+  const newestFirst = { total: figures.days.length, rows: [...figures.days].reverse() };
+  const list = table(newestFirst, { of: 'days', columns, command: exportCommand(figures, 'DailyUsage') });
+  const titles = MEASURES.map((measure) => measure.title);
+  return el(
+    'div.card',
+    el('div.heading', title, choices('Figure to draw', titles, draw)),
+    frame,
+    el('details', el('summary', 'As a table'), list),
+  );
+}
+
+function periods({ comparison }: Figures): HTMLElement {
+  const title = 'Against the period before';
+  if (!comparison) return card(title, el('p.empty', 'There are no earlier hits to compare with.'));
+  const { current, before, days } = comparison;
+  const head = ['', 'Before', days === 1 ? 'Last day' : `Last ${days} days`, 'Change'].map((text) =>
+    el(text ? 'th' : 'td', text),
+  );
+  const rows = MEASURES.map(({ title, key, format }) =>
+    el(
+      'tr',
+      set(el('th.text', title), { scope: 'row' }),
+      ...[format(before[key]), format(current[key]), change(current[key], before[key])].map((text) => el('td', text)),
+    ),
+  );
+  return card(
+    title,
+    el('div.scroller', el('table', el('thead', el('tr', ...head)), el('tbody', ...rows))),
+    el('p.note', `${dates(current)}, against ${dates(before)}.`),
+  );
+}
+
+export function whenSection(figures: Figures, period: Period): HTMLElement {
+  const busiest = figures.days.reduce((most, row) => (row.pageViews > most.pageViews ? row : most));
+  const cells = figures.hours.flat();
+  const peak = cells.indexOf(Math.max(...cells));
+  const lead =
+    `The busiest day was ${weekdayOf(busiest.day)} ${date(busiest.day)}, with ${counted(busiest.pageViews, 'page view')}. ` +
+    `The busiest hour of the week starts on ${WEEKDAYS[Math.floor(peak / 24)]} at ${peak % 24}:00.`;
+  const heat = card(
+    'Hits by weekday and hour',
+    heatMap(figures.hours),
+    el('p.note', 'Darker is busier. Times are as logged.'),
+  );
+  return section(
+    'when',
+    'How much, and when?',
+    figures.usage.humanHits > 0 && figures.days.length > 1 && lead,
+    byDay(figures, period),
+    el('div.pair', heat, periods(figures)),
+  );
+}

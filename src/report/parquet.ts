@@ -1,0 +1,58 @@
+import { dirname, join } from 'node:path';
+import type { Database, ResultSet, Row, Value } from '../db/database.js';
+import { duckdb, sqlText } from '../db/duckdb/driver.js';
+import { append } from '../db/duckdb/values.js';
+
+/** The same from both stores, whatever each gives a sum or a count. Any other column is text. */
+const TYPES: [RegExp, string][] = [
+  [/^(hit_time|last_use|first_hit)$/, 'TIMESTAMP'],
+  [/^(day|logs_from|logs_to)$/, 'DATE'],
+  [/^(site_id|web_id)$/, 'UUID'],
+  [/^(is_\w+|status|file_id|weekday|hour|idle_days)$/, 'INTEGER'],
+  [/^(\w*hits|page_views|people|sites|bytes|file_offset)$/, 'BIGINT'],
+];
+const OPTIONS = '(FORMAT parquet, COMPRESSION snappy, USE_TMP_FILE false)';
+
+function typeOf(column: string): string {
+  return TYPES.find(([names]) => names.test(column))?.[1] ?? 'VARCHAR';
+}
+
+/** Has the DuckDB store write a statement's rows itself. Gives their number. */
+export async function copyToParquet(db: Database, [sql, params]: [string, Row], path: string): Promise<number> {
+  const columns = await db.rows<{ column_name: string }>(`DESCRIBE ${sql}`, params);
+  const typed = columns.map(({ column_name: name }) => `CAST("${name}" AS ${typeOf(name)}) AS "${name}"`);
+  await db.run(`COPY (SELECT ${typed.join(', ')} FROM (${sql})) TO ${sqlText(path)} ${OPTIONS}`, params);
+  const pattern = path.replace(/[*?[]/g, '[$&]');
+  const [{ num_rows }] = await db.rows<{ num_rows: number }>(`FROM parquet_file_metadata(${sqlText(pattern)})`);
+  return num_rows;
+}
+
+/** Passes rows through a DuckDB of its own. What its memory can't hold waits beside `path`, in a private folder. */
+export async function writeParquet({ columns, pages }: ResultSet, path: string): Promise<void> {
+  const instance = await duckdb.DuckDBInstance.create(':memory:', {
+    autoinstall_known_extensions: 'false',
+    autoload_known_extensions: 'false',
+    memory_limit: '512MiB',
+    threads: '1',
+    temp_directory: join(dirname(path), 'spill'),
+  });
+  const connection = await instance.connect();
+  try {
+    await connection.run(`CREATE TABLE result (${columns.map((name) => `"${name}" ${typeOf(name)}`).join(', ')})`);
+    const appender = await connection.createAppender('result');
+    try {
+      for await (const page of pages) {
+        for (const row of page) {
+          for (const cell of row) append(appender, cell as Value);
+          appender.endRow();
+        }
+      }
+    } finally {
+      appender.closeSync();
+    }
+    await connection.run(`COPY result TO ${sqlText(path)} ${OPTIONS}`);
+  } finally {
+    connection.closeSync();
+    instance.closeSync();
+  }
+}

@@ -1,0 +1,50 @@
+// The patterns that make a hit automated.
+import { EtlError, UsageError } from '../core/errors.js';
+import type { Database, ResultSet } from '../db/database.js';
+import { fold } from './scope.js';
+
+const LONGEST_PATTERN = 400;
+
+export interface Pattern {
+  field: 'agent' | 'user';
+  pattern: string;
+}
+
+export function patternsOf(flags: Partial<Record<Pattern['field'], string[]>>): Pattern[] {
+  const patterns = (['agent', 'user'] as const).flatMap((field) =>
+    (flags[field] ?? []).map((pattern) => ({ field, pattern: pattern.trim() })),
+  );
+  if (patterns.length === 0) throw new UsageError('Give a pattern, with --agent or --user.');
+  for (const { field, pattern } of patterns) {
+    if (/^[*\\]*$/.test(pattern)) throw new UsageError(`--${field} "${pattern}" would make everyone automated.`);
+    if (pattern.length > LONGEST_PATTERN)
+      throw new UsageError(`--${field} is longer than ${LONGEST_PATTERN} characters.`);
+  }
+  return patterns;
+}
+
+export function listPatterns(db: Database): Promise<ResultSet> {
+  return db.select('SELECT field, pattern FROM AutomatedPatterns ORDER BY field, like_pattern');
+}
+
+/** Adds or removes all of them or none, and says what it did. */
+export async function changePatterns(db: Database, change: 'add' | 'remove', given: Pattern[]): Promise<string[]> {
+  const patterns: Pattern[] = [];
+  for (const { field, pattern } of given) patterns.push({ field, pattern: await fold(db, pattern) });
+  // Compared by code point: a SQL Server collation may take "é" for "e".
+  const exactly = db.dialect === 'mssql' ? ' COLLATE Latin1_General_BIN2' : '';
+  const remove = `DELETE FROM internal.automated_patterns WHERE field = @field AND pattern${exactly} = @pattern`;
+  return db.transaction(async (session) => {
+    const lines: string[] = [];
+    for (const { field, pattern } of patterns) {
+      const name = `${field} pattern "${pattern}"`;
+      const known = (await session.run(remove, { field, pattern })) > 0;
+      if (change === 'add') await session.insert('internal.automated_patterns', [{ field, pattern }]);
+      else if (!known) throw new EtlError(`There is no ${name}. "moss-etl automated" lists them.`);
+      lines.push(
+        change === 'remove' ? `Removed the ${name}.` : known ? `The ${name} was there.` : `Added the ${name}.`,
+      );
+    }
+    return lines;
+  });
+}

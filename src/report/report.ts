@@ -1,0 +1,71 @@
+// The two commands, from their settings to what they say.
+import { writeFile } from 'node:fs/promises';
+import { UsageError } from '../core/errors.js';
+import type { Patience } from '../core/retry.js';
+import { counted } from '../core/text.js';
+import { withDatabase } from '../db/open.js';
+import { cellJson } from '../output/cells.js';
+import type { Settings } from '../settings/settings.js';
+import { type ExportRequest, exportRows, planExport } from './export.js';
+import { gatherFigures } from './figures.js';
+import { renderPage } from './html.js';
+import { checkOut, replaceFile } from './out-file.js';
+
+export interface Terminal {
+  write(text: string): Promise<void>;
+  say(line: string): Promise<void>;
+  warn(message: string): void;
+}
+
+type Flags = Pick<ExportRequest, 'out' | 'includeAutomated' | 'view' | 'user' | 'url'>;
+
+/** The file to write, or none for standard output. */
+async function fileOf({ out }: Flags, { db }: Settings): Promise<string | undefined> {
+  return out === undefined || out === '-' ? undefined : checkOut(out, db);
+}
+
+function noHits({ from, to, site }: Settings, { user, url }: Flags): string | undefined {
+  const given = Object.entries({ from, to, site, user, url }).filter(([, value]) => value !== undefined);
+  return given.length > 0
+    ? `Nothing matches ${given.map(([flag, value]) => `--${flag} ${value}`).join(' ')}.`
+    : undefined;
+}
+
+export async function writeReport(
+  settings: Settings,
+  flags: Flags,
+  patience: Patience,
+  terminal: Terminal,
+): Promise<void> {
+  const { from, to, site, anonymize, json } = settings;
+  if (flags.out === undefined && !json) throw new UsageError('Name the page with --out FILE, or give --json.');
+  if (flags.out === '-' && json) throw new UsageError('--json and --out - would both use standard output.');
+  const file = await fileOf(flags, settings);
+  const options = { from, to, site, anonymize, includeAutomated: flags.includeAutomated };
+  const figures = await withDatabase(settings.db, 'read', patience, (db) => gatherFigures(db, options, patience.clock));
+  const { period, usage } = figures;
+  if (usage.hits === 0 && !settings.quiet) terminal.warn(noHits(settings, flags) ?? 'The database holds no hits.');
+
+  if (file) await replaceFile(file, (unfinished) => writeFile(unfinished, renderPage(figures)));
+  if (json) return terminal.write(`${cellJson(figures as never)}\n`);
+  if (!file) return terminal.write(renderPage(figures));
+  const use = `${counted(usage.pageViews, 'page view')} by ${counted(usage.people, 'person', 'people')}`;
+  return terminal.say(`Wrote ${flags.out}: ${use}${period ? `, from ${period.from} to ${period.to}` : ''}.`);
+}
+
+export async function writeExport(
+  settings: Settings,
+  flags: Flags,
+  patience: Patience,
+  terminal: Terminal,
+): Promise<void> {
+  const { from, to, site, anonymize, format } = settings;
+  const plan = planExport({ ...flags, from, to, site, anonymize, format, out: await fileOf(flags, settings) });
+  const count = await withDatabase(settings.db, 'read', patience, (db) =>
+    exportRows(db, plan, terminal.write, patience.signal),
+  );
+  for (const warning of [plan.warning, count === 0 && noHits(settings, flags)]) {
+    if (warning && !settings.quiet) terminal.warn(warning);
+  }
+  if (plan.out) await terminal.say(`Wrote ${counted(count, 'row')} of ${plan.view} to ${flags.out}.`);
+}

@@ -1,0 +1,173 @@
+// The figures: what `report --json` prints and the page draws. The page's script shares this file, so it imports nothing.
+
+export interface Totals {
+  /** Automated ones too. */
+  hits: number;
+  automatedHits: number;
+  pageViews: number;
+  people: number;
+}
+
+/** All but `hits` and `automatedHits` leave automated hits out. */
+export interface Usage extends Totals {
+  humanHits: number;
+  bytes: number;
+}
+
+/** A site, web, URL, user, referrer or search term. */
+export interface Entry extends Usage {
+  name: string;
+  lastUse: string | null;
+}
+
+/** The first rows of a list that has `total`. */
+export interface Top<Row> {
+  total: number;
+  rows: Row[];
+}
+
+/** Both days are included. */
+export interface Period {
+  from: string;
+  to: string;
+}
+
+export interface Comparison {
+  days: number;
+  current: Period & Usage;
+  before: Period & Usage;
+}
+
+export interface SiteDetail {
+  /** Page views in each `trendDays` days of the period, the last of which end with it. */
+  trend: number[];
+  webs: Top<Entry>;
+  pages: Top<Entry>;
+  documents: Top<Entry>;
+  users: Top<Entry>;
+}
+
+export interface Share {
+  name: string;
+  humanHits: number;
+  pageViews: number;
+}
+
+export interface IdleItem {
+  name: string;
+  lastUse: string | null;
+  idleDays: number;
+  firstHit: string;
+  automatedHits: number;
+}
+
+export interface IdlePeriod {
+  /** Null for no use in any of the hits that are held. */
+  days: number | null;
+  sites: number;
+  documents: number;
+}
+
+export interface Idle {
+  /** Those that the logs are long enough for. */
+  periods: IdlePeriod[];
+  /** The logs that idle days are counted in: one for each different span among the web applications. */
+  spans: Period[];
+  knownSites: number;
+  knownDocuments: number;
+  sites: IdleItem[];
+  documents: IdleItem[];
+}
+
+/** The days with a log, for a web application on one server or, where `server` is null, on any. */
+export interface Coverage extends Period {
+  webApplication: string;
+  server: string | null;
+  missingDays: number;
+  gaps: Period[];
+}
+
+export interface RunStep {
+  path: string;
+  passes: number;
+  failures: number;
+  milliseconds: number;
+}
+
+export interface RunEntry {
+  id: number;
+  kind: string;
+  status: string;
+  started: string;
+  milliseconds: number | null;
+  caller: string;
+  machine: string | null;
+  read: number | null;
+  inserted: number | null;
+  bounced: number | null;
+  rejected: number | null;
+  steps: RunStep[];
+  /** Errors and warnings. */
+  messages: Top<{ event: string; source: string; message: string | null }>;
+}
+
+/** A rejected record or a file that is not loaded. Its path and message are null in anonymized figures. */
+export interface Problem {
+  day: string | null;
+  what: string;
+  path: string | null;
+  message: string | null;
+}
+
+export interface Loading {
+  rejections: Top<Problem>;
+  files: Top<Problem>;
+  runCounts: { status: string; runs: number }[];
+  runs: Top<RunEntry>;
+}
+
+export interface Trust {
+  coverage: Top<Coverage>;
+  /** Days on which some web application or server has no log. */
+  incompleteDays: number;
+  /** The same in all the logs, whatever the period. Idle content is counted in those. */
+  incompleteDaysEver: number;
+  prunedHits: number;
+  /** Null when the login may read only the views. */
+  loading: Loading | null;
+}
+
+export interface Figures {
+  version: string;
+  created: string;
+  options: {
+    from: string | null;
+    to: string | null;
+    site: string | null;
+    anonymize: boolean;
+    includeAutomated: boolean;
+  };
+  /** The days asked for, as far as the database has hits. */
+  period: Period | null;
+  totals: Totals;
+  usage: Usage & { anonymousHits: number };
+  comparison: Comparison | null;
+  days: (Usage & { day: string })[];
+  /** Human hits by weekday, Monday first, and hour. */
+  hours: number[][];
+  sites: Top<Entry>;
+  /** In the order of `sites`. */
+  siteDetails: SiteDetail[];
+  trendDays: number;
+  webs: Top<Entry>;
+  pages: Top<Entry>;
+  documents: Top<Entry>;
+  users: Top<Entry>;
+  insideReferrers: Top<Entry>;
+  outsideReferrers: Top<Entry>;
+  searchTerms: Top<Entry>;
+  browsers: Top<Share>;
+  systems: Top<Share>;
+  idle: Idle;
+  trust: Trust;
+}
