@@ -73,17 +73,19 @@ async function lastRun(db: Database): Promise<Finding> {
     Record<'status_name' | 'machine_name', string> & { start_time: Date; end_time: Date | null };
   const [run] = await db.rows<LastRun>(query('status-last-run'));
   if (!run) return { check: 'last run', attention: false, message: 'Last run: none yet.' };
-  const { operation_id, status_name, start_time, end_time, machine_name, row_count } = run;
+  const { operation_id, start_time, end_time, machine_name, row_count } = run;
+  // A run holds a DuckDB file to its end, and this process holds it now.
+  const state = run.status_name === 'running' && db.dialect === 'duckdb' ? 'ended unexpectedly' : run.status_name;
   const length = end_time ? `, took ${duration(end_time.getTime() - start_time.getTime())}` : '';
   return {
     check: 'last run',
     attention: false,
     name: String(operation_id),
-    state: status_name,
+    state,
     time: start_time,
     count: row_count,
     message:
-      `Last run: ${operation_id}, ${status_name}. It started on ${machine_name} at ${formatInstant(start_time)}` +
+      `Last run: ${operation_id}, ${state}. It started on ${machine_name} at ${formatInstant(start_time)}` +
       `${length} and inserted ${counted(row_count, 'row')}.`,
   };
 }

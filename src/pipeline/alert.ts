@@ -12,7 +12,7 @@ import type { Trouble } from './troubles.js';
 export interface Arrivals {
   /** When each of this machine's files last brought a new hit, retired ones too. */
   byPath: Map<string, number>;
-  /** When each source was first searched by a run. */
+  /** When a run first searched each source that may never have brought one. */
   firstSearch: Map<Source, number>;
 }
 
@@ -21,8 +21,12 @@ export async function readArrivals(db: Session, sources: Source[]): Promise<Arri
     machine: MACHINE,
   });
   const firstSearch = new Map<Source, number>();
-  for (const source of sources) {
-    const [{ start_time }] = await db.rows<{ start_time: Date | null }>(query('first-load'));
+  const unproven = sources.filter((source) => !files.some(({ path }) => isWithin(path, source.path)));
+  for (const source of unproven) {
+    // A run's sources are stored as JSON.
+    const quoted = JSON.stringify(source.path).replace(/[!%_[]/g, '!$&');
+    const params = { machine: MACHINE, pattern: `%${quoted}%` };
+    const [{ start_time }] = await db.rows<{ start_time: Date | null }>(query('first-search'), params);
     if (start_time) firstSearch.set(source, start_time.getTime());
   }
   return { byPath: new Map(files.map((file) => [file.path, file.new_hits_time.getTime()])), firstSearch };

@@ -19,7 +19,7 @@ import { type FilePlan, isDue, KEPT, planFiles } from './plan.js';
 import { keep, retireFiles } from './retire-files.js';
 import { type LoadResult, type Summary, Tally } from './summary.js';
 import { isOutOfReach, noteGoneFiles, readSituation, reportFindings, reportOddities } from './survey.js';
-import { report, reportEndings, reportingFilesOnce } from './troubles.js';
+import { report, reportEndings, reportOnce } from './troubles.js';
 
 const STATUS: Record<Result, Summary['status']> = {
   success: 'succeeded',
@@ -34,6 +34,7 @@ export async function runLoad(settings: Settings, host: LoadHost): Promise<LoadR
   const run = await Run.begin('load', settings, host);
   const tally = new Tally();
   const { troubles } = host;
+  if (troubles) reportOnce(troubles, run.root, run.logFailures);
   // A service takes turns with others all day, so only a wait that runs out is a problem.
   const onWait = (error: Error): void =>
     run.root.emit(troubles ? 'Diagnostic' : 'OnWarning', `${error.message} Waiting up to ${settings.wait} s.`);
@@ -70,7 +71,6 @@ export async function runLoad(settings: Settings, host: LoadHost): Promise<LoadR
   if (!host.signal?.aborted) reportEndings(troubles, run.root, 'run');
   if (troubles?.repeats) {
     run.root.emit('OnInformation', `Not reported again: ${counted(troubles.repeats, 'problem')} of earlier runs.`);
-    troubles.repeats = 0;
   }
 
   const result = failure ? 'failure' : host.signal?.aborted ? 'canceled' : tally.clean ? 'success' : 'completed';
@@ -146,7 +146,7 @@ async function workThrough(
   plans: FilePlan[],
 ): Promise<void> {
   const { host, run, db, tally } = context;
-  const files = reportingFilesOnce(host.troubles, run.root.begin('Files'));
+  const files = run.root.begin('Files');
   const toRead: FilePlan[] = [];
   for (const plan of plans) {
     const { action, file, known, reason = '' } = plan;

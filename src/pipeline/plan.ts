@@ -1,5 +1,5 @@
 // Decides from one `stat` and the ledger what each file needs. Nothing here opens a file.
-import { dirname } from 'node:path';
+import { dirname, sep } from 'node:path';
 import { dayBefore } from '../core/age.js';
 import { addDays, type Day } from '../core/day.js';
 import { isWithin } from '../core/files.js';
@@ -82,8 +82,12 @@ export function planFiles(files: FoundFile[], situation: Situation): FilePlan[] 
   for (const plan of plans) {
     if (plan.action === 'failed' && plan.place.day && stirred.has(plan.place.day)) plan.action = 'read';
   }
-  const dayOf = (plan: FilePlan): string => plan.place.day ?? '';
-  return plans.sort((a, b) => Number(dayOf(a) > dayOf(b)) - Number(dayOf(a) < dayOf(b)));
+  const byDay = new Map<string, FilePlan[]>();
+  for (const plan of plans) {
+    const day = plan.place.day ?? '';
+    if (!byDay.get(day)?.push(plan)) byDay.set(day, [plan]);
+  }
+  return [...byDay.keys()].sort().flatMap((day) => byDay.get(day) ?? []);
 }
 
 export function isDue({ action }: FilePlan): boolean {
@@ -131,11 +135,26 @@ class Planner {
     return plan;
   }
 
-  private placeOf(file: FoundFile): Place {
-    const folders = [dirname(file.path), file.foundIn];
+  /** A farm has a folder for each web application and day, but few of either. So each of those is read once. */
+  private placeOf({ path, foundIn }: FoundFile): Place {
+    const folder = path.slice(0, path.lastIndexOf(sep));
+    if (folder === foundIn) {
+      const cut = folder.lastIndexOf(sep);
+      const own = this.placeOfFolders(folder.slice(cut));
+      if (own.dayLevel === 0) {
+        return { ...own, webApplication: this.placeOfFolders(folder.slice(0, cut + 1)).webApplication };
+      }
+    }
+    return this.placeOfFolders(dirname(path), foundIn);
+  }
+
+  private placeOfFolders(...folders: string[]): Place {
     const key = folders.join('\0');
-    const place = this.places.get(key) ?? placeOf(folders, this.situation.settings);
-    this.places.set(key, place);
+    let place = this.places.get(key);
+    if (!place) {
+      place = placeOf(folders, this.situation.settings);
+      this.places.set(key, place);
+    }
     return place;
   }
 

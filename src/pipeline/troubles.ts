@@ -10,6 +10,7 @@ const ENDINGS = {
   file: (path) => `The problem with ${path} is over.`,
   silence: (path) => `${path} brings new hits again.`,
   prune: () => 'Pruning works again.',
+  log: () => 'A log that had failed is written again.',
   oddity: () => undefined,
 } satisfies Record<string, (subject: string) => string | undefined>;
 export type TroubleKind = keyof typeof ENDINGS;
@@ -77,17 +78,23 @@ export function reportEndings(
   for (const notice of troubles?.sweep(...sweep) ?? []) step.emit('OnInformation', notice, { notice: true });
 }
 
-/** Makes the errors about whole files, in this step and those inside it, go through `report`. */
-export function reportingFilesOnce(troubles: Troubles | undefined, step: Step): Step {
-  if (!troubles) return step;
+/**
+ * Makes the errors about whole files and log providers go through `report`, in this step and all inside it. The code
+ * that raises them knows only its own run.
+ */
+export function reportOnce(troubles: Troubles, step: Step, logFailures: string[]): Step {
   const plain = { emit: step.emit.bind(step), begin: step.begin.bind(step) };
+  const troubleOf = (message: string, { path, file_offset }: EventDetails['context'] = {}): Trouble | undefined => {
+    if (logFailures.includes(message)) return { kind: 'log', subject: message.replace(/\d+/g, '0'), message };
+    const aboutFile = step.name !== 'Find' && path !== undefined && file_offset === undefined;
+    return aboutFile ? { kind: 'file', subject: String(path), message } : undefined;
+  };
   let news = true;
-  step.begin = (...which) => reportingFilesOnce(troubles, plain.begin(...which));
+  step.begin = (...which) => reportOnce(troubles, plain.begin(...which), logFailures);
   step.emit = (name, message, details) => {
-    const { path, file_offset } = details?.context ?? {};
-    if (name === 'OnError' && path !== undefined && file_offset === undefined) {
-      news = report(troubles, plain, name, { kind: 'file', subject: String(path), message }, details);
-    } else if (name !== 'OnTaskFailed' || news) plain.emit(name, message, details);
+    const trouble = name === 'OnError' ? troubleOf(message, details?.context) : undefined;
+    if (trouble) news = report(troubles, plain, 'OnError', trouble, details);
+    else if (name !== 'OnTaskFailed' || news) plain.emit(name, message, details);
   };
   return step;
 }

@@ -1,6 +1,7 @@
 // What `watch` and `schedule` share: starting a run, and speaking between runs.
 import { announce } from '../catalog/announce.js';
 import { describeError, TransientError, UsageError } from '../core/errors.js';
+import type { OpenMode } from '../db/database.js';
 import { withDatabase } from '../db/open.js';
 import type { EventName } from '../logging/events.js';
 import { inBlackoutNow, type LoadHost } from '../pipeline/context.js';
@@ -21,6 +22,7 @@ export class Service {
   readonly troubles = new Troubles();
   /** How long the database is left to others before the next run. */
   private turn = 0;
+  private mode: OpenMode = 'create';
 
   constructor(
     readonly name: 'watch' | 'schedule',
@@ -39,10 +41,11 @@ export class Service {
     return inBlackoutNow(this.settings, this.host);
   }
 
-  /** Creates or upgrades the database. */
-  reachDatabase(wait = this.settings.wait): Promise<void> {
+  /** Creates the database the first time. If it vanishes later, it is waited for: its volume may be away. */
+  async reachDatabase(wait = this.settings.wait): Promise<void> {
     const { settings, host } = this;
-    return withDatabase(settings.db, 'create', patienceOf({ ...settings, wait }, host), async () => undefined);
+    await withDatabase(settings.db, this.mode, patienceOf({ ...settings, wait }, host), async () => undefined);
+    this.mode = 'write';
   }
 
   /**
@@ -63,11 +66,14 @@ export class Service {
   async run(settings: Settings, watcher?: LoadHost['watcher']): Promise<LoadResult | undefined> {
     const { host, troubles } = this;
     const start = host.clock.now();
+    troubles.repeats = 0;
     try {
       const result = await runLoad(settings, { ...host, troubles, watcher });
       const milliseconds = Math.max(0, host.clock.now() - start);
       if (settings.db.dialect === 'duckdb') this.turn = Math.min(milliseconds, LONGEST_TURN_MS);
       host.onRun(result, milliseconds);
+      const ended = result.status === 'failed' || this.stopped ? [] : troubles.sweep('log');
+      for (const notice of ended) await this.tell('OnInformation', notice);
       return result;
     } catch (error) {
       await this.fail(error);
