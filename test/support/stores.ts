@@ -11,11 +11,14 @@ import { tempFolder } from './folders.js';
 /** An ADO.NET connection string for a login that may create databases. */
 export const MSSQL = process.env.MOSS_ETL_TEST_MSSQL;
 
-export async function onServer(connection, statement) {
+/** Runs batches on one connection of the bare driver, and gives the last one's rows. */
+export async function onServer(connection, ...batches) {
   const { default: mssql } = await import('mssql');
-  const pool = await new mssql.ConnectionPool(`${connection};Request Timeout=120000`).connect();
+  const pool = await new mssql.ConnectionPool(`${connection};Request Timeout=120000;Max Pool Size=1`).connect();
   try {
-    return (await pool.request().batch(statement)).recordset;
+    const results = [];
+    for (const batch of batches) results.push(await pool.request().batch(batch));
+    return results.at(-1).recordset;
   } finally {
     await pool.close();
   }

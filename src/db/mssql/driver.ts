@@ -9,8 +9,6 @@ const require = createRequire(import.meta.url);
 
 /** The driver's own 15 seconds would end a report, or a batch that waits for a backup. */
 const REQUEST_MILLISECONDS = 3_600_000;
-/** The largest that an encrypted connection takes is 16,383. */
-const PACKET_BYTES = 16_000;
 const ODBC_DRIVER = 'ODBC Driver 17 for SQL Server';
 
 /** Only ODBC can log in as the account that the process runs under. */
@@ -46,7 +44,6 @@ export function poolConfig(driver: Driver, connection: Connection): Mssql.config
     validateConnection: false,
     pool: { min: 0, max: 1 },
     options: {
-      packetSize: PACKET_BYTES,
       ...parsed.options,
       // A port needs no SQL Server Browser, and the driver would drop it in favour of the instance.
       instanceName: server.includes(',') ? undefined : parsed.options?.instanceName,

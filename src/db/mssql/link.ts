@@ -6,15 +6,12 @@ import { type Connection, connectionName } from './connection-string.js';
 import { type Driver, loadDriver, poolConfig, usesOdbc } from './driver.js';
 import { breaksConnection, type Complaint, explain, explainLogin } from './errors.js';
 import { readDecimalsExactly } from './exact-decimals.js';
+import { script } from './scripts.js';
 import { type Parameter, type ResultColumn, rowReader, toParameter } from './values.js';
 
 /** The driver's own connection. */
 type Wire = { closed?: boolean; hasError?: boolean };
 type Pool = ConnectionPool & { acquire(requester: object): Promise<Wire>; release(wire: Wire): void; config: object };
-
-/** With XACT_ABORT, any error ends the whole transaction. The rest undoes what a server's `user options` may set. */
-const SETUP = `SET XACT_ABORT ON; SET NOCOUNT OFF; SET IMPLICIT_TRANSACTIONS OFF; SET ARITHABORT ON; SET DATEFORMAT mdy;
-  SELECT DB_NAME() AS name`;
 
 /** Skipping checks or triggers would need the right to alter the table, and would hide rows from a DBA's trigger. */
 const BULK_OPTIONS = { checkConstraints: true, fireTriggers: true };
@@ -59,10 +56,7 @@ export class Link {
       throw explainLogin(error, heard, name, known);
     }
     try {
-      const [database] = await link.rows<{ name: string }>(SETUP);
-      if (database.name === 'master' && !connection['initial catalog']) {
-        throw new EtlError(`No database is named in ${name}, and the login's default is master. Name one in --db.`);
-      }
+      await link.setUp(connection);
       return link;
     } catch (error) {
       await link.close();
@@ -141,6 +135,19 @@ export class Link {
       this.closing = this.pool.close().catch(() => undefined);
     }
     return this.closing;
+  }
+
+  private async setUp(connection: Connection): Promise<void> {
+    // A batch, since what is SET inside sp_executesql ends with it.
+    const { recordset } = await this.send(() => this.request().batch(script('session')));
+    const [database, schema] = recordset[0] as [string, string | null];
+    if (database === 'master' && !connection['initial catalog']) {
+      throw new EtlError(`No database is named in ${this.name}, and the login's default is master. Name one in --db.`);
+    }
+    if (schema === null) return;
+    throw new EtlError(
+      `For this login, ${schema}.UsageLog hides dbo.UsageLog in ${this.name}. Make dbo its user's default schema.`,
+    );
   }
 
   private async send<T>(task: () => Promise<T>): Promise<T> {

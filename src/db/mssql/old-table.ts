@@ -45,7 +45,7 @@ export async function planTakeOver(db: Database, keepWidths: boolean): Promise<T
     return keepWidths || type === declaration(column) ? [] : [{ name, column, type }];
   });
   const [{ collation }] = await db.rows<{ collation: string }>(
-    "SELECT CAST(DATABASEPROPERTYEX(DB_NAME(), 'Collation') AS nvarchar(128)) AS [collation]",
+    'SELECT collation_name AS [collation] FROM sys.databases WHERE name = DB_NAME()',
   );
   // ALTER COLUMN forgets both of these unless it is told again.
   const widening = changes.map(({ column, type }) => {

@@ -34,11 +34,11 @@ function limitOf(column: Column, cut: (text: string, most: number) => string): T
 }
 
 /** Never keeps half of a surrogate pair. */
-export function fitUnits(text: string, most: number): string {
+function fitUnits(text: string, most: number): string {
   return text.length <= most ? text : text.slice(0, most).replace(/[\ud800-\udbff]$/, '');
 }
 
-export function fitBytes(text: string, most: number, width: Width): string {
+function fitBytes(text: string, most: number, width: Width): string {
   if (ASCII.test(text)) return text.slice(0, most);
   let fitting = '';
   let bytes = 0;
@@ -52,8 +52,8 @@ export function fitBytes(text: string, most: number, width: Width): string {
 }
 
 /**
- * Has the server convert every character of the first plane. One that comes back as another, be it `?` or a
- * look-alike such as `L` for `Ł`, is not in the code page.
+ * Has the server convert every character of the first plane. Those that come back are in the code page. The
+ * others have become `?`, or a look-alike such as `L` for `Ł`, which is not the same text.
  */
 async function readCodePage(db: Session, collation: string): Promise<Width> {
   if (!/^\w+$/.test(collation)) throw new EtlError(`UsageLog has a collation that is not known: ${collation}.`);
@@ -66,10 +66,9 @@ async function readCodePage(db: Session, collation: string): Promise<Width> {
   for (let code = 0x80; code < 0xfffd; code++) if (code < 0xd800 || code > 0xdfff) sent.push(String.fromCharCode(code));
   const [{ kept }] = await db.rows<{ kept: string }>(
     `SELECT CAST(@sent COLLATE ${collation} AS varchar(max)) AS kept`,
-    { sent: sent.join(' ') },
+    { sent: sent.join('') },
   );
-  // A look-alike may be a space, so the answer is read by position.
-  const held = new Set(sent.filter((character, index) => kept[index * 2] === character));
+  const held = new Set(kept.replaceAll('\ufffd', ''));
   if (!DOUBLE_BYTE.includes(page)) return (character) => (held.has(character) ? 1 : 0);
   const { default: iconv } = await import('iconv-lite');
   return (character) => (held.has(character) ? iconv.encode(character, `cp${page}`).length : 0);

@@ -1,0 +1,53 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { Parser } from '@dbml/core';
+import { describe, expect, it } from 'vitest';
+import { migrationsOf } from '../../src/db/migrations.js';
+import { batchesOf, printedScript, script } from '../../src/db/mssql/scripts.js';
+
+const NAMES = readdirSync(join(import.meta.dirname, '../../sql/mssql')).map((file) => file.replace(/\.sql$/, ''));
+
+/** The syntax errors of a script. The parser also builds a model, and its complaints about that are left out. */
+function syntaxErrors(sql) {
+  return batchesOf(sql).flatMap((batch) => {
+    try {
+      Parser.parseMSSQLToJSONv2(batch);
+      return [];
+    } catch (error) {
+      return (error.diags ?? [error]).map((one) => one.text ?? one.message);
+    }
+  });
+}
+
+describe('the scripts of sql/mssql', () => {
+  it.each(NAMES)('%s is T-SQL', (name) => {
+    expect(syntaxErrors(script(name))).toEqual([]);
+  });
+
+  it('are T-SQL with what migrate --print puts round them', () => {
+    expect(syntaxErrors(printedScript(['A note\nof two lines'], ['SELECT 1;']))).toEqual([]);
+  });
+
+  it.each([
+    ['001-usage-log', 'flags int NOT NULL,', 'flags int NOT,'],
+    ['001-usage-log', 'CREATE TABLE internal.counters', 'CREATE TABLE IF NOT EXISTS internal.counters'],
+    ['002-ledger', 'CROSS APPLY (', 'CROSS APPLY (('],
+    ['take-over', 'ADD webid', 'ADD COLUMN webid'],
+  ])('would be refused with a mistake in %s', (name, right, wrong) => {
+    expect(script(name)).toContain(right);
+    expect(syntaxErrors(script(name).replace(right, wrong))).not.toEqual([]);
+  });
+
+  it('use nothing that SQL Server 2014 lacks', () => {
+    const newer =
+      /\b(CREATE OR ALTER|DROP \w+ IF EXISTS|AT TIME ZONE|FOR JSON|IS (NOT )?DISTINCT FROM|(STRING_(AGG|SPLIT|ESCAPE)|TRIM|CONCAT_WS|TRANSLATE|GREATEST|LEAST|DATETRUNC|DATEDIFF_BIG|OPENJSON|JSON_\w+|GENERATE_SERIES)\s*\()/i;
+    for (const name of NAMES) expect(script(name).replace(/--.*/g, ''), name).not.toMatch(newer);
+  });
+
+  it('are numbered without a gap, and each notes that it has run', () => {
+    for (const [index, { version, sql }] of migrationsOf('mssql').entries()) {
+      expect(version).toBe(index + 1);
+      expect(batchesOf(sql).at(-1)).toMatch(new RegExp(`INSERT INTO internal.migrations .*VALUES \\(${version},`));
+    }
+  });
+});
