@@ -46,6 +46,7 @@ GRANT SELECT ON dbo.ReferrerUsage TO etl_reader;
 GRANT SELECT ON dbo.LastUse TO etl_reader;
 GRANT SELECT ON dbo.IdleContent TO etl_reader;
 GRANT SELECT ON dbo.LoggedDays TO etl_reader;
+GRANT SELECT ON internal.visits TO etl_reader;
 GO
 
 -- The catalog's views show every run to etl_logreader, and to the other two roles only their own.

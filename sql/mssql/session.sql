@@ -6,6 +6,4 @@ SET IMPLICIT_TRANSACTIONS OFF;
 SET ARITHABORT ON;
 SET DATEFORMAT mdy;
 
--- The queries that both stores share name UsageLog with no schema, so no other table may answer to that.
-SELECT DB_NAME() AS database_name,
-  CASE WHEN OBJECT_ID(N'UsageLog') <> COALESCE(OBJECT_ID(N'dbo.UsageLog'), 0) THEN SCHEMA_NAME() END AS hiding_schema;
+SELECT DB_NAME() AS database_name, SCHEMA_NAME() AS default_schema;

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { readConnection } from '../../src/db/mssql/connection-string.js';
 import { cli } from '../support/cli.js';
@@ -74,6 +75,8 @@ describeMssql('the roles', (fresh) => {
     expect(await refusal(stranger)).toMatch(/lacks a permission.*etl_loader/);
     expect(await refusal(reader)).toMatch(/lacks a permission.*etl_loader/);
 
+    await onServer(db, 'CREATE TABLE internal.UsageLog (decoy int)');
+
     // Between them, these loads write every table that a load can, and remove the first run as too old.
     const log = buildLog(hits(30));
     const options = {
@@ -101,8 +104,11 @@ describeMssql('the roles', (fresh) => {
     );
     expect(views.length).toBeGreaterThan(6);
     await onDatabase(reader, 'read', async (database) => {
-      for (const { name } of views) await database.rows(`SELECT TOP (1) * FROM ${name}`);
+      for (const { name } of views) await database.rows(`SELECT TOP (1) * FROM dbo.${name}`);
     });
+
+    const report = await cli(['report', '--db', reader, '--out', join(tempFolder(), 'usage.html')]);
+    expect(report.status, report.stderr).toBe(0);
 
     const denied = [
       [

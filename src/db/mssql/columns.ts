@@ -53,7 +53,6 @@ export function declaration(column: Column): string {
 
 /** SQL Server refuses a bulk load whose columns are not described exactly as the table has them. */
 export function driverType(driver: Driver, column: Column): ISqlType {
-  if (column.type === 'image') return driver.VarBinary(driver.MAX);
   const factory = Object.entries(driver.TYPES).find(([name]) => name.toLowerCase() === column.type)?.[1];
   if (!factory) throw new EtlError(`The column ${column.name} has the type ${column.type}, which can't be loaded.`);
   const make = factory as (...sizes: number[]) => ISqlType;

@@ -25,8 +25,8 @@ const NOT_ASCII = /[\u0080-\uffff]/;
 export async function insertRows(link: Link, table: string, columns: Column[], rows: Value[][]): Promise<void> {
   for (const [index, column] of columns.entries()) prepare(table, column, index, rows);
   // Over ODBC, the driver's bulk load puts NULL in place of a column's default.
-  // Nor does it know the length that the server expects for an image column, which sysssislog has.
-  const plain = link.odbc || rows.length <= FEW_ROWS || columns.some(({ type }) => type === 'image');
+  // Babelfish lets only a table's owner fill an identity column in bulk, and sysssislog has one.
+  const plain = link.odbc || rows.length <= FEW_ROWS || table === 'sysssislog';
   if (plain) return insertValues(link, table, columns, rows);
 
   // In bulk, the driver would encode varchar text itself, and in the database's code page, not the column's.

@@ -6,6 +6,7 @@ import { type Connection, connectionName } from './connection-string.js';
 import { type Driver, loadDriver, poolConfig, usesOdbc } from './driver.js';
 import { breaksConnection, type Complaint, explain, explainLogin } from './errors.js';
 import { readDecimalsExactly } from './exact-decimals.js';
+import { inDbo } from './qualify.js';
 import { script } from './scripts.js';
 import { type Parameter, type ResultColumn, rowReader, toParameter } from './values.js';
 
@@ -22,6 +23,7 @@ const BULK_OPTIONS = { checkConstraints: true, fireTriggers: true };
  */
 export class Link {
   private closing: Promise<void> | undefined;
+  private defaultSchema: string | null = null;
 
   private constructor(
     readonly driver: Driver,
@@ -85,12 +87,17 @@ export class Link {
     return request;
   }
 
+  /** One of our statements, as this login must put it. */
+  qualified(sql: string): string {
+    return this.defaultSchema === 'dbo' ? sql : inDbo(sql);
+  }
+
   parameters(params: Row = {}): Record<string, Parameter> {
     return Object.fromEntries(Object.entries(params).map(([name, value]) => [name, toParameter(this.driver, value)]));
   }
 
   async rows<T = Row>(sql: string, params?: Row): Promise<T[]> {
-    const result = await this.send(() => this.request(this.parameters(params)).query<unknown[]>(sql));
+    const result = await this.send(() => this.request(this.parameters(params)).query<unknown[]>(this.qualified(sql)));
     const [columns = []] = (result as { columns?: ResultColumn[][] }).columns ?? [];
     const read = rowReader(columns);
     return (result.recordset ?? []).map((values) => {
@@ -103,7 +110,7 @@ export class Link {
 
   /** Gives the rows that the last statement changed. A trigger's counts come before that one. */
   async run(sql: string, parameters?: Record<string, Parameter>): Promise<number> {
-    return (await this.send(() => this.request(parameters).query(sql))).rowsAffected.at(-1) ?? 0;
+    return (await this.send(() => this.request(parameters).query(this.qualified(sql)))).rowsAffected.at(-1) ?? 0;
   }
 
   /** For what can't be inside sp_executesql, such as the start or end of a transaction. */
@@ -144,10 +151,7 @@ export class Link {
     if (database === 'master' && !connection['initial catalog']) {
       throw new EtlError(`No database is named in ${this.name}, and the login's default is master. Name one in --db.`);
     }
-    if (schema === null) return;
-    throw new EtlError(
-      `For this login, ${schema}.UsageLog hides dbo.UsageLog in ${this.name}. Make dbo its user's default schema.`,
-    );
+    this.defaultSchema = schema;
   }
 
   private async send<T>(task: () => Promise<T>): Promise<T> {

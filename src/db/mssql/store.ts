@@ -75,7 +75,7 @@ export class MssqlStore implements Database {
 
   select(sql: string, params?: Row): Promise<ResultSet> {
     return this.turn((link) => {
-      this.stream = new RowStream(link, sql, params, async () => undefined);
+      this.stream = new RowStream(link, link.qualified(sql), params, async () => undefined);
       return this.stream.result();
     });
   }
