@@ -18,9 +18,13 @@ function typeOf(value: unknown): string {
 
 /** The rows of `execution_parameter_values`, without their ids. A setting that holds a password has no value. */
 export function parameterRows({ written, logging }: Settings): Row[] {
+  // What a user's provider takes as its target may be a token, which nothing could recognize.
+  const withTokens: string[] = logging.providers
+    .filter(({ type, target }) => type === 'module' && target !== undefined)
+    .map(({ name }) => (name === undefined ? 'log' : 'logging'));
   const row = (object_type: number, parameter_name: string, value: unknown): Row => {
     const text = (item: unknown): string => (typeof item === 'object' ? JSON.stringify(item) : String(item));
-    const sensitive = text(masked(value)) !== text(value);
+    const sensitive = withTokens.includes(parameter_name) || text(masked(value)) !== text(value);
     const parameter_value = sensitive ? null : text(value);
     return { object_type, parameter_data_type: typeOf(value), parameter_name, parameter_value, sensitive };
   };

@@ -61,7 +61,7 @@ export function runLines(run: RunDetails): string[] {
     ...(run.rows_read === null ? [] : [`Rows:     ${counts.join(', ')}`]),
     ...section('Steps', tree(run.steps)),
     ...section(
-      'Slowest passes',
+      'Longest passes, each up to its commit',
       run.slowest.map((pass) =>
         `  ${elapsed(pass.duration_ms).padStart(10)}  ${pass.execution_path}  ${pass.message ?? ''}`.trimEnd(),
       ),

@@ -6,7 +6,7 @@ import { printedSettings } from '../../src/operations/validate.js';
 import { resolveSettings } from '../../src/settings/settings.js';
 import { cli } from '../support/cli.js';
 import { filesIn, put } from '../support/folders.js';
-import { describeStores, FRESH, load, MSSQL, onDatabase } from '../support/stores.js';
+import { describeStores, FRESH, load, MSSQL, onDatabase, rowCount } from '../support/stores.js';
 import { begin, farm } from './support.js';
 
 describeStores('runs', (fresh) => {
@@ -46,6 +46,15 @@ describeStores('runs', (fresh) => {
       stderr: expect.stringContaining('no run 3'),
     });
   });
+});
+
+test('a command that changes something exits with 3 when its provider fails', async () => {
+  const { at, sources, db } = farm();
+  await load({ sources, db });
+  const module = put(at('bad.mjs'), 'export default () => ({ log() { throw new Error("no luck") } });');
+  const result = await cli(['forget', '1', '--yes', '--db', db, '--log', module]);
+  expect(result).toMatchObject({ status: 3, stderr: expect.stringContaining('no luck') });
+  expect(await rowCount(db)).toBe(30);
 });
 
 describe('validate', () => {
@@ -207,6 +216,12 @@ describe('a password', () => {
       `tried ${target}`,
     );
     expect(said + (await everythingStored(place.db))).not.toContain('s3cret');
+  });
+
+  test("or a token as a provider's target is not stored", async () => {
+    const { at, sources, db } = farm();
+    await load({ sources, db, log: [`${put(at('post.mjs'), 'export default () => ({ log() {} });')}=T0KEN`] });
+    expect(await everythingStored(db)).not.toContain('T0KEN');
   });
 
   test.skipIf(!MSSQL)("of the run's own server is in no table there", async () => {

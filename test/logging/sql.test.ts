@@ -89,7 +89,6 @@ describe.skipIf(!MSSQL)('on SQL Server', () => {
     const views = ['executions', 'audit', 'executables', 'executable_statistics', 'execution_parameter_values'];
     const firstOnly = ['lineage', 'execution_component_phases', 'execution_data_statistics'];
     await onServer(db, `ALTER ROLE etl_loader ADD MEMBER ${login}`);
-    await onServer(db, `GRANT SELECT ON SCHEMA::catalog TO ${login}`);
 
     const as = `${db.replace(/(^|;)\s*(user id|uid|password|pwd)\s*=[^;]*/gi, '')};User Id=${login};Password=Reader-Passw0rd`;
     const seen = async () => {
