@@ -14,7 +14,11 @@ export async function farm(fresh) {
     db,
     folder,
     logs,
-    load: (options = {}, host = {}) => load({ db, sources: [logs], ...options }, host),
+    async load(options = {}, host = {}) {
+      const result = await load({ db, sources: [logs], ...options }, host);
+      if (result.status === 'failed') throw new Error(result.said);
+      return result;
+    },
     cli: (...args) => cli([...args, '--db', db]),
     select: (sql, params = {}) => select(db, sql, params),
     rows: () => rowCount(db),
