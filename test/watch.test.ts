@@ -4,8 +4,9 @@ import { beforeEach, describe, expect, it, vi } from 'vitest';
 import { cli } from './support/cli.js';
 import { filesIn, put, tempFolder } from './support/folders.js';
 import { buildLog, DAY, damaged, hits, logBytes, putLog, WEB_APP } from './support/logs.js';
+import { proxyFor } from './support/proxy.js';
 import { serve } from './support/service.js';
-import { describeStores, FRESH, onDatabase, rowCount, select } from './support/stores.js';
+import { describeMssql, describeStores, FRESH, onDatabase, rowCount, select } from './support/stores.js';
 
 // Counts the log files and databases that are opened, and locks a file as another program does on Windows.
 const disk = vi.hoisted(() => ({ opened: [], locked: new Set(), databases: 0 }));
@@ -65,19 +66,37 @@ describeStores('watch', (fresh) => {
   it('warns once of a source that has gone quiet, and says when it is back', async () => {
     const [db, busy, empty] = [await fresh(), tempFolder(), tempFolder()];
     putLog(busy, hits(3));
-    const watch = await serve('watch', { db, sources: [busy, empty], alertAfter: '6h', interval: 3600 });
-    await watch.passes(3);
+    const watch = await serve('watch', { db, sources: [busy, empty], alertAfter: '6h', interval: 10_800 });
     putLog(busy, hits(4));
-    await watch.passes(2);
+    await watch.passes();
     expect(watch.log.filter(({ event }) => event === 'OnWatcherEventTimedOut')).toEqual([]);
-    await watch.passes(9);
+    await watch.passes(3);
     expect(watch.log.filter(({ event }) => event === 'OnWatcherEventTimedOut').map(({ msg }) => msg)).toEqual([
       expect.stringContaining(`${empty} has brought no new hit for 6 h: none at all`),
       expect.stringContaining(`${busy} has brought no new hit for 6 h: the last at`),
     ]);
     putLog(busy, hits(5));
-    await watch.passes(2);
+    await watch.passes();
     expect(watch.notices()).toEqual([`${busy} brings new hits again.`]);
+  });
+});
+
+describeMssql('watch on a server', (fresh) => {
+  it('outlasts it being down, from the start and later', async () => {
+    const [proxy, source] = [await proxyFor(await fresh()), tempFolder()];
+    putLog(source, hits(5));
+    proxy.down = true;
+    const watch = await serve('watch', { db: proxy.db, sources: [source] });
+    for (const outages of [1, 2]) {
+      await watch.passes(2);
+      expect(watch.problems().length).toBe(outages);
+      proxy.down = false;
+      while (watch.notices().length < outages) await watch.passes();
+      expect(await rowCount(proxy.db)).toBe(4 + outages);
+      proxy.down = true;
+      putLog(source, hits(6));
+    }
+    expect(watch.notices()).toEqual(['Loading works again.', 'Loading works again.']);
   });
 });
 
