@@ -36,6 +36,8 @@ const MAY_HOLD_NAMES =
 export interface ExportRequest extends Filters {
   view?: string;
   format?: string;
+  /** A settings file's, which is meant for other commands too, and so yields to the file's extension. */
+  usualFormat?: string;
   /** A checked path. Without it, the rows go to standard output. */
   out?: string;
   anonymize?: boolean;
@@ -67,7 +69,7 @@ export function planExport(request: ExportRequest): ExportPlan {
   return {
     ...request,
     view,
-    format: format ?? 'csv',
+    format: format ?? FORMATS.find((name) => name === request.usualFormat) ?? 'csv',
     includeAutomated: request.includeAutomated && view !== 'Hits',
     warning:
       idle && (request.from || request.to)

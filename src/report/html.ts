@@ -29,8 +29,11 @@ function chartLibrary(): string {
   const main = createRequire(import.meta.url).resolve('chart.js');
   // Its build includes this one.
   const color = createRequire(main).resolve('@kurkle/color');
-  const licences = [join(main, '../../LICENSE.md'), join(color, '../../LICENSE')];
-  const notices = licences.map((file) => `/*!\n${asset(file)}*/\n`);
+  const notices = [main, color].flatMap((file) => {
+    const root = join(file, '../..');
+    const licences = readdirSync(root).filter((name) => name.startsWith('LICENSE'));
+    return licences.map((name) => `/*!\n${asset(join(root, name))}*/\n`);
+  });
   return notices.join('') + asset(join(dirname(main), 'chart.umd.min.js')).replace(/^\/\/# sourceMappingURL.*$/m, '');
 }
 

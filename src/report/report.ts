@@ -17,7 +17,7 @@ export interface Terminal {
   warn(message: string): void;
 }
 
-type Flags = Pick<ExportRequest, 'out' | 'includeAutomated' | 'view' | 'user' | 'url'>;
+type Flags = Pick<ExportRequest, 'out' | 'includeAutomated' | 'format' | 'view' | 'user' | 'url'>;
 
 /** The file to write, or none for standard output. */
 async function fileOf({ out }: Flags, { db }: Settings): Promise<string | undefined> {
@@ -60,7 +60,8 @@ export async function writeExport(
   terminal: Terminal,
 ): Promise<void> {
   const { from, to, site, anonymize, format } = settings;
-  const plan = planExport({ ...flags, from, to, site, anonymize, format, out: await fileOf(flags, settings) });
+  const formats = { format: flags.format && format, usualFormat: format };
+  const plan = planExport({ ...flags, from, to, site, anonymize, ...formats, out: await fileOf(flags, settings) });
   const count = await withDatabase(settings.db, 'read', patience, (db) =>
     exportRows(db, plan, terminal.write, patience.signal),
   );

@@ -5,6 +5,7 @@ import { addDays, type Day } from '../core/day.js';
 import { packagePath } from '../core/package.js';
 import type { Database, ResultSet, Row } from '../db/database.js';
 import { migrationsOf } from '../db/migrations.js';
+import type { MssqlStore } from '../db/mssql/store.js';
 
 export interface Filters {
   from?: Day;
@@ -98,13 +99,15 @@ export class Scope {
     return new Scope(this.db, { ...this.filters, from, to }, this.sites, this.params, definitions(this.db.dialect));
   }
 
-  /** Has DuckDB add the hits up once for all the views of content and of users. */
+  /** Adds the hits up once, in a temporary table, for all the views of content and of users. Once for a connection. */
   async keepVisits(): Promise<void> {
-    if (this.db.dialect !== 'duckdb') return;
-    await this.db.run(
-      ...this.statement('CREATE OR REPLACE TEMP TABLE kept_visits AS SELECT * FROM internal.visits AS v'),
-    );
-    this.views.set('internal.visits', 'SELECT * FROM temp.kept_visits');
+    const table = this.db.dialect === 'duckdb' ? 'temp.kept_visits' : '#kept_visits';
+    const none = `FROM (${this.views.get('internal.visits')}) AS v WHERE 1 = 0`;
+    if (this.db.dialect === 'duckdb') await this.db.run(`CREATE TEMP TABLE kept_visits AS ${none}`);
+    // As a script: a temporary table that a statement makes would end with it.
+    else await (this.db as MssqlStore).transaction((session) => session.script(`SELECT * INTO ${table} ${none}`));
+    await this.db.run(...this.statement(`INSERT INTO ${table} SELECT * FROM internal.visits AS v`));
+    this.views.set('internal.visits', `SELECT * FROM ${table}`);
   }
 
   rows<T>(sql: string, params?: Row): Promise<T[]> {

@@ -14,7 +14,7 @@ type Sums = Partial<
   Record<'hits' | 'automated_hits' | 'human_hits' | 'page_views' | 'people' | 'bytes', number | null>
 >;
 type Ranked = Sums & { name: string; site_url: string; last_use: string | null } & Record<
-    'place' | 'total' | 'site_place' | 'site_total',
+    'place' | 'total' | 'group_place' | 'group_total',
     number
   >;
 
@@ -100,17 +100,17 @@ async function rank(scope: Scope, names: Names, list: List, group?: string, most
     measure: 'human_hits',
     ...list,
     only: `human_hits > 0 AND ${list.only ?? '1 = 1'}`,
-    site: group ?? 'CASE WHEN hits > 0 THEN 1 END',
+    group: group ?? 'CASE WHEN hits > 0 THEN 1 END',
   };
   const sql = query('report-top').replace(/\{(\w+)\}/g, (_, gap: string) => gaps[gap]);
-  const rows = await scope.rows<Ranked & Record<string, unknown>>(sql, { most: MOST_ROWS, most_of_site: mostOfGroup });
+  const rows = await scope.rows<Ranked & Record<string, unknown>>(sql, { most: MOST_ROWS, most_of_group: mostOfGroup });
   const entry = (row: Ranked): Entry => ({
     name: list.name === 'user_name' ? names.user(row.name) : names.text(row.name),
     ...usageOf(row),
     lastUse: row.last_use,
   });
   const groups = new Map<unknown, Ranked[]>();
-  for (const row of rows.filter(({ site_place }) => site_place <= mostOfGroup)) {
+  for (const row of rows.filter(({ group_place }) => group_place <= mostOfGroup)) {
     const key = row[group ?? ''];
     if (!groups.get(key)?.push(row)) groups.set(key, [row]);
   }
@@ -120,7 +120,7 @@ async function rank(scope: Scope, names: Names, list: List, group?: string, most
     top: { total: rows[0]?.total ?? 0, rows: first.map(entry) },
     of(key: unknown): Top<Entry> {
       const own = groups.get(key) ?? [];
-      return { total: own[0]?.site_total ?? 0, rows: own.map(entry) };
+      return { total: own[0]?.group_total ?? 0, rows: own.map(entry) };
     },
   };
 }
@@ -133,11 +133,14 @@ async function trendsOf(scope: Scope, sites: string[], period: Period | null) {
   const length = Math.floor(days / trendDays);
   const trends = new Map(sites.map((site) => [site, Array<number>(length).fill(0)]));
   if (!period) return { trends, trendDays };
+  const steps = new Map<Day, number>();
+  for (let ago = 0; ago < length * trendDays; ago++) {
+    steps.set(addDays(period.to, -ago), length - 1 - Math.floor(ago / trendDays));
+  }
   for await (const page of (await scope.select(query('report-site-trends'))).pages) {
     for (const [site, day, pageViews] of page as [string, Day, number][]) {
-      const trend = trends.get(site);
-      const step = length - 1 - Math.floor((daysIn({ from: day, to: period.to }) - 1) / trendDays);
-      if (trend && step >= 0 && step < length) trend[step] += pageViews;
+      const [trend, step] = [trends.get(site), steps.get(day)];
+      if (trend && step !== undefined) trend[step] += pageViews;
     }
   }
   return { trends, trendDays };

@@ -75,7 +75,7 @@ function openRun(run: RunEntry): void {
     { title: 'Step', value: (row) => row.path, style: ['name'] },
     { title: 'Times run', value: (row) => row.passes },
     { title: 'Failed', value: (row) => row.failures },
-    { title: 'Duration', value: (row) => row.milliseconds, show: (row) => duration(row.milliseconds) },
+    { title: 'Time in all', value: (row) => row.milliseconds, show: (row) => duration(row.milliseconds) },
   ];
   const steps = { total: run.steps.length, rows: run.steps };
   const counts = { Read: run.read, Inserted: run.inserted, 'Already loaded': run.bounced, Rejected: run.rejected };

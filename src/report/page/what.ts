@@ -2,7 +2,7 @@ import type { Entry, Figures, SiteDetail } from '../types.js';
 import { drawSeries } from './charts.js';
 import { button, card, el, openDialog, section, tabs } from './dom.js';
 import { address, entryTable, exportCommand, MEASURES } from './lists.js';
-import { addDays, counted } from './words.js';
+import { addDays, counted, dates } from './words.js';
 
 /** The tables that the farm and each site have. */
 function contentTables(figures: Figures, lists: Pick<SiteDetail, 'webs' | 'pages' | 'documents'>, site?: string) {
@@ -31,7 +31,7 @@ function openSite(figures: Figures, site: Entry): void {
   const frame = el('div.chart.low');
   const users = usersTable(detail.users, exportCommand(figures, 'SiteUserUsage', narrowest));
   openDialog(
-    'Site collection',
+    `Site collection${period ? `, ${dates(period)}` : ''}`,
     site.name,
     el('dl.tiles', ...tiles),
     card(`Page views by ${step === 1 ? 'day' : step === 7 ? 'week' : `${step} days`}`, frame),
