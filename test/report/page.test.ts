@@ -1,0 +1,192 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { type Browser, chromium } from 'playwright-core';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, test } from 'vitest';
+import { cli } from '../support/cli.js';
+import { tempFolder } from '../support/folders.js';
+import { FRESH } from '../support/stores.js';
+import { CRAWLER, daysAgo, loadHits, loadSample, SITES } from './support.js';
+
+const CHROMIUM =
+  process.env.MOSS_ETL_TEST_CHROMIUM ??
+  (process.env.PATH ?? '')
+    .split(delimiter)
+    .flatMap((folder) => [join(folder, 'chromium'), join(folder, 'chromium-browser')])
+    .find(existsSync);
+
+async function writePage(db, ...flags) {
+  const path = join(tempFolder(), 'usage.html');
+  const { status, stdout } = await cli(['report', '--db', db, '--out', path, '--json', ...flags]);
+  expect(status).toBe(0);
+  return { path, figures: JSON.parse(stdout) };
+}
+
+/** More sites than a table holds, with long names everywhere. */
+function largeFarm() {
+  const long = (number) => `${number}${'<é'.repeat(150)}`;
+  return Array.from({ length: 3300 }, (_, number) => ({
+    webapp: `${SITES}/${long(number % 1100)}`,
+    sitecollection: long(number),
+    url: `${long(number)}.${number % 3 === 1 ? 'aspx' : 'doc'}`,
+    user: long(number),
+    command: long(number),
+    referral: `http://${number % 2 ? 'intranet' : 'other'}.example.com/${long(number)}`,
+    day: daysAgo(number % 2 ? 0 : 1000),
+  }));
+}
+
+test('the page carries the licences of the code in it', async () => {
+  const { path } = await writePage(await loadHits(await FRESH.duckdb(), [{}]));
+  expect(readFileSync(path, 'utf8')).toMatch(/Chart\.js Contributors\s+Permission is hereby granted.*Kurkela/s);
+});
+
+describe.skipIf(!CHROMIUM)('the page, in Chromium', () => {
+  let browser: Browser;
+  beforeAll(async () => {
+    browser = await chromium.launch({ executablePath: CHROMIUM, args: ['--disable-gpu', '--disable-quic'] });
+  });
+  afterAll(() => browser?.close());
+
+  /** `faults` collects each request but the page's own, and all that the console says. */
+  async function open(path, width = 1200) {
+    const page = await browser.newPage({ viewport: { width, height: 900 }, timezoneId: 'America/Los_Angeles' });
+    onTestFinished(() => page.close());
+    page.setDefaultTimeout(60_000);
+    const url = pathToFileURL(path).href;
+    const faults = [];
+    page.on('request', (request) => request.url() === url || faults.push(request.url()));
+    page.on('console', (message) => faults.push(message.text()));
+    page.on('pageerror', (error) => faults.push(error.message));
+    await page.goto(url);
+    return { page, faults };
+  }
+
+  const column = (table, number) => table.locator(`tbody td:nth-child(${number})`).allTextContents();
+  const bluePixels = (canvas) =>
+    canvas.evaluate((element) => {
+      const { data } = element.getContext('2d').getImageData(0, 0, element.width, element.height);
+      return data.filter((red, at) => at % 4 === 0 && red === 0x2f && data[at + 2] === 0xb5).length;
+    });
+
+  it('draws, sorts, searches and opens a site, all by keyboard', async () => {
+    const db = await FRESH.duckdb();
+    await loadSample(db, { days: 40, hits: 3000 });
+    const { path, figures } = await writePage(db);
+    const { page, faults } = await open(path);
+    const { pageViews, people, automatedHits } = figures.totals;
+    const shown = await page.locator('#summary .figure').allTextContents();
+    expect(shown.slice(0, 2)).toEqual([pageViews.toLocaleString('en-US'), String(people)]);
+    expect(await page.textContent('#summary')).toContain(`${automatedHits} hits by crawlers`);
+    expect(await page.textContent('header')).toContain('22 Mar to 30 Apr 2008');
+    expect(await bluePixels(page.locator('#when canvas'))).toBeGreaterThan(1000);
+    await page.getByRole('group', { name: 'Figure to draw' }).getByText('People').press('Enter');
+    expect(await page.evaluate(() => Chart.getChart(document.querySelector('canvas')).data.datasets[0].data)).toEqual(
+      figures.days.map((day) => day.people),
+    );
+
+    const sites = page.getByRole('table', { name: 'site collections' });
+    const counts = figures.sites.rows.map((site) => site.people).sort((a, b) => b - a);
+    await sites.getByRole('button', { name: 'People' }).press('Enter');
+    expect((await column(sites, 3)).map(Number)).toEqual(counts.slice(0, 10));
+    await page.keyboard.press('Space');
+    expect((await column(sites, 3)).map(Number)).toEqual(counts.reverse().slice(0, 10));
+    await page.locator('#what').getByRole('button', { name: 'Show more' }).press('Enter');
+    expect(await column(sites, 1)).toHaveLength(figures.sites.total);
+
+    await page.getByRole('searchbox', { name: 'Search site collections' }).pressSequentially('SITES/HR');
+    expect(await column(sites, 1)).toEqual([`${SITES}/hr`]);
+    for (let stop = 0; stop < 7; stop++) await page.keyboard.press('Tab');
+    await page.keyboard.press('Enter');
+    const dialog = page.getByRole('dialog', { name: `${SITES}/hr` });
+    const detail = figures.siteDetails[figures.sites.rows.findIndex(({ name }) => name === `${SITES}/hr`)];
+    expect(await bluePixels(dialog.locator('canvas'))).toBeGreaterThan(1000);
+    await dialog.getByRole('button', { name: 'Users' }).press('Enter');
+    expect(await column(dialog.getByRole('table', { name: 'users' }), 1)).toEqual(
+      detail.users.rows.slice(0, 10).map(({ name }) => name),
+    );
+    await page.keyboard.press('Escape');
+    await dialog.waitFor({ state: 'detached' });
+    expect(await page.locator(':focus').textContent()).toBe(`${SITES}/hr`);
+
+    await page.getByRole('button', { name: 'All the logs' }).press('Enter');
+    expect(await page.textContent('#idle .lead')).toContain(`${figures.idle.periods[1].sites} of`);
+    expect(await page.getByRole('button', { name: '90 days' }).count()).toBe(0);
+    await page.getByRole('button', { name: 'Run 1' }).press('Enter');
+    expect(await page.getByRole('dialog').textContent()).toContain('\\Package\\Files\\Load');
+    await page.keyboard.press('Escape');
+    await page.locator('dialog').waitFor({ state: 'detached' });
+
+    await page.emulateMedia({ media: 'print' });
+    expect(await page.getByRole('table', { name: 'search terms' }).isVisible()).toBe(true);
+    expect(faults).toEqual([]);
+  });
+
+  it('shows markup as text, on a narrow screen too', async () => {
+    const markup = '</script><!--<script><img src=x onerror=alert(1)>\u2028$&"';
+    const hit = {
+      webapp: `${SITES}/${markup}`,
+      url: `${markup}.doc`,
+      user: markup,
+      command: markup,
+      useragent: markup,
+    };
+    const db = await loadHits(await FRESH.duckdb(), [
+      { ...hit, referral: `javascript:${markup}` },
+      { ...hit, ...CRAWLER, url: `old ${markup}.doc` },
+    ]);
+    const { page, faults } = await open((await writePage(db, '--site', hit.webapp)).path, 360);
+    for (const list of [
+      'site collections',
+      'documents',
+      'users',
+      'search terms',
+      'referrers outside the farm',
+      'idle documents',
+    ]) {
+      expect(await page.textContent(`table[aria-label="${list}"]`), list).toContain(markup);
+    }
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+    await page.click('#what td button');
+    expect(await page.textContent('dialog h2')).toBe(hit.webapp);
+    expect(await page.locator('img, a:not([href^="#"])').count()).toBe(0);
+    expect(faults).toEqual([]);
+
+    const refused = page.evaluate(
+      () =>
+        new Promise((resolve) => {
+          document.addEventListener('securitypolicyviolation', (event) => resolve(event.effectiveDirective));
+          new Image().src = 'beside-the-page.png';
+        }),
+    );
+    expect(await refused).toBe('img-src');
+  });
+
+  it('stays under 3 MB for a large farm, and says what it omits', async () => {
+    const { path } = await writePage(await loadHits(await FRESH.duckdb(), largeFarm()), '--to', daysAgo(0));
+    expect(statSync(path).size).toBeLessThan(3_000_000);
+    const { page, faults } = await open(path);
+    expect(await page.textContent('#what')).toContain(
+      'omits 100 of the site collections. For all: moss-etl export --view SiteUsage --to 2008-04-30',
+    );
+    await page.click('#what td button');
+    expect(await page.textContent('dialog')).toContain('Page views by');
+    expect(faults).toEqual([]);
+  });
+
+  it('says so when there are no hits, or only automated ones', async () => {
+    const empty = await FRESH.duckdb();
+    await cli(['migrate', '--db', empty]);
+    const crawled = await loadHits(await FRESH.duckdb(), [CRAWLER]);
+    for (const [args, text] of [
+      [[empty], 'no hits to report'],
+      [[crawled, '--from', '2020-01-01'], 'no hits to report'],
+      [[crawled], '1 hit by crawlers and system accounts (100% of all) is left out'],
+    ]) {
+      const { page, faults } = await open((await writePage(...args)).path);
+      expect(await page.textContent('#summary')).toContain(text);
+      expect(await page.textContent('main')).not.toMatch(/NaN|undefined|null|Infinity/);
+      expect(faults).toEqual([]);
+    }
+  });
+});

@@ -1,0 +1,75 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { addDays } from '../../src/core/day.js';
+import { readHits } from '../../src/index.js';
+import { exportRows, planExport } from '../../src/report/export.js';
+import { gatherFigures } from '../../src/report/figures.js';
+import { writeSample } from '../../src/sample/write-sample.js';
+import { filesIn, tempFolder } from '../support/folders.js';
+import { hit, putLog, WEB_APP } from '../support/logs.js';
+import { fakeClock, load, onDatabase } from '../support/stores.js';
+
+export const SITES = 'http://intranet.example.com/sites';
+export const CRAWLER = { useragent: 'Mozilla/4.0 (compatible; MSIE 4.01; Windows NT; MS Search 5.0 Robot)' };
+
+export function daysAgo(days) {
+  return addDays('2008-04-30', -days);
+}
+
+function guidOf(text) {
+  const hex = createHash('sha256').update(text).digest('hex');
+  return hex.replace(/(.{8})(.{4})(.{4})(.{4})(.{12}).*/, '$1-$2-$3-$4-$5');
+}
+
+/** Loads hits that are given by how they differ from a plain one, and by their `day` and `webApp`. */
+export async function loadHits(db, changes, options = {}) {
+  const logs = new Map();
+  for (const [index, { day = daysAgo(0), webApp = WEB_APP, ...change }] of changes.entries()) {
+    const log = logs.get(day + webApp) ?? { day, webApp, hits: [] };
+    const webapp = change.webapp ?? `${SITES}/team`;
+    const plain = { id: guidOf(webapp), webapp, sitecollection: '', url: 'a.doc', user: 'EXAMPLE\\ann', bytes: 100 };
+    log.hits.push(hit(index, { ...plain, command: '', querystring: '', ...change }));
+    logs.set(day + webApp, log);
+  }
+  const root = tempFolder();
+  for (const { hits, ...place } of logs.values()) putLog(root, hits, place);
+  await load({ db, sources: [root], ...options });
+  return db;
+}
+
+/** Loads a sample, and gives its hits as the files hold them. */
+export async function loadSample(db, options) {
+  const root = tempFolder();
+  await writeSample(root, options);
+  await load({ db, sources: [root] });
+  const hits = [];
+  for (const file of filesIn(root).filter((name) => name.endsWith('.log'))) {
+    for await (const each of readHits(join(root, file))) hits.push(each);
+  }
+  return hits;
+}
+
+export function figuresOf(db, options = {}) {
+  return onDatabase(db, 'read', (database) => gatherFigures(database, options, fakeClock()));
+}
+
+/** The rows of several exports, over one connection. */
+export function exportsOf(db, requests) {
+  return onDatabase(db, 'read', async (database) => {
+    const results = [];
+    for (const request of requests) {
+      const pieces = [];
+      await exportRows(database, planExport({ format: 'json', ...request }), async (piece) => pieces.push(piece));
+      results.push(JSON.parse(pieces.join('')));
+    }
+    return results;
+  });
+}
+
+export async function exported(db, request = {}) {
+  return (await exportsOf(db, [request]))[0];
+}
+
+export function namesIn({ rows }) {
+  return rows.map(({ name }) => name);
+}
