@@ -34,12 +34,12 @@ describeStores('watch beside a writer and a reader', (fresh) => {
     };
     const read = async () => {
       await eventually(() => inserted() > 0, watch);
-      const sql = 'SELECT COUNT(*) AS n, MAX(bytes) AS top FROM UsageLog';
+      const sql = 'SELECT COUNT(*) AS n, MAX(bytes) AS highest FROM UsageLog';
       for (let n = 0; n < values.length; ) {
         const result = await cli(['query', sql, '--db', db, '--format', 'json']);
-        expect(result).toMatchObject({ status: 0 });
+        expect(result.status, result.stderr).toBe(0);
         const [row] = JSON.parse(result.stdout);
-        expect([row.n >= n, row.top]).toEqual([true, 999 + row.n]);
+        expect([row.n >= n, row.highest]).toEqual([true, 999 + row.n]);
         n = row.n;
       }
     };
