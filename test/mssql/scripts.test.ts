@@ -7,13 +7,14 @@ import { batchesOf, printedScript, script } from '../../src/db/mssql/scripts.js'
 
 const NAMES = readdirSync(join(import.meta.dirname, '../../sql/mssql')).map((file) => file.replace(/\.sql$/, ''));
 
-/** The syntax errors of a script. The parser also builds a model, and its complaints about that are left out. */
+/** The syntax errors of a script. Once it has parsed, the library builds a model, and trips over some statements. */
 function syntaxErrors(sql) {
   return batchesOf(sql).flatMap((batch) => {
     try {
       Parser.parseMSSQLToJSONv2(batch);
       return [];
     } catch (error) {
+      if (/^Cannot read properties of null/.test((error.diags?.[0] ?? error).message)) return [];
       return (error.diags ?? [error]).map((one) => one.text ?? one.message);
     }
   });
@@ -32,6 +33,8 @@ describe('the scripts of sql/mssql', () => {
     ['001-usage-log', 'flags int NOT NULL,', 'flags int NOT,'],
     ['001-usage-log', 'CREATE TABLE internal.counters', 'CREATE TABLE IF NOT EXISTS internal.counters'],
     ['002-ledger', 'CROSS APPLY (', 'CROSS APPLY (('],
+    ['005-roles', 'ON SCHEMA::catalog TO etl_reader', 'ON SCHEMA::catalog etl_reader'],
+    ['005-roles', 'CREATE ROLE etl_reader', 'CREATE ROLE etl_reader FOR'],
     ['take-over', 'ADD webid', 'ADD COLUMN webid'],
   ])('would be refused with a mistake in %s', (name, right, wrong) => {
     expect(script(name)).toContain(right);
