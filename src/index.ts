@@ -10,6 +10,7 @@ import type { Options } from './settings/schema.js';
 import { resolveSettings } from './settings/settings.js';
 
 export { EtlError, UsageError } from './core/errors.js';
+export type { EventName, LogEntry, LogProvider, LogProviderFactory, LogProviderOptions } from './logging/provider.js';
 export type { Hit, Progress, RejectedRecord, Summary };
 
 /** The options of `moss-etl load`, in camel case. */

@@ -39,6 +39,7 @@ export class Job {
   /** When it was first seen as it was read. */
   seenAt: number;
   private loadStep: Step | undefined;
+  private writtenAt: number | undefined;
   private rejections = 0;
 
   constructor(
@@ -74,6 +75,7 @@ export class Job {
     addRows(this.rows, rows);
     this.countedTo = Math.max(this.countedTo, to);
     if (rowsRead(rows) === 0) return;
+    this.writtenAt = writeEnd;
     this.step.phase('UsageLog', 'ProcessInput', writeStart, writeEnd);
     this.step.rowsSent('Read', 'Decode', rowsRead(rows));
     this.step.rowsSent('Decode', 'UsageLog', rows.inserted);
@@ -147,6 +149,8 @@ export class Job {
     // People parse this text, so it is SSIS's to the letter.
     const subcomponent = 'SSIS.Pipeline';
     this.step.emit('OnInformation', `Load:Information: "UsageLog" wrote ${inserted} rows.`, { subcomponent });
+    const now = this.context.host.clock.now();
+    this.step.phase('UsageLog', 'PostExecute', this.writtenAt ?? now, now);
     this.step.end(rejected > 0 ? 'completed' : 'success');
   }
 }

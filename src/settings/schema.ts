@@ -22,7 +22,10 @@ const day = readable((value) => readDays(value.trim())?.[0], 'must be a date, su
 /** It becomes a folder of the archive. */
 const server = text
   .trim()
-  .regex(/^(?!\.+$)[^\p{Cc}<>:"/\\|?*]{1,128}$/u, 'must be a name of up to 128 characters, with none of <>:"/\\|?*');
+  .refine(
+    (name) => /^(?!\.+$)[^\p{Cc}<>:"/\\|?*]{1,128}$/u.test(name),
+    'must be a name of up to 128 characters, with none of <>:"/\\|?*',
+  );
 const handling = choice('redirect', 'fail', 'ignore');
 
 const source = z.preprocess(
