@@ -27,7 +27,8 @@ export async function recorded(
   try {
     await run.record(db);
     const outcome = await work(run);
-    if ((await run.end('success', outcome)) === 'completed') (host.onLogFailure ?? exitWithThree)();
+    if ((await run.end(host.signal?.aborted ? 'canceled' : 'success', outcome)) === 'completed')
+      (host.onLogFailure ?? exitWithThree)();
     return outcome;
   } catch (error) {
     run.root.emit('OnError', describeError(error));
