@@ -7,13 +7,10 @@ import { COMMON_TEXT, TEXT_COLUMNS } from '../../format/hit.js';
 import { ANCHOR_BYTES, blockDistance, GUID_BYTES, TIME_AT } from '../../format/layout.js';
 import { bytesSent, fieldLength, flagsByte, httpStatus } from '../../format/record.js';
 import type { HitPart } from '../database.js';
-import { bindings, duckdb } from './driver.js';
+import { bindings, duckdb, INLINE_BYTES, STRING_BYTES } from './driver.js';
 
 const VECTOR_ROWS = bindings.vector_size();
 const WORD = 2 ** 32;
-/** `duckdb_string_t` is a length and then either up to 12 bytes, or the first 4 and a pointer to all. */
-const INLINE_BYTES = 12;
-const STRING_BYTES = 16;
 
 /** A column's values as DuckDB's C interface lays them out, in little-endian 32-bit words. */
 interface Column {

@@ -1,6 +1,7 @@
 import type { DuckDBAppender, DuckDBDataChunk, DuckDBType, DuckDBValue, DuckDBValueConverter } from '@duckdb/node-api';
 import { type Cell, ExactNumber, type Value } from '../database.js';
 import { duckdb } from './driver.js';
+import { readColumn } from './read-column.js';
 
 const { DuckDBTypeId: Type } = duckdb;
 
@@ -34,7 +35,11 @@ const toCell: DuckDBValueConverter<Cell> = (value: DuckDBValue, type: DuckDBType
 };
 
 export function rowsOf(chunk: DuckDBDataChunk): Cell[][] {
-  return chunk.convertRows(toCell);
+  const columns = Array.from(
+    { length: chunk.columnCount },
+    (_, at) => readColumn(chunk, at) ?? chunk.convertColumnValues(at, toCell),
+  );
+  return Array.from({ length: chunk.rowCount }, (_, row) => columns.map((cells) => cells[row]));
 }
 
 export function toParameter(value: Value): DuckDBValue {
