@@ -19,9 +19,19 @@ function redacted(context: Record<string, string | number>): Record<string, stri
   );
 }
 
+/** Gives the event to emit in place of this one, or none. */
+export type EventFilter = (
+  step: Step,
+  name: EventName,
+  message: string,
+  details?: EventDetails,
+) => EventName | undefined;
+
 /** A step that has begun. It tells the run's sinks what happens in it. */
 export class Step implements StepInfo {
   readonly startTime: number;
+  /** The steps that begin inside it from then on have it too. */
+  filter: EventFilter | undefined;
   private running: Set<Step> | undefined;
 
   /** `sinks` is shared by all steps of a run, and may grow while it goes on. */
@@ -34,6 +44,7 @@ export class Step implements StepInfo {
     readonly pass?: number,
   ) {
     this.startTime = clock.now();
+    this.filter = parent?.filter;
   }
 
   /** `pass` counts the turns of a container from 1. */
@@ -52,7 +63,9 @@ export class Step implements StepInfo {
     this.emit('OnExecStatusChanged', 'Executing');
   }
 
-  emit(name: EventName, message: string, details?: EventDetails): void {
+  emit(given: EventName, message: string, details?: EventDetails): void {
+    const name = this.filter ? this.filter(this, given, message, details) : given;
+    if (name === undefined) return;
     let event: LogEvent | undefined;
     for (const sink of this.sinks) {
       if (sink.wants?.(name, this, details) === false) continue;

@@ -12,7 +12,7 @@ import { query, withList } from '../db/sql.js';
 import type { RejectionState } from '../ledger/rejection.js';
 import { patienceOf, resolveDay, type Settings } from '../settings/settings.js';
 import { pruneDay } from './prune-day.js';
-import { recorded } from './recorded.js';
+import { type RecordingHost, recorded } from './recorded.js';
 
 const NO_BYTES = Buffer.alloc(0);
 
@@ -77,7 +77,7 @@ function openNotice(open: number): string {
  * Removes the hits of days before `before`, and gives how many rows went. It is a run only when there is something to
  * remove. A signal stops it between batches, and the next call does the rest.
  */
-export async function pruneBefore(db: Database, settings: Settings, host: Host, before: Day): Promise<number> {
+export async function pruneBefore(db: Database, settings: Settings, host: RecordingHost, before: Day): Promise<number> {
   const patience = patienceOf(settings, host);
   const plan = await retry(patience, () => planPrune(db, before));
   if (!hasWork(plan) || host.signal?.aborted) return 0;

@@ -6,6 +6,10 @@ import { consoleSink } from '../logging/console.js';
 import { Step } from '../logging/step.js';
 import type { Settings } from '../settings/settings.js';
 
+export interface RecordingHost extends Host {
+  onLogFailure?(): void;
+}
+
 function exitWithThree(): void {
   process.exitCode ||= 3;
 }
@@ -18,7 +22,7 @@ export async function recorded(
   kind: OperationKind,
   db: Database,
   settings: Settings,
-  host: Host & { onLogFailure?(): void },
+  host: RecordingHost,
   work: (run: Run) => Promise<string>,
 ): Promise<string> {
   // The command prints the outcome or the error itself.

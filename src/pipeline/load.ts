@@ -19,7 +19,7 @@ import { type FilePlan, isDue, KEPT, planFiles } from './plan.js';
 import { keep, retireFiles } from './retire-files.js';
 import { type LoadResult, type Summary, Tally } from './summary.js';
 import { isOutOfReach, noteGoneFiles, readSituation, reportFindings, reportOddities } from './survey.js';
-import { report, reportEndings, reportOnce } from './troubles.js';
+import { report, reportEndings, reportingOnce } from './troubles.js';
 
 const STATUS: Record<Result, Summary['status']> = {
   success: 'succeeded',
@@ -34,7 +34,7 @@ export async function runLoad(settings: Settings, host: LoadHost): Promise<LoadR
   const run = await Run.begin('load', settings, host);
   const tally = new Tally();
   const { troubles } = host;
-  if (troubles) reportOnce(troubles, run.root, run.logFailures);
+  if (troubles) run.root.filter = reportingOnce(troubles, run.logFailures);
   // A service takes turns with others all day, so only a wait that runs out is a problem.
   const onWait = (error: Error): void =>
     run.root.emit(troubles ? 'Diagnostic' : 'OnWarning', `${error.message} Waiting up to ${settings.wait} s.`);
@@ -47,7 +47,7 @@ export async function runLoad(settings: Settings, host: LoadHost): Promise<LoadR
   try {
     if (host.watcher) run.root.emit('OnWatcherEventOccurred', host.watcher.news);
     run.root.emit('OnPreValidate', '');
-    const paths = await unlessGivenUp(host, checkPaths(settings)).catch((error: Error) => error);
+    const paths = run.refusal ?? (await unlessGivenUp(host, checkPaths(settings)).catch((error: Error) => error));
     // A run that can't start is still worth a row in a database that exists, but is no reason to create one.
     if (paths instanceof Error) db = await openIfAtHand(settings, patience);
     else

@@ -23,8 +23,12 @@ export async function retain(
       const plan = await planPrune(db, before);
       return { ...result, pruned: hasWork(plan) ? describePrune(plan) : [] };
     }
-    const removed = await pruneBefore(db, settings, host, before);
-    return { ...result, pruned: removed > 0 ? [pruneOutcome(removed, before, host)] : [] };
+    let { status } = result;
+    const onLogFailure = (): void => {
+      status = 'completed';
+    };
+    const removed = await pruneBefore(db, settings, { ...host, onLogFailure }, before);
+    return { ...result, status, pruned: removed > 0 ? [pruneOutcome(removed, before, host)] : [] };
   } catch (error) {
     if (host.signal?.aborted) return result;
     const message = `The days before ${before} can't be pruned. ${describeError(error)}`;

@@ -1,6 +1,6 @@
 // What a service has reported and is still so. A problem is told when it begins or changes, and when it ends.
 import type { EventDetails } from '../logging/events.js';
-import type { Step } from '../logging/step.js';
+import type { EventFilter, Step } from '../logging/step.js';
 
 /** What is said when a problem of each kind ends. */
 const ENDINGS = {
@@ -59,7 +59,7 @@ export class Troubles {
 /** Logs a problem in a run. One that the service has reported before shows only at the level `verbose`. */
 export function report(
   troubles: Troubles | undefined,
-  step: Pick<Step, 'emit'>,
+  step: Step,
   name: 'OnError' | 'OnWarning',
   trouble: Trouble,
   details?: EventDetails,
@@ -78,23 +78,24 @@ export function reportEndings(
   for (const notice of troubles?.sweep(...sweep) ?? []) step.emit('OnInformation', notice, { notice: true });
 }
 
-/**
- * Makes the errors about whole files and log providers go through `report`, in this step and all inside it. The code
- * that raises them knows only its own run.
- */
-export function reportOnce(troubles: Troubles, step: Step, logFailures: string[]): Step {
-  const plain = { emit: step.emit.bind(step), begin: step.begin.bind(step) };
-  const troubleOf = (message: string, { path, file_offset }: EventDetails['context'] = {}): Trouble | undefined => {
+/** Does what `report` does for errors about whole files and log providers, which are raised by code that knows only its run. */
+export function reportingOnce(troubles: Troubles, logFailures: string[]): EventFilter {
+  const troubleOf = (
+    step: Step,
+    message: string,
+    { path, file_offset }: EventDetails['context'] = {},
+  ): Trouble | undefined => {
     if (logFailures.includes(message)) return { kind: 'log', subject: message.replace(/\d+/g, '0'), message };
     const aboutFile = step.name !== 'Find' && path !== undefined && file_offset === undefined;
     return aboutFile ? { kind: 'file', subject: String(path), message } : undefined;
   };
-  let news = true;
-  step.begin = (...which) => reportOnce(troubles, plain.begin(...which), logFailures);
-  step.emit = (name, message, details) => {
-    const trouble = name === 'OnError' ? troubleOf(message, details?.context) : undefined;
-    if (trouble) news = report(troubles, plain, 'OnError', trouble, details);
-    else if (name !== 'OnTaskFailed' || news) plain.emit(name, message, details);
+  const repeating = new WeakSet<Step>();
+  return (step, name, message, details) => {
+    if (name === 'OnTaskFailed' && repeating.has(step)) return undefined;
+    const trouble = name === 'OnError' ? troubleOf(step, message, details?.context) : undefined;
+    if (!trouble || troubles.note(trouble)) return name;
+    troubles.repeats++;
+    repeating.add(step);
+    return 'Diagnostic';
   };
-  return step;
 }
