@@ -1,5 +1,5 @@
 // Every test here names a socket of its own. None may reach the machine's log.
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -7,6 +7,9 @@ import { windowsCommand } from '../../src/logging/providers/eventlog.js';
 import { put } from '../support/folders.js';
 import { load } from '../support/stores.js';
 import { begin, farm, logMessages, until } from './support.js';
+
+const env = { ...process.env, PATH: `${process.env.PATH}:/usr/sbin` };
+const RSYSLOG = process.platform === 'linux' && spawnSync('rsyslogd', ['-v'], { env }).status === 0;
 
 async function startSyslog(at) {
   const config = put(
@@ -16,7 +19,6 @@ async function startSyslog(at) {
     template(name="line" type="string" string="%syslogseverity-text%|%programname%|%msg%\\n")
     action(type="omfile" file="${at('syslog')}" template="line")`,
   );
-  const env = { ...process.env, PATH: `${process.env.PATH}:/usr/sbin` };
   const daemon = spawn('rsyslogd', ['-n', '-f', config, '-i', at('pid')], { env, stdio: 'ignore' });
   await once(daemon, 'spawn');
   const exited = once(daemon, 'exit');
@@ -35,7 +37,7 @@ async function startSyslog(at) {
   return { lines, stop };
 }
 
-describe.skipIf(process.platform !== 'linux')('eventlog, with rsyslog', () => {
+describe.skipIf(!RSYSLOG)('eventlog, with rsyslog', () => {
   test('gives each event its severity and ID', async () => {
     const { at, sources, db } = farm({ faulty: true });
     const syslog = await startSyslog(at);

@@ -56,8 +56,8 @@ export function xpath(path, expression) {
   return execFileSync('xmllint', ['--xpath', `string(${expression})`, path], { encoding: 'utf8' }).replace(/\n$/, '');
 }
 
-/** Such tests are skipped on Windows. Elsewhere a missing xmllint is a failure. */
-export const XMLLINT = POSIX || spawnSync('xmllint', ['--version']).status === 0;
+/** `.ci/run` installs it. Without it, such tests are reported as skipped. */
+export const XMLLINT = spawnSync('xmllint', ['--version']).status === 0;
 
 export function until(check) {
   return vi.waitFor(check, { timeout: 120_000, interval: 25 });
