@@ -126,14 +126,13 @@ describeStores('a store', (fresh, dialect) => {
       expect((await db.select('SELECT n, day FROM things WHERE n < 0')).columns).toEqual(['n', 'day']);
     }));
 
-  it.skipIf(dialect === 'duckdb')('is usable after a loop over pages is left', () =>
+  it('is usable after a loop over pages is left', () =>
     withThings(async (db) => {
       await db.insert('things', numbers(5000));
       const many = 'SELECT a.n FROM things AS a CROSS JOIN things AS b WHERE b.n < 100';
       for await (const _ of (await db.select(many)).pages) break;
       expect(await counted(db)).toBe(5000);
-    }),
-  );
+    }));
 
   it('prints the same exact JSON', () =>
     withThings(async (db) => {

@@ -1,5 +1,6 @@
 -- The columns of @table. An alias type is given as the type that it stands for.
-SELECT c.name, TYPE_NAME(c.system_type_id) AS type, c.max_length, c.precision, c.scale, c.is_nullable, c.collation_name,
+SELECT c.name, REPLACE(TYPE_NAME(c.system_type_id), N'sysname', N'nvarchar') AS type,
+  c.max_length, c.precision, c.scale, c.is_nullable, c.collation_name,
   CAST(CASE WHEN c.default_object_id <> 0 THEN 1 ELSE 0 END AS bit) AS has_default
 FROM sys.columns AS c
 WHERE c.object_id = OBJECT_ID(@table)

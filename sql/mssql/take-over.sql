@@ -10,4 +10,4 @@ GO
 
 -- Finds a log's rows, and the old rows of a day. The NULLs rule out a unique index, and a filtered one would break
 -- any job that writes to the table with QUOTED_IDENTIFIER off.
-CREATE INDEX UsageLog_log ON dbo.UsageLog (file_id, [time]);
+CREATE INDEX UsageLog_log ON dbo.UsageLog (file_id, [time]) INCLUDE (file_offset);

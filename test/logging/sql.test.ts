@@ -64,7 +64,7 @@ describe.skipIf(!MSSQL)('on SQL Server', () => {
     const db = await FRESH.mssql();
     await onServer(
       db,
-      `CREATE TABLE dbo.sysssislog (id int IDENTITY(500, 1) NOT NULL PRIMARY KEY, event nvarchar(128) NOT NULL,
+      `CREATE TABLE dbo.sysssislog (id int IDENTITY(500, 1) NOT NULL PRIMARY KEY, event sysname NOT NULL,
         computer nvarchar(128) NOT NULL, operator nvarchar(128) NOT NULL, source nvarchar(1024) NOT NULL,
         sourceid uniqueidentifier NOT NULL, executionid uniqueidentifier NOT NULL, starttime datetime NOT NULL,
         endtime datetime NOT NULL, datacode int NOT NULL, databytes image NULL, message nvarchar(2048) NOT NULL);

@@ -14,6 +14,7 @@ export class DuckDbStore implements Database {
   readonly batchRows = 122_880;
   private readonly turns = new Turns();
   private readonly session: DuckDbSession;
+  private confined = false;
 
   constructor(
     private readonly connection: DuckDBConnection,
@@ -61,7 +62,9 @@ export class DuckDbStore implements Database {
   userSelect(sql: string): Promise<ResultSet> {
     return this.turn(async () => {
       // Even a read-only connection could otherwise read any file, or COPY over one.
-      await this.connection.run('SET enable_external_access = false; SET lock_configuration = true');
+      if (!this.confined)
+        await this.connection.run('SET enable_external_access = false; SET lock_configuration = true');
+      this.confined = true;
       const refusal = new UsageError('query runs one SELECT, and nothing that changes a table or a file.');
       if (/^(\s|;|--[^\n]*)*$/.test(sql)) throw refusal;
       try {
@@ -129,7 +132,11 @@ export class DuckDbStore implements Database {
         return chunk ? rowsOf(chunk) : [];
       });
     async function* pages(): AsyncGenerator<Cell[][]> {
-      for (let page = await next(); page.length > 0; page = await next()) yield page;
+      try {
+        for (let page = await next(); page.length > 0; page = await next()) yield page;
+      } finally {
+        result.closeSync();
+      }
     }
     return { columns: result.deduplicatedColumnNames(), pages: pages() };
   }

@@ -1,21 +1,15 @@
 import type { DuckDBAppender, DuckDBDataChunk, DuckDBType, DuckDBValue, DuckDBValueConverter } from '@duckdb/node-api';
-import { type Cell, ExactNumber, type Value } from '../database.js';
+import { type Cell, exactNumber, type Value } from '../database.js';
 import { duckdb } from './driver.js';
 import { readColumn } from './read-column.js';
 
 const { DuckDBTypeId: Type } = duckdb;
 
-function exact(digits: string): number | ExactNumber {
-  const value = Number(digits);
-  return String(value) === digits.replace(/(\.\d*?)0+$/, '$1').replace(/\.$/, '') ? value : new ExactNumber(digits);
-}
-
 const toCell: DuckDBValueConverter<Cell> = (value: DuckDBValue, type: DuckDBType): Cell => {
-  if (typeof value === 'bigint')
-    return Number.isSafeInteger(Number(value)) ? Number(value) : new ExactNumber(`${value}`);
+  if (typeof value === 'bigint') return exactNumber(`${value}`);
   if (typeof value !== 'object' || value === null) return value;
   if (value instanceof duckdb.DuckDBBlobValue) return Buffer.from(value.bytes);
-  if (value instanceof duckdb.DuckDBDecimalValue) return exact(value.toString());
+  if (value instanceof duckdb.DuckDBDecimalValue) return exactNumber(value.toString());
   if (value instanceof duckdb.DuckDBTimestampTZValue && value.isFinite) return new Date(Number(value.micros / 1000n));
   switch (type.typeId) {
     case Type.TIMESTAMP:

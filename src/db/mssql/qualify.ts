@@ -8,7 +8,7 @@ let ours: Set<string> | undefined;
  */
 export function inDbo(sql: string): string {
   ours ??= new Set(migrationsOf('mssql').flatMap((script) => script.sql.match(/(?<=\bdbo\.)\w+/g) ?? []));
-  return sql.replace(/'[^']*'|\b((?:FROM|JOIN|INTO|UPDATE)\s+)(\w+)\b(?!\.)/g, (whole, keyword, name) => {
+  return sql.replace(/--[^\n]*|'[^']*'|\b((?:FROM|JOIN|INTO|UPDATE)\s+)(\w+)\b(?!\.)/g, (whole, keyword, name) => {
     const isTable = ours?.has(name) && !new RegExp(`(WITH|,)\\s*${name}\\s+AS\\s*\\(`).test(sql);
     return isTable ? `${keyword}dbo.${name}` : whole;
   });
