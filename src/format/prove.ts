@@ -17,14 +17,16 @@ import { recordEnd } from './record.js';
 
 /** Records that must agree before the search stops short of the file's end. */
 const ENOUGH = 16;
+/** Once a position is alone with this many, the others are tried only on a record that it does not fit. */
+const CLEAR_LEAD = 3;
 const WINDOW_BYTES = 1024 * 1024;
 
 /** A record that checks when the length block is taken to be at some distance from it. */
 interface Sample {
   offset: number;
   end: number;
-  /** The bytes that follow it, as far as padding can reach. */
-  after: Buffer;
+  /** How many zeros follow it, as far as padding can reach. */
+  zeros: number;
 }
 
 export interface Candidate {
@@ -51,44 +53,63 @@ export async function gatherEvidence(source: ByteSource, banner: boolean): Promi
     const base = Math.max(0, from - MAX_HEADER_BYTES);
     const bytes = await source.read(base, from - base + WINDOW_BYTES + MAX_RECORD_BYTES + MAX_PADDING);
     const view = viewOf(bytes);
-    for (let at = findAnchor(view, from - base); at >= 0; at = findAnchor(view, at + 1)) {
-      if (base + at >= from + WINDOW_BYTES) break;
+    const window = { bytes, view, base };
+    for (let at = findAnchor(view, from - base); at >= 0 && base + at < from + WINDOW_BYTES; ) {
       if (evidence.anchors++ === 0) evidence.firstAnchor = base + at;
-      // Every record of WSS 3.0 starts like one of WSS 2.0, so 2.0 counts only while nothing says 3.0.
-      vote(evidence, bytes, view, base, at, 3);
-      if (!banner && evidence.candidates[0]?.version !== 3) vote(evidence, bytes, view, base, at, 2);
+      const [leader, second] = evidence.candidates;
+      let end =
+        leader?.votes >= CLEAR_LEAD && !second ? vote(evidence, window, at, leader.version, leader.distance) : -1;
+      if (end < 0) end = voteEverywhere(evidence, window, at);
       const [best, next] = evidence.candidates;
       if (best?.votes >= ENOUGH && !ties(best, next)) return evidence;
+      at = findAnchor(view, Math.max(at + 1, end));
     }
   }
   return evidence;
 }
 
+interface Window {
+  bytes: Buffer;
+  view: DataView;
+  base: number;
+}
+
+/** Gives the end of the shortest record that fits, or -1. */
+function voteEverywhere(evidence: Evidence, window: Window, at: number): number {
+  let shortest = -1;
+  for (const version of [3, 2] as const) {
+    // Every record of WSS 3.0 starts like one of WSS 2.0, so 2.0 counts only while nothing says 3.0.
+    if (version === 2 && (evidence.banner || evidence.candidates[0]?.version === 3)) break;
+    for (let distance = BLOCK.size; distance <= Math.min(MAX_HEADER_BYTES, at); distance++) {
+      const end = vote(evidence, window, at, version, distance);
+      if (end >= 0 && (shortest < 0 || end < shortest)) shortest = end;
+    }
+  }
+  return shortest;
+}
+
 const scanner = new RecordScanner();
 
-function vote(evidence: Evidence, bytes: Buffer, view: DataView, base: number, at: number, version: 2 | 3): void {
-  for (let distance = BLOCK.size; distance <= Math.min(MAX_HEADER_BYTES, at); distance++) {
-    const end = recordEnd(view, at, at - distance, version);
-    if (end < 0 || !scanner.scan(view, at, end, at - distance, version)) continue;
-    // Zeros after a cut pass for any number of empty fields, so a record that ends in those proves no new shape.
-    if (
-      version === 2 &&
-      bytes[end - 1] === 0 &&
-      !isFollowed(view, end) &&
-      knownHeaders({ version, distance }).length === 0
-    )
-      continue;
-    let candidate = evidence.candidates.find((known) => known.version === version && known.distance === distance);
-    if (!candidate) {
-      candidate = { version, distance, votes: 0, samples: [] };
-      evidence.candidates.push(candidate);
-    }
-    if (candidate.votes++ < ENOUGH) {
-      const after = Buffer.from(bytes.subarray(end, end + MAX_PADDING));
-      candidate.samples.push({ offset: base + at, end: base + end, after });
-    }
-    evidence.candidates.sort((a, b) => b.version - a.version || b.votes - a.votes);
+/** Counts the record for this position if it checks there, and gives its end; otherwise -1. */
+function vote(evidence: Evidence, { bytes, view, base }: Window, at: number, version: 2 | 3, distance: number): number {
+  const end = distance > at ? -1 : recordEnd(view, at, at - distance, version);
+  if (end < 0 || !scanner.scan(view, at, end, at - distance, version)) return -1;
+  // Zeros after a cut pass for any number of empty fields, so a record that ends in those proves no new shape.
+  const endsInZeros = version === 2 && bytes[end - 1] === 0 && !isFollowed(view, end);
+  if (endsInZeros && knownHeaders({ version, distance }).length === 0) return -1;
+
+  let candidate = evidence.candidates.find((known) => known.version === version && known.distance === distance);
+  if (!candidate) {
+    candidate = { version, distance, votes: 0, samples: [] };
+    evidence.candidates.push(candidate);
   }
+  if (candidate.votes++ < ENOUGH) {
+    let zeros = 0;
+    while (zeros < MAX_PADDING && bytes[end + zeros] === 0) zeros++;
+    candidate.samples.push({ offset: base + at, end: base + end, zeros });
+  }
+  evidence.candidates.sort((a, b) => b.version - a.version || b.votes - a.votes);
+  return end;
 }
 
 function isFollowed(view: DataView, end: number): boolean {
@@ -118,7 +139,7 @@ export function proveLayout(evidence: Evidence): Layout | undefined {
     .map((sample, index) => ({
       gap: sample.offset - samples[index].end,
       stride: sample.offset - samples[index].offset,
-      after: samples[index].after,
+      zeros: samples[index].zeros,
     }))
     .filter(({ gap }) => gap >= distance && gap <= MAX_HEADER_BYTES + MAX_PADDING);
   const bannerBytes = evidence.banner || (version === 3 && evidence.firstAnchor > BANNER_BYTES) ? BANNER_BYTES : 0;
@@ -128,8 +149,8 @@ export function proveLayout(evidence: Evidence): Layout | undefined {
 
   const paddings = neighbours
     .filter(({ gap }) => gap >= headerBytes && gap <= headerBytes + MAX_PADDING)
-    .map(({ gap, after }) => after.subarray(0, gap - headerBytes));
-  const separated = paddings.filter((padding) => padding.length === 1 && padding[0] === 0).length;
+    .map(({ gap, zeros }) => ({ length: gap - headerBytes, zeros }));
+  const separated = paddings.filter(({ length, zeros }) => length === 1 && zeros > 0).length;
   // Records that are padded to a boundary may show no padding in a few samples, or padding that passes for a separator.
   const aligned = neighbours.every(({ stride }) => stride % 4 === 0);
   return {
@@ -139,7 +160,7 @@ export function proveLayout(evidence: Evidence): Layout | undefined {
     start: Math.max(0, Math.min(bannerBytes, samples[0].offset - headerBytes)),
     finalSeparator:
       paddings.length > 0 && !aligned && paddings.every(({ length }) => length > 0) && separated * 2 > paddings.length,
-    noisyPadding: aligned || paddings.some((padding) => padding.some((byte) => byte !== 0)),
+    noisyPadding: aligned || paddings.some(({ length, zeros }) => zeros < length),
   };
 }
 

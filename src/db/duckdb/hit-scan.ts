@@ -1,6 +1,6 @@
 // The hot path. A table function hands DuckDB its column vectors straight from the records' bytes, so no hit
 // becomes a string, nothing is parsed twice, and no spool file with personal data touches the disk.
-import type { DuckDBConnection, DuckDBDataChunk, DuckDBType } from '@duckdb/node-api';
+import type { DuckDBConnection, DuckDBDataChunk, DuckDBType, DuckDBValue } from '@duckdb/node-api';
 import { dayStart } from '../../core/day.js';
 import { hexQuad, secondsOfDay, viewOf } from '../../format/anchor.js';
 import { COMMON_TEXT, TEXT_COLUMNS } from '../../format/hit.js';
@@ -45,6 +45,7 @@ export class HitScan {
    * vector: the scan has one thread, and the insert has copied the last vector before it asks for the next.
    */
   private readonly arena = duckdb.DuckDBDataChunk.create([duckdb.BLOB]);
+  private threads: DuckDBValue | undefined;
   private parts: HitPart[] = [];
   /** How many records of the first part are sent. */
   private sent = 0;
@@ -66,7 +67,11 @@ export class HitScan {
     this.parts = parts;
     this.sent = 0;
     this.executionId.words.fill(executionId);
+    // The insert is a single task. While another thread ran it, the calling one would spin on a core that decoding needs.
+    this.threads ??= (await this.connection.runAndReadAll("SELECT current_setting('threads')")).value(0, 0);
+    await this.connection.run('SET threads = 1');
     const { rowsChanged } = await this.connection.run('INSERT INTO UsageLog BY NAME FROM batch_hits()');
+    await this.connection.run(`SET threads = ${this.threads}`);
     if (rowsChanged !== expected) throw new Error(`${rowsChanged} of a batch's ${expected} hits were written.`);
   }
 
