@@ -19,6 +19,10 @@ INSERT INTO internal.automated_patterns VALUES
 -- Text as it is grouped. SQL Server ignores trailing spaces, and a capital sigma has two small forms.
 CREATE MACRO internal.folded(text) AS replace(lower(rtrim(text, ' ')), 'ς', 'σ');
 
+-- The host of an origin, with its port unless that is the scheme's default.
+CREATE MACRO internal.host_of(origin) AS
+  regexp_replace(regexp_replace(origin, '^(http://.*):80$|^(https://.*):443$', '\1\2'), '^.*?//', '');
+
 CREATE VIEW AutomatedPatterns AS
 SELECT field, pattern,
   replace(replace(replace(replace(internal.folded(pattern), '!', '!!'), '%', '!%'), '_', '!_'), '*', '%') AS like_pattern
@@ -65,17 +69,19 @@ FROM (
 
 -- Every site collection that has a hit, and the web application in whose logs it was.
 CREATE VIEW LoggedSites AS
-SELECT DISTINCT internal.folded(rtrim(u.webapp, '/ ')) AS site_url, l.web_application
+SELECT DISTINCT replace(internal.folded(rtrim(u.webapp, '/ ')), '%20', ' ') AS site_url, l.web_application
 FROM (SELECT DISTINCT webapp, file_id FROM UsageLog) AS u
 LEFT JOIN internal.logs AS l ON l.file_id = u.file_id;
 
 -- The report reads the views below as they are written here, with its filters put on "ReportHits AS h".
+-- In a URL, %20 is a space. They replace it after the hits are grouped, which is far less work.
 
 -- What each person did with each URL. The views of content and of users add these rows up.
 CREATE VIEW internal.visits AS
-SELECT site_key AS site_url, site_key || CASE WHEN web_key = '' THEN '' ELSE '/' || web_key END AS web_url,
-  site_key || CASE WHEN web_key = '' THEN '' ELSE '/' || web_key END
-    || CASE WHEN document_key = '' THEN '' ELSE '/' || document_key END AS url,
+SELECT replace(site_key, '%20', ' ') AS site_url,
+  replace(site_key || CASE WHEN web_key = '' THEN '' ELSE '/' || web_key END, '%20', ' ') AS web_url,
+  replace(site_key || CASE WHEN web_key = '' THEN '' ELSE '/' || web_key END
+    || CASE WHEN document_key = '' THEN '' ELSE '/' || document_key END, '%20', ' ') AS url,
   CASE WHEN is_asset = 1 THEN 'asset'
     WHEN regexp_matches(document_key, '\.(aspx|asp|htm|html|asmx|ashx|axd|svc|dll)$|(^|/)[^./]*$') THEN 'page'
     ELSE 'document' END AS kind,
@@ -158,7 +164,7 @@ FROM (
     SUM(hits) AS hits, SUM(automated_hits) AS automated_hits, SUM(human_hits) AS human_hits,
     SUM(page_views) AS page_views, COUNT(DISTINCT person) AS people, SUM(human_bytes) AS bytes, MAX(use_time) AS last_use
   FROM (
-    SELECT internal.folded(split_part(referrer_key, '?', 1)) AS referrer,
+    SELECT replace(internal.folded(split_part(referrer_key, '?', 1)), '%20', ' ') AS referrer,
       person, SUM(hits) AS hits, SUM(automated_hits) AS automated_hits, SUM(human_hits) AS human_hits,
       SUM(page_views) AS page_views, SUM(human_bytes) AS human_bytes, MAX(use_time) AS use_time
     FROM ReportHits AS h
@@ -168,20 +174,20 @@ FROM (
   GROUP BY referrer
 ) AS r
 LEFT JOIN (
-  SELECT DISTINCT regexp_replace(origin, '^.*?//', '') AS host
+  SELECT DISTINCT internal.host_of(origin) AS host
   FROM (SELECT regexp_extract(site_url, '^(.*?//)?[^/]*') AS origin FROM LoggedSites) AS s
-) AS farm ON farm.host = regexp_replace(r.origin, '^.*?//', '');
+) AS farm ON farm.host = internal.host_of(r.origin);
 
 -- When people last used each site, page and document, in all the hits that are held.
 CREATE VIEW LastUse AS
 WITH requested AS (
-  SELECT web_application, site_id, site_key AS site_url,
+  SELECT web_application, site_id, replace(site_key, '%20', ' ') AS site_url,
     CASE WHEN is_asset = 1 THEN 'asset'
       WHEN regexp_matches(document_key, '\.(aspx|asp|htm|html|asmx|ashx|axd|svc|dll)$|(^|/)[^./]*$') THEN 'page'
       ELSE 'document' END AS kind,
     regexp_extract(site_key, '^(.*?//)?[^/]*') AS origin,
-    site_key || CASE WHEN web_key = '' THEN '' ELSE '/' || web_key END
-      || CASE WHEN document_key = '' THEN '' ELSE '/' || document_key END AS url,
+    replace(site_key || CASE WHEN web_key = '' THEN '' ELSE '/' || web_key END
+      || CASE WHEN document_key = '' THEN '' ELSE '/' || document_key END, '%20', ' ') AS url,
     MIN(hit_time) AS first_hit, MAX(hit_time) AS last_hit, MAX(use_time) AS last_use,
     SUM(automated_hits) AS automated_hits, SUM(human_hits) AS human_hits
   FROM ReportHits

@@ -104,18 +104,20 @@ GO
 
 -- Every site collection that has a hit, and the web application in whose logs it was.
 CREATE VIEW dbo.LoggedSites AS
-SELECT DISTINCT k.site_key AS site_url, l.web_application
+SELECT DISTINCT REPLACE(k.site_key, '%20', ' ') AS site_url, l.web_application
 FROM internal.hit_keys AS k
 LEFT JOIN internal.logs AS l ON l.file_id = k.file_id;
 GO
 
 -- The report reads the views below as they are written here, with its filters put on "ReportHits AS h".
+-- In a URL, %20 is a space. They replace it after the hits are grouped, which is far less work.
 
 -- What each person did with each URL. The views of content and of users add these rows up.
 CREATE VIEW internal.visits AS
-SELECT site_key AS site_url, site_key + CASE WHEN web_key = '' THEN N'' ELSE N'/' + web_key END AS web_url,
-  site_key + CASE WHEN web_key = '' THEN N'' ELSE N'/' + web_key END
-    + CASE WHEN document_key = '' THEN N'' ELSE N'/' + document_key END AS url,
+SELECT REPLACE(site_key, '%20', ' ') AS site_url,
+  REPLACE(site_key + CASE WHEN web_key = '' THEN N'' ELSE N'/' + web_key END, '%20', ' ') AS web_url,
+  REPLACE(site_key + CASE WHEN web_key = '' THEN N'' ELSE N'/' + web_key END
+    + CASE WHEN document_key = '' THEN N'' ELSE N'/' + document_key END, '%20', ' ') AS url,
   CASE WHEN is_asset = 1 THEN 'asset'
     WHEN RIGHT(document_key, CHARINDEX('.', REVERSE(document_key)))
       IN ('', '.aspx', '.asp', '.htm', '.html', '.asmx', '.ashx', '.axd', '.svc', '.dll')
@@ -201,7 +203,7 @@ FROM dbo.ReportHits AS h
 GROUP BY agent_key;
 GO
 
--- A referrer is inside the farm when some hit, on any day, was to its host.
+-- A referrer is inside the farm when some hit, on any day, was to its host. A default port is as good as none.
 CREATE VIEW dbo.ReferrerUsage AS
 SELECT r.referrer, CASE WHEN farm.host IS NULL THEN 0 ELSE 1 END AS is_inside,
   r.hits, r.automated_hits, r.human_hits, r.page_views, r.people, r.bytes, r.last_use
@@ -210,8 +212,8 @@ FROM (
     SUM(hits) AS hits, SUM(automated_hits) AS automated_hits, SUM(human_hits) AS human_hits,
     SUM(page_views) AS page_views, COUNT(DISTINCT person) AS people, SUM(human_bytes) AS bytes, MAX(use_time) AS last_use
   FROM (
-    SELECT REPLACE(LOWER(REPLACE(RTRIM(LEFT(referrer_key, CHARINDEX('?', referrer_key + '?') - 1)), NCHAR(304), N'i')
-      COLLATE Latin1_General_CI_AS) COLLATE Latin1_General_BIN2, NCHAR(962), NCHAR(963)) AS referrer,
+    SELECT REPLACE(REPLACE(LOWER(REPLACE(RTRIM(LEFT(referrer_key, CHARINDEX('?', referrer_key + '?') - 1)), NCHAR(304), N'i')
+      COLLATE Latin1_General_CI_AS) COLLATE Latin1_General_BIN2, NCHAR(962), NCHAR(963)), '%20', ' ') AS referrer,
       person, SUM(hits) AS hits, SUM(automated_hits) AS automated_hits, SUM(human_hits) AS human_hits,
       SUM(page_views) AS page_views, SUM(human_bytes) AS human_bytes, MAX(use_time) AS use_time
     FROM dbo.ReportHits AS h
@@ -221,23 +223,27 @@ FROM (
   GROUP BY referrer
 ) AS r
 LEFT JOIN (
-  SELECT DISTINCT CASE WHEN origin LIKE '%//%' THEN SUBSTRING(origin, CHARINDEX('//', origin) + 2, 1000) ELSE origin END AS host
+  SELECT DISTINCT CASE WHEN origin LIKE 'http://%:80' THEN SUBSTRING(origin, 8, LEN(origin) - 10)
+    WHEN origin LIKE 'https://%:443' THEN SUBSTRING(origin, 9, LEN(origin) - 12)
+    WHEN origin LIKE '%//%' THEN SUBSTRING(origin, CHARINDEX('//', origin) + 2, 1000) ELSE origin END AS host
   FROM (SELECT LEFT(site_url, CHARINDEX('/', site_url + '///', CHARINDEX('//', site_url) + 2) - 1) AS origin FROM dbo.LoggedSites) AS s
-) AS farm ON farm.host = CASE WHEN r.origin LIKE '%//%' THEN SUBSTRING(r.origin, CHARINDEX('//', r.origin) + 2, 1000) ELSE r.origin END;
+) AS farm ON farm.host = CASE WHEN r.origin LIKE 'http://%:80' THEN SUBSTRING(r.origin, 8, LEN(r.origin) - 10)
+  WHEN r.origin LIKE 'https://%:443' THEN SUBSTRING(r.origin, 9, LEN(r.origin) - 12)
+  WHEN r.origin LIKE '%//%' THEN SUBSTRING(r.origin, CHARINDEX('//', r.origin) + 2, 1000) ELSE r.origin END;
 GO
 
 -- When people last used each site, page and document, in all the hits that are held.
 CREATE VIEW dbo.LastUse AS
 WITH requested AS (
-  SELECT web_application, site_id, site_key AS site_url,
+  SELECT web_application, site_id, REPLACE(site_key, '%20', ' ') AS site_url,
     CASE WHEN is_asset = 1 THEN 'asset'
       WHEN RIGHT(document_key, CHARINDEX('.', REVERSE(document_key)))
         IN ('', '.aspx', '.asp', '.htm', '.html', '.asmx', '.ashx', '.axd', '.svc', '.dll')
         OR RIGHT(document_key, CHARINDEX('.', REVERSE(document_key))) LIKE '%/%' THEN 'page'
       ELSE 'document' END AS kind,
     LEFT(site_key, CHARINDEX('/', site_key + '///', CHARINDEX('//', site_key) + 2) - 1) AS origin,
-    site_key + CASE WHEN web_key = '' THEN N'' ELSE N'/' + web_key END
-      + CASE WHEN document_key = '' THEN N'' ELSE N'/' + document_key END AS url,
+    REPLACE(site_key + CASE WHEN web_key = '' THEN N'' ELSE N'/' + web_key END
+      + CASE WHEN document_key = '' THEN N'' ELSE N'/' + document_key END, '%20', ' ') AS url,
     MIN(hit_time) AS first_hit, MAX(hit_time) AS last_hit, MAX(use_time) AS last_use,
     SUM(automated_hits) AS automated_hits, SUM(human_hits) AS human_hits
   FROM dbo.ReportHits

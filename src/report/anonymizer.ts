@@ -1,6 +1,7 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import type { Database } from '../db/database.js';
 import { query } from '../db/sql.js';
+import { readingsOf } from './escapes.js';
 
 /** Where a name stands in a text, and whose it is. */
 type Span = { start: number; end: number; owner: string };
@@ -8,7 +9,7 @@ type Span = { start: number; end: number; owner: string };
 const UNSPACED = '[\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}]';
 /** Names are compared word by word, so that `EXAMPLE\j.smith`, `example_j_smith` and `J Smith` are one. */
 const WORD = new RegExp(`${UNSPACED}|\\p{N}+|(?:(?!${UNSPACED})[\\p{L}\\p{M}])+`, 'gu');
-const PERSONAL_SITE = /(?<=(?:^|[/\\=])personal[/\\])[^/\\?&#]+/giu;
+const PERSONAL_SITE = /(?![/\\])(?<=(?:^|[/\\=])personal[/\\]+)[^/\\?&#]+/giu;
 /** Places that hold a name, even of someone who made no hit. */
 const NAME_PLACES = [
   PERSONAL_SITE,
@@ -17,38 +18,33 @@ const NAME_PLACES = [
 ];
 /** Their accounts are called `system` and the like, which in a URL is just a word. */
 const BUILT_IN_DOMAINS = ['sharepoint', 'nt authority'];
-/** `%5C`, `%255C` after a second encoding, and the `%u00e9` of JavaScript's `escape`. */
-const ESCAPE = /%(?:25)*u([0-9a-f]{4})|(?:%(?:25)*[0-9a-f]{2})(?:%(?:25)*[89ab][0-9a-f]){0,3}/gi;
+/** A name of more words is known with all of its punctuation or none. */
+const MOST_WORDS_TO_MIX = 5;
 const REMEMBERED_TEXTS = 50_000;
 
 function lower(text: string): string {
   return text.normalize().replaceAll('İ', 'i').toLowerCase().replaceAll('ς', 'σ');
 }
 
-function wordsOf(text: string): string[] {
-  return lower(text).match(WORD) ?? [];
+/** Without case or accents. By way of the capitals, where `ß` is `SS` and `ı` is `I`. */
+function bare(word: string): string {
+  return word
+    .toLowerCase()
+    .toUpperCase()
+    .normalize('NFD')
+    .replace(/[\u0300-\u036f]/g, '')
+    .normalize();
 }
 
-/** The text without its escapes, and for each of its positions the one in `text`. */
-function decode(text: string): { plain: string; positions: number[] } {
-  let plain = '';
-  const positions: number[] = [];
-  let at = 0;
-  const copyUpTo = (end: number): void => {
-    plain += text.slice(at, end);
-    while (at < end) positions.push(at++);
-  };
-  for (const { 0: escaped, 1: code, index } of text.matchAll(ESCAPE)) {
-    copyUpTo(index);
-    const bytes = Buffer.from(escaped.replace(/%(?:25(?=[0-9a-f]{2}))*/gi, ''), 'hex');
-    const utf8 = code ? String.fromCharCode(Number.parseInt(code, 16)) : bytes.toString();
-    const characters = utf8.includes('\ufffd') ? bytes.toString('latin1') : utf8;
-    plain += characters;
-    positions.push(...Array<number>(characters.length).fill(index));
-    at += escaped.length;
-  }
-  copyUpTo(text.length);
-  return { plain, positions: [...positions, text.length] };
+function wordsOf(text: string): string[] {
+  return (text.match(WORD) ?? []).map(bare);
+}
+
+/** A name with any of its punctuation dropped. */
+function runTogether(name: string): string[] {
+  const [first = '', ...rest] = name.match(WORD) ?? [];
+  if (rest.length >= MOST_WORDS_TO_MIX) return [first + rest.join('')];
+  return rest.reduce((starts, word) => starts.flatMap((start) => [`${start} ${word}`, start + word]), [first]);
 }
 
 /** Replaces user names. Its key is random and never leaves the process, so nobody can test a guess against the output. */
@@ -59,9 +55,10 @@ export class Anonymizer {
   /** The spellings' first words, first two words, and so on. */
   private readonly beginnings = new Set<string>();
   private readonly inDomain: RegExp[];
-  private readonly remembered = new Map<string, string>();
+  private readonly remembered = new Map<string, string[]>();
+  private longestNumber = 0;
 
-  constructor(users: string[], siteUrls: string[]) {
+  constructor(users: string[], webUrls: string[]) {
     const names = [...new Set(users.map((user) => lower(user.trimEnd())))];
     for (const name of names) this.learn(name, name);
     const domains = new Set<string>();
@@ -77,48 +74,75 @@ export class Anonymizer {
       logins.set(login, logins.has(login) ? login : name);
     }
     for (const [login, owner] of logins) this.learn(login, owner);
-    for (const folder of siteUrls.flatMap((url) => lower(url).match(PERSONAL_SITE) ?? [])) {
+    for (const folder of webUrls.flatMap((url) => lower(url).match(PERSONAL_SITE) ?? [])) {
       const [domain, ...login] = folder.split('_');
       this.learn(folder, this.ownerOf(folder));
       if (domains.has(domain)) this.learn(login.join('_'), this.ownerOf(folder));
     }
+    // Last, so that `jsmith` stays its own user's where there is also a `j.smith`.
+    for (const [spelling, owner] of [...this.owners]) {
+      for (const shorter of runTogether(spelling)) this.learn(shorter, owner);
+    }
     const anyDomain = [...domains].map((domain) => domain.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')).join('|');
-    const account = `(?<![\\p{L}\\p{N}])(?:${anyDomain})(?:\\\\+[\\p{L}\\p{N}._$'-]+|_[\\p{L}\\p{N}_-]+)`;
-    this.inDomain = domains.size > 0 ? [new RegExp(account, 'giu')] : [];
+    const login = "[\\p{L}\\p{N}._$'-]+";
+    const accounts = [
+      `(?<![\\p{L}\\p{N}])(?:${anyDomain})(?:\\\\+${login}|_[\\p{L}\\p{N}_-]+)`,
+      // Not where the domain's name is a host's or a folder's.
+      `(?:(?<![\\p{L}\\p{N}/._-])|(?<=winnt://))(?:${anyDomain})/${login}`,
+    ];
+    this.inDomain = domains.size > 0 ? accounts.map((account) => new RegExp(account, 'giu')) : [];
   }
 
   /** Knows every user of the database, also those outside the filters: their names may be in URLs that are inside. */
   static async of(db: Database): Promise<Anonymizer> {
     const users = await db.rows<{ user_key: string }>(query('report-user-names'));
-    const sites = await db.rows<{ site_url: string }>('SELECT site_url FROM LoggedSites');
+    const webs = await db.rows<Record<'site_key' | 'web_key', string>>(
+      'SELECT DISTINCT site_key, web_key FROM ReportHits',
+    );
     return new Anonymizer(
       users.map((row) => row.user_key),
-      sites.map((row) => row.site_url),
+      webs.map((row) => `${row.site_key}/${row.web_key}`),
     );
   }
 
   /** An anonymous hit's empty name stays empty. */
   user(name: string): string {
-    return name.trim() === '' ? '' : this.remember(`u${name}`, () => this.pseudonym(lower(name.trimEnd())));
+    return name.trim() === '' ? '' : this.remember(`u${name}`, () => [this.pseudonym(lower(name.trimEnd()))])[0];
   }
 
   /** A URL, query string or search term with each name in it replaced. */
   text(text: string): string {
-    return this.remember(`t${text}`, () => {
-      const spans = this.find(text);
-      if (text.includes('%')) {
-        const { plain, positions } = decode(text);
-        for (const { start, end, owner } of this.find(plain)) {
-          spans.unshift({ start: positions[start], end: positions[end], owner });
-        }
+    return this.remember(`t${text}`, () => this.replace([text]))[0];
+  }
+
+  /** The parts of one URL, read as a whole: what marks a name, such as `/personal`, may be in the part before it. */
+  path(parts: string[]): string[] {
+    return this.remember(`p${JSON.stringify(parts)}`, () => this.replace(parts));
+  }
+
+  private replace(parts: string[]): string[] {
+    const text = parts.join('/');
+    const spans = this.find(text);
+    for (const { plain, positions } of readingsOf(text)) {
+      for (const { start, end, owner } of this.find(plain)) {
+        spans.push({ start: positions[start], end: positions[end], owner });
       }
+    }
+    // Of two that are as long, the more decoded one knows the owner better.
+    const inOrder = spans.reverse().sort((a, b) => a.start - b.start || b.end - a.end);
+    let next = 0;
+    return parts.map((part) => {
+      const [from, to] = [next, next + part.length];
+      next = to + 1;
       let result = '';
-      let at = 0;
-      for (const { start, end, owner } of spans.sort((a, b) => a.start - b.start || b.end - a.end)) {
-        if (start >= at) result += text.slice(at, start) + this.pseudonym(owner);
+      let at = from;
+      for (const span of inOrder) {
+        const [start, end] = [Math.max(span.start, from), Math.min(span.end, to)];
+        if (start >= end) continue;
+        if (start >= at) result += text.slice(at, start) + this.pseudonym(span.owner);
         at = Math.max(at, end);
       }
-      return result + text.slice(at);
+      return result + text.slice(at, to);
     });
   }
 
@@ -131,18 +155,30 @@ export class Anonymizer {
       })),
     );
     const words = [...text.matchAll(WORD)].map(({ 0: word, index }) => ({
-      word: lower(word),
+      word: bare(word),
       start: index,
       end: index + word.length,
     }));
-    for (const [first, { start }] of words.entries()) {
-      let spelling = '';
-      for (let last = first; last < words.length; last++) {
-        spelling += (last > first ? ' ' : '') + words[last].word;
-        if (!this.beginnings.has(spelling)) break;
-        const owner = this.owners.get(spelling);
-        if (owner !== undefined) spans.push({ start, end: words[last].end, owner });
+    // A login's own digits may run into others, as in `jdoe2` and a year. One of digits alone must stand alone.
+    const cuts = ({ word }: { word: string }): number[] =>
+      Array.from({ length: /^\d+$/.test(word) ? Math.min(word.length - 1, this.longestNumber) : 0 }, (_, n) => n + 1);
+    const follow = (first: number, start: number, opening: string, mayEnd: boolean): void => {
+      let spelling = opening;
+      const note = (whole: string, end: number): void => {
+        const owner = this.owners.get(whole);
+        if (owner !== undefined) spans.push({ start, end, owner });
+      };
+      if (mayEnd) note(spelling, words[first].end);
+      for (let last = first + 1; last < words.length && this.beginnings.has(spelling); last++) {
+        const next = words[last];
+        for (const cut of cuts(next)) note(`${spelling} ${next.word.slice(0, cut)}`, next.start + cut);
+        spelling += ` ${next.word}`;
+        note(spelling, next.end);
       }
+    };
+    for (const [first, each] of words.entries()) {
+      follow(first, each.start, each.word, true);
+      for (const cut of cuts(each)) follow(first, each.end - cut, each.word.slice(-cut), false);
     }
     return spans;
   }
@@ -151,6 +187,7 @@ export class Anonymizer {
     const words = wordsOf(spelling);
     if (words.length === 0 || this.owners.has(words.join(' '))) return;
     this.owners.set(words.join(' '), owner);
+    for (const word of words) if (/^\d+$/.test(word)) this.longestNumber = Math.max(this.longestNumber, word.length);
     for (let count = 1; count <= words.length; count++) this.beginnings.add(words.slice(0, count).join(' '));
   }
 
@@ -163,7 +200,7 @@ export class Anonymizer {
     return `person-${createHmac('sha256', this.key).update(owner).digest('hex').slice(0, 12)}`;
   }
 
-  private remember(text: string, work: () => string): string {
+  private remember(text: string, work: () => string[]): string[] {
     const result = this.remembered.get(text) ?? work();
     if (this.remembered.size >= REMEMBERED_TEXTS) this.remembered.clear();
     if (text.length <= 1000) this.remembered.set(text, result);
@@ -172,13 +209,18 @@ export class Anonymizer {
 }
 
 /** What names pass through on their way out. */
-export type Names = Pick<Anonymizer, 'user' | 'text'> & {
+export type Names = Pick<Anonymizer, 'user' | 'text' | 'path'> & {
   /** For a path or a message, which may name anyone in any way. */
   free(text: string | null): string | null;
 };
 
 export async function namesFor(db: Database, anonymize: boolean): Promise<Names> {
-  if (!anonymize) return { user: (name) => name, text: (text) => text, free: (text) => text };
+  if (!anonymize) return { user: (name) => name, text: (text) => text, path: (parts) => parts, free: (text) => text };
   const anonymizer = await Anonymizer.of(db);
-  return { user: (name) => anonymizer.user(name), text: (text) => anonymizer.text(text), free: () => null };
+  return {
+    user: (name) => anonymizer.user(name),
+    text: (text) => anonymizer.text(text),
+    path: (parts) => anonymizer.path(parts),
+    free: () => null,
+  };
 }

@@ -78,9 +78,17 @@ export function planExport(request: ExportRequest): ExportPlan {
   };
 }
 
-function cleanerOf(column: string, names: Names): (cell: Cell) => Cell {
-  const clean = column === 'user_name' ? names.user : MAY_HOLD_NAMES.test(column) ? names.text : undefined;
-  return (cell) => (clean && typeof cell === 'string' ? clean(cell) : cell);
+function cleanerOf(columns: string[], names: Names): (row: Cell[]) => Cell[] {
+  const path = columns.includes('web') ? ['site_url', 'web', 'document'].map((name) => columns.indexOf(name)) : [];
+  const cleaners = columns.map((column) =>
+    column === 'user_name' ? names.user : MAY_HOLD_NAMES.test(column) ? names.text : undefined,
+  );
+  return (row) => {
+    const parts = path.length > 0 ? names.path(path.map((at) => String(row[at] ?? ''))) : [];
+    return row.map((cell, at) =>
+      typeof cell === 'string' ? (parts[path.indexOf(at)] ?? cleaners[at]?.(cell) ?? cell) : cell,
+    );
+  };
 }
 
 /** Streams the rows to the plan's file, or to `print`. Gives their number. */
@@ -98,12 +106,12 @@ export async function exportRows(
 
   const read = async (): Promise<ResultSet> => {
     const { columns, pages } = await scope.select(sql);
-    const cleaners = columns.map((column) => cleanerOf(column, names));
+    const clean = cleanerOf(columns, names);
     async function* passed(): AsyncGenerator<Cell[][]> {
       for await (const page of pages) {
         signal?.throwIfAborted();
         count += page.length;
-        yield anonymize ? page.map((row) => row.map((cell, column) => cleaners[column](cell))) : page;
+        yield anonymize ? page.map(clean) : page;
       }
     }
     return { columns, pages: passed() };

@@ -9,7 +9,7 @@ import type { Settings } from '../settings/settings.js';
 import { type ExportRequest, exportRows, planExport } from './export.js';
 import { gatherFigures } from './figures.js';
 import { renderPage } from './html.js';
-import { checkOut, replaceFile } from './out-file.js';
+import { checkExtension, checkOut, replaceFile } from './out-file.js';
 
 export interface Terminal {
   write(text: string): Promise<void>;
@@ -20,8 +20,11 @@ export interface Terminal {
 type Flags = Pick<ExportRequest, 'out' | 'includeAutomated' | 'format' | 'view' | 'user' | 'url'>;
 
 /** The file to write, or none for standard output. */
-async function fileOf({ out }: Flags, { db }: Settings): Promise<string | undefined> {
-  return out === undefined || out === '-' ? undefined : checkOut(out, db);
+async function fileOf(command: 'report' | 'export', { out }: Flags, { db }: Settings): Promise<string | undefined> {
+  if (out === undefined || out === '-') return undefined;
+  const path = await checkOut(out, db);
+  checkExtension(out, command);
+  return path;
 }
 
 function noHits({ from, to, site }: Settings, { user, url }: Flags): string | undefined {
@@ -40,7 +43,7 @@ export async function writeReport(
   const { from, to, site, anonymize, json } = settings;
   if (flags.out === undefined && !json) throw new UsageError('Name the page with --out FILE, or give --json.');
   if (flags.out === '-' && json) throw new UsageError('--json and --out - would both use standard output.');
-  const file = await fileOf(flags, settings);
+  const file = await fileOf('report', flags, settings);
   const options = { from, to, site, anonymize, includeAutomated: flags.includeAutomated };
   const figures = await withDatabase(settings.db, 'read', patience, (db) => gatherFigures(db, options, patience.clock));
   const { period, usage } = figures;
@@ -61,7 +64,15 @@ export async function writeExport(
 ): Promise<void> {
   const { from, to, site, anonymize, format } = settings;
   const formats = { format: flags.format && format, usualFormat: format };
-  const plan = planExport({ ...flags, from, to, site, anonymize, ...formats, out: await fileOf(flags, settings) });
+  const plan = planExport({
+    ...flags,
+    from,
+    to,
+    site,
+    anonymize,
+    ...formats,
+    out: await fileOf('export', flags, settings),
+  });
   const count = await withDatabase(settings.db, 'read', patience, (db) =>
     exportRows(db, plan, terminal.write, patience.signal),
   );

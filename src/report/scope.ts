@@ -22,9 +22,10 @@ export interface LoggedSite {
   web_application: string | null;
 }
 
+const HIT_SITE = "REPLACE(site_key, '%20', ' ')";
 const HIT_URL =
-  "CONCAT(site_key, CASE WHEN web_key = '' THEN '' ELSE '/' END, web_key, " +
-  "CASE WHEN document_key = '' THEN '' ELSE '/' END, document_key)";
+  "REPLACE(CONCAT(site_key, CASE WHEN web_key = '' THEN '' ELSE '/' END, web_key, " +
+  "CASE WHEN document_key = '' THEN '' ELSE '/' END, document_key), '%20', ' ')";
 
 const EVERY_HIT_AS_HUMAN = `hit_time, day, weekday, hour, site_key, web_key, document_key, user_key, referrer_key,
   search_key, agent_key, is_asset, hits, automated_hits, hits AS human_hits, hits - is_asset AS page_views,
@@ -51,7 +52,16 @@ async function spellings(db: Database, typed: string): Promise<string[]> {
     return Buffer.from(run.replaceAll('%', ''), 'hex').toString();
   });
   const keys: string[] = [];
-  for (const text of [typed, decoded]) keys.push(await fold(db, text.trim().replace(/^\/+|\/+$/g, '')));
+  for (const text of [typed, decoded])
+    keys.push(
+      await fold(
+        db,
+        text
+          .trim()
+          .replace(/^\/+|\/+$/g, '')
+          .replaceAll('%20', ' '),
+      ),
+    );
   return [keys[0], keys[1] || keys[0]];
 }
 
@@ -138,7 +148,7 @@ export class Scope {
         from && 'hit_time >= CAST(@first_day AS date)',
         to && 'hit_time < CAST(@after_day AS date)',
         user !== undefined && "CONCAT('\\', user_key) LIKE @user_name ESCAPE '!'",
-        ...this.placeConditions('site_key', HIT_URL),
+        ...this.placeConditions(HIT_SITE, HIT_URL),
       ];
       return `SELECT ${includeAutomated ? EVERY_HIT_AS_HUMAN : '*'} FROM ReportHits ${where(conditions)}`;
     }

@@ -56,6 +56,61 @@ describeStores('--anonymize', (fresh) => {
       expect(JSON.stringify(rows)).not.toMatch(NAMES);
     }
   });
+
+  it('finds the folder after /personal/ in whichever column it falls', async () => {
+    const host = 'http://my.example.com';
+    const db = await loadHits(await fresh(), [
+      { webapp: MY, sitecollection: 'quincy', url: 'quincy.doc' },
+      { webapp: host, sitecollection: 'personal', url: 'zelda/default.aspx' },
+      { webapp: `${MY}/`, url: '/wilbur/default.aspx' },
+    ]);
+    const rows = await exported(db, { anonymize: true });
+    const [a, b, c] = rows.map((row) => row.full_url.match(/person-\w{12}/)[0]);
+    expect(rows.map((row) => [row.site_url, row.web, row.document])).toEqual([
+      [MY, a, `${a}.doc`],
+      [host, 'personal', `${b}/default.aspx`],
+      [`${MY}/`, '', `/${c}/default.aspx`],
+    ]);
+  });
+});
+
+test.each([
+  ['j.zabriskie', ['jzabriskie', 'j_x002e_zabriskie', 'j%5Fx002E%5Fzabriskie', 'j\\u002ezabriskie']],
+  ['van-der-beek', ['vanderbeek', 'van-derbeek', 'van\\x2dder\\x2dbeek', 'CorpVanDerBeek']],
+  ['mary ann', ['mary_x0020_ann', 'mary&nbsp;ann']],
+  [
+    "o'flaherty",
+    ['o&#39;flaherty', 'o&#x27;flaherty', 'o&apos;flaherty', 'o&amp;#39;flaherty', 'o%26%2339%3Bflaherty'],
+  ],
+  ['strauß', ['STRAUSS', 'STRAUẞ', 'strau&szlig;']],
+  ['İpek.Yılmaz', ['İpek.Yılmaz', 'i\u0307pek.yılmaz', 'IPEK.YILMAZ', 'ipekyilmaz']],
+  ['renée', ['RENEE', 'rene\u0301e', 'ren&eacute;e']],
+])('every spelling of %s has its pseudonym', (login, spellings) => {
+  const anonymizer = new Anonymizer([`CORP\\${login}`], []);
+  for (const spelling of spellings) {
+    expect(anonymizer.text(`a/${spelling}.doc`), spelling).toBe(`a/${anonymizer.user(`CORP\\${login}`)}.doc`);
+  }
+});
+
+test('a login is told from the digits around it, and from a login like it', () => {
+  const logins = ['jdoe2', '7up', '12345', 'j.smith', 'jsmith'];
+  const anonymizer = new Anonymizer(
+    logins.map((login) => `corp\\${login}`),
+    [],
+  );
+  const [jdoe, up, number, dotted, plain] = logins.map((login) => anonymizer.user(`corp\\${login}`));
+  expect(anonymizer.text('jdoe22008, 20087up, 12345, 9123456, j.smith, jsmith')).toBe(
+    `${jdoe}2008, 2008${up}, ${number}, 9123456, ${dotted}, ${plain}`,
+  );
+});
+
+test("a known domain and a slash mark an account, unless they are a URL's host or folder", () => {
+  const anonymizer = new Anonymizer(['corp\\ann'], []);
+  const never = anonymizer.text('CORP\\never');
+  expect(anonymizer.text('u=CORP/never&v=corp%2Fnever&WinNT://CORP/never')).toBe(
+    `u=${never}&v=${never}&WinNT://${never}`,
+  );
+  expect(anonymizer.text('http://corp/sites/corp/a.doc')).toBe('http://corp/sites/corp/a.doc');
 });
 
 test('one person has one pseudonym in every spelling, and other text stays', () => {

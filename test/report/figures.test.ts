@@ -62,7 +62,8 @@ describeStores('the figures', (fresh, dialect) => {
     expect(figures.hours).toEqual(hours);
 
     const referrer = (inside) => (hit) =>
-      hit.referral.includes('.example.com') === inside && hit.referral.split('?')[0].toLowerCase();
+      hit.referral.includes('.example.com') === inside &&
+      hit.referral.split('?')[0].replaceAll('%20', ' ').toLowerCase();
     const lists = {
       sites: (hit) => hit.webapp,
       webs: (hit) => urlOf({ ...hit, url: '' }),

@@ -162,6 +162,28 @@ describe.skipIf(!CHROMIUM)('the page, in Chromium', () => {
     expect(await refused).toBe('img-src');
   });
 
+  it('cuts no number at any width, and tells gaps from logs that have stopped', async () => {
+    const old = { webApp: '99999999-1111-4222-8333-444455556666', webapp: 'http://old.example.com' };
+    const hits = [{}, { ...old, day: daysAgo(451) }, { ...old, day: daysAgo(455) }];
+    const db = await loadHits(await FRESH.duckdb(), hits, { server: 'SHAREPOINTWFE01' });
+    const { page, faults } = await open((await writePage(db)).path);
+    expect(await page.textContent('#summary')).toContain(
+      "missing on 454 days of this report, counting any after a web application's last log",
+    );
+    expect(await page.textContent('#idle')).toContain('own first and last log cover 3 days');
+    expect(await page.locator('.stacked').count()).toBe(0);
+    await page.click('#when summary');
+    const tooWide = () =>
+      page.$$eval('.scroller', (all) =>
+        all.filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.textContent),
+      );
+    for (const width of [870, 630, 375, 320]) {
+      await page.setViewportSize({ width, height: 900 });
+      await expect.poll(tooWide, { timeout: 30_000 }).toEqual([]);
+    }
+    expect(faults).toEqual([]);
+  });
+
   it('stays under 3 MB for a large farm, and says what it omits', async () => {
     const { path } = await writePage(await loadHits(await FRESH.duckdb(), largeFarm()), '--to', daysAgo(0));
     expect(statSync(path).size).toBeLessThan(3_000_000);
@@ -169,6 +191,7 @@ describe.skipIf(!CHROMIUM)('the page, in Chromium', () => {
     expect(await page.textContent('#what')).toContain(
       'omits 100 of the site collections. For all: moss-etl export --view SiteUsage --to 2008-04-30',
     );
+    expect(await page.textContent('#idle')).toContain('It lists those idle longest, 1,000 days or more');
     await page.click('#what td button');
     expect(await page.textContent('dialog')).toContain('Page views by');
     expect(faults).toEqual([]);

@@ -46,7 +46,15 @@ function idleTable(figures: Figures, kind: 'sites' | 'documents', period: IdlePe
     { title: 'Automated hits', value: (row) => row.automatedHits, style: ['minor'] },
   ];
   const command = exportCommand(figures, 'IdleContent');
-  return table({ total: period[kind], rows: rows.slice(0, 1000) }, { of: `idle ${kind}`, columns, command });
+  const listed = rows.slice(0, 1000);
+  const list = table({ total: period[kind], rows: listed }, { of: `idle ${kind}`, columns, command });
+  if (days && period[kind] > listed.length) {
+    const least = counted(Math.min(...listed.map((item) => item.idleDays)), 'day');
+    list.append(
+      el('p.note', `It lists those idle longest, ${least} or more, so a shorter period adds only to the count.`),
+    );
+  }
+  return list;
 }
 
 export function idleSection(figures: Figures): HTMLElement {
@@ -64,7 +72,7 @@ export function idleSection(figures: Figures): HTMLElement {
   const cautions = [
     idle.periods.length === 1 && TOO_SHORT,
     trust.incompleteDaysEver > 0 &&
-      `A log is missing on ${counted(trust.incompleteDaysEver, 'day')}, and use on such a day can't be seen.`,
+      `Gaps between a web application's own first and last log cover ${counted(trust.incompleteDaysEver, 'day')}, and use in a gap can't be seen. Days after its last log are not counted, as gaps or as idle.`,
     trust.prunedHits > 0 &&
       `${counted(trust.prunedHits, 'older hit')} were pruned. What shows no use may have been used then.`,
   ];

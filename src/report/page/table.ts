@@ -27,8 +27,15 @@ function cellOf<Row>(column: Column<Row>, row: Row, largest: number): HTMLElemen
   const value = column.value(row);
   const content = column.show ? column.show(row) : typeof value === 'number' ? number(value) : (value ?? '–');
   const cell = el(['td', ...(column.style ?? [])].join('.'), content);
+  cell.dataset.title = column.title;
   if (column.style?.includes('bar')) cell.style.setProperty('--share', String(Number(value) / largest));
   return cell;
+}
+
+/** A table that is too wide would show a part of a number at its edge, so each row's cells are set below each other. */
+function stackIfTooWide(scroller: HTMLElement): void {
+  scroller.classList.remove('stacked');
+  scroller.classList.toggle('stacked', scroller.scrollWidth > scroller.clientWidth);
 }
 
 function ascending(a: string | number | null, b: string | number | null): number {
@@ -57,6 +64,7 @@ export function table<Row>({ total, rows }: Top<Row>, { of, columns, command, em
     const all = words.length > 0 ? `${number(found.length)} found` : number(total);
     count.textContent = found.length === 0 ? 'None found' : `${number(Math.min(shown, found.length))} of ${all}`;
     more.hidden = found.length <= shown;
+    stackIfTooWide(scroller);
   };
   const more = button('.link', 'Show more', () => {
     shown += MORE_ROWS;
@@ -79,6 +87,7 @@ export function table<Row>({ total, rows }: Top<Row>, { of, columns, command, em
   });
   const grid = set(el('table', el('thead', el('tr', ...headings)), body), { 'aria-label': of });
   const scroller = set(el('div.scroller', grid), { tabindex: '-1' });
+  new ResizeObserver(() => requestAnimationFrame(() => stackIfTooWide(scroller))).observe(scroller);
   const omitted = total - rows.length;
   draw();
   return el(

@@ -13,7 +13,8 @@ export function trustSentence({ trust: { coverage, incompleteDays, loading } }: 
 } {
   const lastLoad = loading?.runs.rows.find((run) => run.kind === 'load');
   const faults = [
-    incompleteDays > 0 && `A log is missing on ${counted(incompleteDays, 'day')}.`,
+    incompleteDays > 0 &&
+      `A log is missing on ${counted(incompleteDays, 'day')} of this report, counting any after a web application's last log.`,
     loading?.rejections.total && `${counted(loading.rejections.total, 'record')} could not be loaded.`,
     loading?.files.total && `${counted(loading.files.total, 'file is', 'files are')} not loaded in full.`,
     lastLoad &&
