@@ -99,6 +99,24 @@ it('thousands of rejections across batches are stored once, and all close', asyn
   ]);
 });
 
+it('hundreds of spans of a MiB are all stored, and later runs can still write', async () => {
+  const db = await FRESH.duckdb();
+  const [sound, noise] = [buildLog(hits(2)).bytes, Buffer.alloc(2 ** 20, 0xee)];
+  const bytes = Buffer.concat([
+    sound,
+    ...Array(260)
+      .fill([noise, sound.subarray(300)])
+      .flat(),
+  ]);
+  expect(await load({ db, sources: [putLog(tempFolder(), bytes)] })).toMatchObject({
+    status: 'completed',
+    rows: { rejected: 260 },
+  });
+  await load({ db, sources: [putLog(tempFolder(), damaged(buildLog(hits(5, 100)), 2))] });
+  await onDatabase(db, 'write', (database) => database.run('CHECKPOINT'));
+  expect(await rowCount(db)).toBe(526);
+});
+
 describeStores('random hits in random layouts', (fresh) => {
   it('become equal rows when they share a batch', async () => {
     const [db, root] = [await fresh(), tempFolder()];

@@ -18,9 +18,9 @@ CREATE TABLE internal.logs (
   execution_id INTEGER NOT NULL     -- the run that first saw it
 );
 
--- The records that start in one MiB of a log: 16 bytes each, as docs/database.md describes.
+-- The records that start in 256 KiB of a log: 16 bytes each, as docs/database.md describes.
 CREATE TABLE internal.segments (
-  segment_id BIGINT NOT NULL,       -- file_id * 1048576 + segment_no
+  segment_id BIGINT NOT NULL,       -- file_id * 262144 + segment_no
   file_id INTEGER NOT NULL,
   day DATE NOT NULL,
   segment_no INTEGER NOT NULL,
@@ -61,7 +61,7 @@ CREATE TABLE internal.rejections (
   code VARCHAR NOT NULL,            -- damaged, incomplete, encoding or truncation
   column_name VARCHAR,
   message VARCHAR NOT NULL,
-  raw_bytes BLOB NOT NULL,          -- from span_start, at most 1 MiB
+  raw_bytes BLOB NOT NULL USING COMPRESSION uncompressed, -- from span_start, at most 1 MiB
   execution_id INTEGER NOT NULL,
   state VARCHAR NOT NULL,           -- open, ignored, filled, replaced, retried, fixed or dismissed
   closed_execution_id INTEGER,

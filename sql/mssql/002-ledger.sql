@@ -20,9 +20,9 @@ CREATE TABLE internal.logs (
 );
 CREATE INDEX logs_day ON internal.logs (day);
 
--- The records that start in one MiB of a log: 16 bytes each, as docs/database.md describes.
+-- The records that start in 256 KiB of a log: 16 bytes each, as docs/database.md describes.
 CREATE TABLE internal.segments (
-  segment_id bigint NOT NULL PRIMARY KEY,  -- file_id * 1048576 + segment_no
+  segment_id bigint NOT NULL PRIMARY KEY,  -- file_id * 262144 + segment_no
   file_id int NOT NULL,
   day date NOT NULL,
   segment_no int NOT NULL,

@@ -39,7 +39,7 @@ export class DayLedger {
     // Taken before the read: a commit that ends during it is then seen in one place or both, never in neither.
     const unwritten = this.unwritten();
     const numbers = [...missing.keys()];
-    if (this.logs.some((log) => segmentOf(log.last_offset) >= numbers[0])) {
+    if (this.logs.some((log) => log.file_id !== 0 && segmentOf(log.last_offset) >= numbers[0])) {
       type Stored = { file_id: number; segment_no: number; entries: Buffer };
       const range = { day: this.day, first: numbers[0], last: numbers[numbers.length - 1] };
       const rows = await this.db.rows<Stored>(query('segments-of-day'), range);

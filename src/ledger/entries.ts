@@ -1,4 +1,5 @@
-export const SEGMENT_BYTES = 2 ** 20;
+/** A segment's entries then come to at most 56 KiB. DuckDB holds 2,048 such values at once when it writes them. */
+export const SEGMENT_BYTES = 2 ** 18;
 
 /** The record is in the error queue and has no row. */
 export const REJECTED = 1;

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, realpath, rm, stat } from 'node:fs/promises';
-import { availableParallelism, tmpdir, totalmem } from 'node:os';
+import { availableParallelism, tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { DuckDBConnection } from '@duckdb/node-api';
 import { EtlError, errorCode, TransientError } from '../../core/errors.js';
@@ -10,13 +10,11 @@ import type { Database, OpenMode } from '../database.js';
 import { dueMigrations } from '../migrations.js';
 import { duckdb, sqlText } from './driver.js';
 import { explain } from './errors.js';
+import { READER_MEMORY_MB, WRITER_MEMORY_MB } from './memory.js';
 import { DuckDbStore } from './store.js';
 
 /** The oldest DuckDB that can open our files. Older formats lack the string compression that makes loads fast. */
 const STORAGE_VERSION = 'v1.3.0';
-/** A load's memory is what a batch needs; a reader's leaves room to group millions of rows, and spills past it. */
-const WRITER_MEMORY_MB = 256;
-const READER_MEMORY_MB = Math.round(Math.min(4096, totalmem() / 4 / 2 ** 20));
 const MOST_WRITER_THREADS = 8;
 
 /** DuckDB's file lock does not hold within one process, where a second instance would lose commits. */
@@ -53,7 +51,7 @@ export async function openDuckDb(path: string, mode: OpenMode): Promise<Database
       await connection.run('USE memory; DETACH store');
     }
     await attach(connection, real, mode === 'read' ? 'READ_ONLY' : 'READ_WRITE');
-    if (mode !== 'read') await removeUnfinished(path);
+    if (mode !== 'read') await Promise.all([removeUnfinished(path), store.prepareToWrite()]);
     return store;
   } catch (error) {
     await release();

@@ -1,6 +1,7 @@
 import type { DuckDBConnection, DuckDBValue } from '@duckdb/node-api';
 import type { HitBatch, Row, Session } from '../database.js';
 import { HitScan } from './hit-scan.js';
+import { Headroom } from './memory.js';
 import { append, rowsOf, toParameter } from './values.js';
 
 /** The statement in DuckDB's spelling, and the parameters that it uses. */
@@ -19,7 +20,11 @@ export class DuckDbSession implements Session {
   private readonly columns = new Map<string, string[]>();
   private hits: HitScan | undefined;
 
-  constructor(private readonly connection: DuckDBConnection) {}
+  readonly headroom: Headroom;
+
+  constructor(private readonly connection: DuckDBConnection) {
+    this.headroom = new Headroom(connection);
+  }
 
   async rows<T = Row>(sql: string, params?: Row): Promise<T[]> {
     const result = await this.connection.run(...bind(sql, params));
@@ -41,6 +46,7 @@ export class DuckDbSession implements Session {
 
   async insert(table: string, rows: readonly Row[]): Promise<void> {
     if (rows.length === 0) return;
+    await this.headroom.add(rows);
     const columns = this.columns.get(table) ?? (await this.connection.run(`FROM ${table} LIMIT 0`)).columnNames();
     this.columns.set(table, columns);
     const [name, schema] = table.split('.').reverse();

@@ -24,6 +24,11 @@ export class DuckDbStore implements Database {
     this.session = new DuckDbSession(connection);
   }
 
+  async prepareToWrite(): Promise<void> {
+    // A database with no ledger yet, or one that will be refused, has nothing to measure.
+    await this.turn(() => this.session.headroom.measure(this.session)).catch(() => undefined);
+  }
+
   rows<T = Row>(sql: string, params?: Row): Promise<T[]> {
     return this.turn(() => this.session.rows<T>(sql, params));
   }
