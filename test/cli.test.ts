@@ -81,6 +81,8 @@ describe('load', () => {
     [['load', '.', '--bd=mssql://sa:S3cret-pw@localhost/db'], /unknown option '--bd'/],
     [['load', '.', '-PS3cret-pw'], /unknown option '-P'/],
     [['mssql://sa:S3cret-pw@localhost/db'], /unknown command/],
+    [['load', '--server', 'WFE1', '.', '--server', 'WFE2', 'other'], /--server takes one value/],
+    [['export', '--user', 'a', '--user', 'b'], /--user takes one value/],
     [['load', '.', '--keep-days', '-1'], /--keep-days must be a whole number/],
     [['load', '.', '--from', '2008-02-30'], /--from must be a date/],
     [['load', '.', '--server', '../x'], /--server must be/],

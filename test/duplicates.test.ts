@@ -2,6 +2,7 @@ import { appendFileSync, cpSync, readFileSync, renameSync, utimesSync } from 'no
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { judge } from '../src/ledger/verdict.js';
+import { KEPT } from '../src/pipeline/plan.js';
 import { put, tempFolder } from './support/folders.js';
 import { buildLog, DAY, damaged, hit, hits, logBytes, notUtf8, probes, processed, putLog } from './support/logs.js';
 import { describeStores, fakeClock, load, rowCount, select } from './support/stores.js';
@@ -123,6 +124,36 @@ describeStores('front ends', (fresh) => {
     const db = await fresh();
     for (const server of ['WFE1', 'WFE2', 'wfe1']) await loadBytes(db, probes(50), { server });
     expect(await rowCount(db)).toBe(100);
+  });
+
+  it('that are renamed do not double a quiet day, which matches only weakly', async () => {
+    const [db, sources] = [await fresh(), [putLog(tempFolder(), hits(3))]];
+    await load({ db, sources, server: 'WFE1' });
+    expect(await load({ db, sources, server: 'wfe1.example.com' })).toMatchObject({
+      files: { failed: 1 },
+      rows: { inserted: 0 },
+    });
+  });
+
+  it("that are named later do not claim each other's log by its probes", async () => {
+    const db = await fresh();
+    const [busy, idle] = [putLog(tempFolder(), [...probes(20), ...hits(80)]), putLog(tempFolder(), probes(20))];
+    await load({ db, sources: [busy] });
+    await load({ db, sources: [idle], server: 'IDLE' });
+    expect((await load({ db, sources: [busy], server: 'BUSY' })).status).toBe('succeeded');
+    expect(await select(db, 'SELECT server FROM internal.logs')).toEqual([{ server: 'BUSY' }]);
+  });
+
+  it("keep a file whose damaged end only another's probes speak for", async () => {
+    const [db, root] = [await fresh(), tempFolder()];
+    const broken = buildLog([...probes(3), ...hits(20)]);
+    putLog(join(root, 'a'), Buffer.from(broken.bytes).fill(0xee, broken.records[3].start));
+    putLog(join(root, 'b'), [...probes(3), ...hits(90, 5000)]);
+    for (const _ of [1, 2]) await load({ db, sources: [root], delete: true });
+    expect(await load({ db, sources: [root], delete: true })).toMatchObject({
+      files: { found: 1, deleted: 0 },
+      kept: { [KEPT.doubt]: 1 },
+    });
   });
 
   it('whose probes were taken for a copy get them back once their logs part', async () => {
@@ -274,7 +305,7 @@ describe('the verdict', () => {
     [undefined, match('A', { clash: true }), 'altered', undefined],
     [undefined, match(null, { clash: true, strong: false }), 'load', 0],
   ])('for a file from %s against %j is %s', (server, one, kind, logs) => {
-    const verdict = judge([one], server);
+    const verdict = judge([one], server, 'another path');
     expect([verdict.kind, verdict.matches?.length]).toEqual([kind, logs]);
   });
 

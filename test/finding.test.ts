@@ -23,14 +23,18 @@ describe('the day', () => {
     '04292008',
     '2008-04-29/more/below',
     '2020-01-01/2008-04-29',
+    `2008-04-29/${WEB_APP}`,
+    '2008-04-29/copy of 29.4.2008',
   ])('of logs/%s is 2008-04-29', (folder) => expect(place(`logs/${folder}`).day).toBe(DAY));
 
   it.each([
     ['04-05-2008', {}, /--date-order mdy\|dmy/],
     ['2020-01-01/04-05-2008', {}, /--date-order/],
     ['04-05-2008', { date: DAY }, /--date-order/],
-    ['2020-01-01/2008-02-30', {}, /2008-02-30 looks like a date/],
-    ['2020-01-01/08-04-29', {}, /08-04-29 looks like a date/],
+    ['2020-01-01/2008-02-30', {}, /2008-02-30 looks like a day's/],
+    ['2020-01-01/08-04-29', {}, /08-04-29 looks like a day's/],
+    ['2020-01-01/2008-04-29 - Copy', {}, /Copy looks like a day's/],
+    [`2020-01-01/${WEB_APP}/Apr 29 2008`, {}, /Apr 29 2008 looks like a day's/],
     ['logs/12345678', {}, /--date YYYY/],
   ])('of %s with %j is not guessed', (folder, settings, message) => {
     expect(place(folder, settings)).toMatchObject({ day: undefined, problem: expect.stringMatching(message) });

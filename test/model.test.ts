@@ -172,7 +172,9 @@ describeStores('the model', (fresh, store) => {
       await world.expectRows();
       expect(world.loaded.size).toBe(3 * LENGTH);
       expect(await select(world.db, "SELECT code FROM internal.rejections WHERE state = 'open'")).toEqual([]);
-      expect([...world.files.values()].filter((state) => world.whole(state).length > 0)).toEqual([]);
+      const left = [...world.files.values()].filter((state) => world.whole(state).length > 0);
+      // But for one that is a few records and then damage, which a weak match can't speak for.
+      expect(left.filter((state) => world.whole(state).length >= 15 || state.broken.length === 0)).toEqual([]);
     });
     await fc.assert(property, seeded(store === 'duckdb' ? 25 : 6));
   }, 600_000);

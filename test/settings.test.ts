@@ -75,6 +75,24 @@ describe('a settings file', () => {
     expect(error.message).not.toContain('S3cret');
   });
 
+  it("names its sources' servers also when a folder above them is loaded", async () => {
+    const folder = tempFolder();
+    const config = file(
+      {
+        db: 'usage.duckdb',
+        delete: true,
+        sources: ['a', 'b', 'down'].map((name) => ({ path: `logs/${name}`, server: name })),
+      },
+      folder,
+    );
+    for (const name of ['a', 'b']) putLog(join(folder, 'logs', name), hits(3));
+    expect(await load({ config, sources: [join(folder, 'logs')] })).toMatchObject({
+      status: 'succeeded',
+      files: { deleted: 0 },
+      rows: { inserted: 6 },
+    });
+  });
+
   it('deletes only in its own sources', async () => {
     const folder = tempFolder();
     const config = file({ db: 'usage.duckdb', delete: true, sources: [{ path: 'logs', server: 'WFE1' }] }, folder);

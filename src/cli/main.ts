@@ -6,6 +6,7 @@ import { VERSION } from '../core/package.js';
 import { redact } from '../core/secrets.js';
 import { printable } from '../core/text.js';
 import { COMMANDS } from './commands/all.js';
+import { refuseRepeats } from './options.js';
 
 const { Command, CommanderError }: typeof Commander = createRequire(import.meta.url)('commander');
 
@@ -25,6 +26,7 @@ const program = new Command('moss-etl')
   .configureOutput({ outputError: (text, write) => write(safeUsageError(text)) })
   .addHelpText('after', '\nStart with:\n  moss-etl load <folder>\n  moss-etl <command> --help');
 for (const register of COMMANDS) register(program);
+refuseRepeats(program);
 
 try {
   await program.parseAsync();

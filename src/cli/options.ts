@@ -1,8 +1,24 @@
 // Flags are only declared here. The settings schema checks their values, as it does a settings file's.
 import type { Command } from 'commander';
+import { UsageError } from '../core/errors.js';
 
 function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
+}
+
+/** Whoever repeats one of these means both values. To keep the last would load or select the wrong thing in silence. */
+const SINGLE = ['--server', '--config', '--user', '--site', '--url', '--view', '--run', '--code', '--file'];
+
+export function refuseRepeats(command: Command): void {
+  for (const option of command.options.filter(({ long, parseArg }) => !parseArg && SINGLE.includes(long ?? ''))) {
+    option.argParser((value: string, earlier: string | undefined) => {
+      if (earlier === undefined || earlier === value) return value;
+      const remedy =
+        option.long === '--server' ? 'List several servers under "sources" in --config' : 'Run once for each';
+      throw new UsageError(`${option.long} takes one value, and is given twice. ${remedy}.`);
+    });
+  }
+  for (const subcommand of command.commands) refuseRepeats(subcommand);
 }
 
 /** For every command that uses the database. */

@@ -20,8 +20,13 @@ export type Verdict =
   /** It is that log with changed values, or that log under another server's name. */
   | { kind: 'altered' | 'renamed'; log: Log };
 
-/** The duplicate rules. `matches` are those with an equal record; `server` is the name that the file came with. */
-export function judge(matches: Match[], server: string | undefined): Verdict {
+/** A quiet day's file never matches strongly. The same records at the same path are no coincidence either. */
+function isCertain({ strong, log }: Match, path: string): boolean {
+  return strong || log.path === path;
+}
+
+/** The duplicate rules. `matches` are those with an equal record; `server` and `path` are the file's. */
+export function judge(matches: Match[], server: string | undefined, path: string): Verdict {
   const hasName = (match: Match): boolean => server !== undefined && sameServer(match.log.server, server);
   const hasOtherName = (match: Match): boolean => server !== undefined && match.log.server !== null && !hasName(match);
   const ranked = matches.toSorted((a, b) => b.equal - a.equal || Number(hasName(b)) - Number(hasName(a)));
@@ -30,18 +35,20 @@ export function judge(matches: Match[], server: string | undefined): Verdict {
   // A scrap of a log can be a log of its own. It must not let in a file that a better match would set aside.
   const objection = ranked.find(
     (match) =>
-      match.strong &&
       match.equal > (own[0]?.equal ?? 0) &&
-      (match.clash ? server === undefined || hasName(match) : hasOtherName(match)),
+      (match.clash
+        ? match.strong && (server === undefined || hasName(match))
+        : hasOtherName(match) && isCertain(match, path)),
   );
   if (objection) return { kind: objection.clash ? 'altered' : 'renamed', log: objection.log };
   return { kind: 'load', matches: own };
 }
 
-/** Which of a file's logs take its server name: the best match, and any other that the file holds whole. */
-export function logsToName(matches: Match[]): Log[] {
-  const hasNamed = matches.some(({ log }) => log.server !== null);
+/** Which of a file's logs take its server name: any that it holds whole, and the best match when that is certain. */
+export function logsToName(matches: Match[], path: string): Log[] {
+  const [best] = matches.some(({ log }) => log.server !== null) ? [] : matches;
   return matches
-    .filter(({ log, equal }, rank) => log.server === null && ((rank === 0 && !hasNamed) || equal === log.record_count))
-    .map(({ log }) => log);
+    .filter((match) => match.equal === match.log.record_count || (match === best && isCertain(match, path)))
+    .map(({ log }) => log)
+    .filter((log) => log.server === null);
 }

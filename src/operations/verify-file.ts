@@ -56,7 +56,7 @@ export async function checkFile(
   try {
     const ledger = await DayLedger.read(db, day);
     const reading = new Reading(file, identity.layout, host.clock);
-    const verdict = judge((await compare(reading, ledger, () => undefined)).matches, source.server);
+    const verdict = judge((await compare(reading, ledger, () => undefined)).matches, source.server, path);
     const logs = verdict.kind === 'load' ? verdict.matches.map(({ log }) => log) : [verdict.log];
     const check = new FieldCheck(db, ledger, logs, settings.codec);
     for await (const chunk of reading.chunks()) await check.take(chunk);

@@ -34,6 +34,8 @@ export class Intake {
   /** How many rejections keep the file from being retired. */
   holds = 0;
   inserted = 0;
+  /** The file ends in damage, where its logs have records from another file. */
+  endIsBorrowed = false;
   private readonly screen: TextScreen;
   private readonly matched: Log[];
   private readonly rejecting: Log[];
@@ -59,6 +61,7 @@ export class Intake {
     const range: Range = [this.done, tail ? base + chunk.bytes.length : base + starts[count - 1] + lengths[count - 1]];
     const known = await KnownRejections.load(this.ledger, this.matched, this.rejecting, range, spans);
     const holders = await this.holdersOf(chunk);
+    this.endIsBorrowed = tail?.span?.code === 'damaged' && known.isFilled(tail.span);
 
     const cursor = { record: 0, span: 0 };
     do {

@@ -44,6 +44,11 @@ export class KnownRejections {
     return this.records.get(offset)?.find((rejection) => rejection.log === log);
   }
 
+  /** Whether the logs have a record at every place of the span. */
+  isFilled({ start, end }: Span): boolean {
+    return this.holes?.in([start, end]).length === 0;
+  }
+
   /** `stored`: the queue has it. `filled`: another file has brought all its records. */
   judge({ start, end }: Span): 'new' | 'stored' | 'filled' {
     const holes = this.holes?.in([start, end]) ?? [[start, end]];

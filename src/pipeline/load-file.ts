@@ -37,7 +37,7 @@ export async function loadFile(task: FileTask): Promise<FileResult> {
   if (skipped) return { state: 'skipped', reason: skipped, provisional: identity.kind === 'unproven' };
   if (identity.kind === 'unproven') return { state: 'set aside', reason: UNPROVEN };
   if (!ledger) return { state: 'set aside', reason: job.plan.place.problem };
-  if (identity.kind !== 'usage-log') return loaded(job, { trailingZeros: file.size - BANNER_BYTES }, 0);
+  if (identity.kind !== 'usage-log') return loaded(job, { trailingZeros: file.size - BANNER_BYTES });
 
   const { layout } = identity;
   if (job.plan.action === 'read') job.step.phase('Decode', 'PreExecute', start, clock.now());
@@ -46,7 +46,7 @@ export async function loadFile(task: FileTask): Promise<FileResult> {
   if (otherDay) return { state: 'set aside', reason: otherDay };
 
   const { reading, verdict } = await recognize(task, layout, ledger);
-  if (verdict.kind !== 'load') return { state: 'set aside', reason: objection(verdict) };
+  if (verdict.kind !== 'load') return { state: 'set aside', reason: objection(verdict, job.path) };
   const oldRows = await writer.legacy.objection(ledger.day, verdict.matches.length > 0);
   if (oldRows) return { state: 'set aside', reason: oldRows };
   const result = await takeIn(task, ledger, reading, verdict.matches);
@@ -65,9 +65,10 @@ function whySkipped(identity: Identity, dayClosed: boolean): string | undefined 
   return early || identity.kind === 'not-written' ? SKIPPED.unwritten : undefined;
 }
 
-function objection({ kind, log }: Exclude<Verdict, { kind: 'load' }>): string {
+function objection({ kind, log }: Exclude<Verdict, { kind: 'load' }>, path: string): string {
+  const first = log.path === path ? 'what was loaded from this path' : `${log.path}, which is loaded`;
   return kind === 'altered'
-    ? `It is an altered copy of ${log.path}, which is loaded: they share many records and differ in others. ` +
+    ? `It is an altered copy of ${first}: they share many records and differ in others. ` +
         'If it is another front end\'s, name that with --server; otherwise accept it with "moss-etl files dismiss".'
     : `It has the records of ${log.path}, which was loaded from the server ${log.server}. ` +
         'If that server was renamed, give its old name with --server.';
@@ -104,13 +105,13 @@ async function recognize(
   }
   const reading = new Reading(file, layout, clock);
   const matches = ledger.logs.length > 0 ? (await compare(reading, ledger, pace)).matches : [];
-  return { reading, verdict: judge(matches, job.plan.file.source.server) };
+  return { reading, verdict: judge(matches, job.plan.file.source.server, job.path) };
 }
 
 async function takeIn(task: FileTask, ledger: DayLedger, reading: Reading, matches: Match[]): Promise<FileResult> {
   const { context, writer, job, pace } = task;
   const { server } = job.plan.file.source;
-  for (const log of server === undefined ? [] : logsToName(matches)) {
+  for (const log of server === undefined ? [] : logsToName(matches, job.path)) {
     log.server = server ?? null;
     writer.batch.ledger.saveLog(log);
   }
@@ -140,10 +141,13 @@ async function takeIn(task: FileTask, ledger: DayLedger, reading: Reading, match
   };
   const provisional = resumed || (reading.tail?.span !== undefined && !job.plan.dayClosed);
   const details = { logs, progress, provisional, trailingZeros: reading.tail?.zeros, inserted: intake.inserted };
-  return loaded(job, details, intake.holds);
+  // Nothing after the damage confirms the match, so a few shared probes would be all that speaks for deleting it.
+  const doubtful =
+    intake.endIsBorrowed && !matches[0].strong && job.plan.retire && context.settings.retirement === 'delete';
+  return loaded(job, details, intake.holds > 0 ? KEPT.rejection : doubtful ? KEPT.doubt : undefined);
 }
 
-function loaded({ plan }: Job, details: Omit<FileResult, 'state'>, holds: number): FileResult {
+function loaded({ plan }: Job, details: Omit<FileResult, 'state'>, held?: string): FileResult {
   const zeros = (details.trailingZeros ?? 0) > MAX_TRAILING_ZEROS ? KEPT.zeros : undefined;
-  return { state: 'loaded', reason: holds > 0 ? KEPT.rejection : (zeros ?? plan.kept), ...details };
+  return { state: 'loaded', reason: held ?? zeros ?? plan.kept, ...details };
 }

@@ -17,6 +17,7 @@ export const KEPT = {
   open: 'its day is still open',
   rejection: 'a rejection is open or was ignored',
   zeros: 'it ends in more than 64 KiB of zeros, as an unfinished copy does',
+  doubt: "its damaged end is filled only by a weak match, which may be another front end's log",
   archive: 'it is in the archive',
   link: 'it is reached by a link',
   source: "its source is not one of the settings file's own",
@@ -182,6 +183,8 @@ class Planner {
       const hold = known.file_id === null ? undefined : this.situation.holds.get(known.file_id);
       if (plan.retire && hold !== undefined && hold < known.size) plan.kept = KEPT.rejection;
       if (plan.retire && known.trailing_zeros > MAX_TRAILING_ZEROS) plan.kept = KEPT.zeros;
+      if (plan.retire && known.reason === KEPT.doubt && this.situation.settings.retirement === 'delete')
+        plan.kept = KEPT.doubt;
       plan.retire &&= plan.kept === undefined;
       plan.action = plan.retire ? 'recheck' : 'unchanged';
     } else if (failed || known.state === 'skipped') {

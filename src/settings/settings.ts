@@ -58,7 +58,9 @@ export type Input = Record<string, unknown> & { config?: string };
 /** What is given wins over the environment, and that over the settings file. */
 export async function resolveSettings({ config, ...input }: Input, env = process.env): Promise<Settings> {
   const defined = Object.fromEntries(Object.entries(input).filter(([, value]) => value !== undefined));
-  const given = check(optionsSchema, defined, (key) => (key.startsWith('sources') ? 'A path' : flagName(key)));
+  const given = check(optionsSchema, defined, (key) =>
+    key.startsWith('sources') ? (/^sources\[\d+\]\.path$/.test(key) ? 'A path' : key) : flagName(key),
+  );
   const file =
     config === undefined ? {} : check(optionsSchema, await readJsonFile(config), (key) => `In ${config}, "${key}"`);
   const folder = config === undefined ? '.' : dirname(resolve(config));

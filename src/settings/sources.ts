@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { UsageError } from '../core/errors.js';
 import { isWithin } from '../core/files.js';
@@ -34,13 +35,24 @@ export function resolveSources(given: Options, file: Options, folder: string): S
     { ...file, delete: given.delete === false ? false : file.delete },
     'The settings say both',
   );
-  const sources = (paths.length > 0 ? paths : listed).map(({ path, server }) => {
+  // A folder above the file's sources must not take their servers' names from them.
+  const within = listed.filter(
+    ({ path, server }) =>
+      server &&
+      paths.some((up) => !(up.server ?? given.server) && up.path !== path && isWithin(path, up.path)) &&
+      existsSync(path),
+  );
+  const sources = (paths.length > 0 ? [...paths, ...within] : listed).map(({ path, server }) => {
     const [own] = listed.filter((source) => isWithin(path, source.path)).sort((a, b) => b.path.length - a.path.length);
     return {
       path,
       server: server ?? given.server ?? own?.server ?? file.server,
       // A settings file that deletes must not reach a folder that someone loads by hand with it.
-      retire: byFlag !== undefined || (byFile !== undefined && own?.path === path),
+      retire:
+        byFlag !== undefined ||
+        (byFile !== undefined &&
+          own?.path === path &&
+          (paths.length === 0 || paths.some((named) => named.path === path))),
     };
   });
   const archive = given.archive ? resolve(given.archive) : file.archive && resolve(folder, file.archive);

@@ -97,7 +97,9 @@ class Search {
   ) {}
 
   problem(path: string, what: string, error: unknown): void {
-    this.findings.problems.push({ path, message: `${what}: ${describeError(error)}.` });
+    const garbled = errorCode(error) === 'ENOENT' && path.includes('\ufffd');
+    const why = garbled ? 'its name is not UTF-8. Rename it' : describeError(error);
+    this.findings.problems.push({ path, message: `${what}: ${why}.` });
   }
 
   async enter(source: Source, real: string): Promise<void> {

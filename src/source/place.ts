@@ -27,12 +27,33 @@ export function placeOf(folders: string[], settings: DateSettings): Place {
   for (let level = 0; chains.some((names) => level < names.length); level++) {
     for (const names of chains) {
       const dated = readFolder(names.slice(level, level + 3), settings);
-      if (dated) return { ...dated, dayLevel: level, webApplication };
+      if (!dated) continue;
+      const unread = dated.day && unreadDayFolder(names.slice(0, level), dated.day);
+      if (!unread) return { ...dated, dayLevel: level, webApplication };
+      return settings.date ? { day: settings.date, webApplication } : { ...uncertain(unread), webApplication };
     }
   }
   if (settings.date) return { day: settings.date, webApplication };
   const problem = 'No folder around it is named by a date. Name its day with --date YYYY-MM-DD.';
   return { day: undefined, problem, webApplication };
+}
+
+/**
+ * Among the folders below a dated one, a folder that seems to be the day's own: `2008-04-29 - Copy`, or whatever lies
+ * just inside the web application's. The date above it is then more likely a backup's.
+ */
+function unreadDayFolder(names: string[], day: Day): string | undefined {
+  return names.find((name, level) => {
+    const [inside] = /(?<!\d)(\d{4}[-_.]\d\d?[-_.]\d\d?|\d\d?[-_.]\d\d?[-_.]\d{4})(?!\d)/.exec(name) ?? [];
+    return inside && !GUID.test(name)
+      ? !readDays(inside)?.includes(day)
+      : GUID.test(names[level + 1] ?? '') && !GUID.test(name);
+  });
+}
+
+function uncertain(folder: string): Pick<Place, 'day' | 'problem'> {
+  const remedy = 'Rename it YYYY-MM-DD, or name the day with --date.';
+  return { day: undefined, problem: `Its folder ${folder} looks like a day's but names no certain day. ${remedy}` };
 }
 
 function namesUpward(folder: string): string[] {
@@ -47,12 +68,11 @@ function readFolder(names: string[], { date, dateOrder }: DateSettings): Pick<Pl
   if (!days) return undefined;
   if (days.length === 1) return { day: days[0] };
   if (date && (days.length === 0 || days.includes(date))) return { day: date };
-  const problem =
-    days.length === 2
-      ? `Its folder ${text} can mean ${days[0]} or ${days[1]}. Say which with --date-order mdy|dmy.`
-      : `Its folder ${readDays(text) ? text : names[0]} looks like a date but names no certain day. ` +
-        'Rename it YYYY-MM-DD, or name the day with --date.';
-  return { day: undefined, problem };
+  if (days.length === 0) return uncertain(readDays(text) ? text : names[0]);
+  return {
+    day: undefined,
+    problem: `Its folder ${text} can mean ${days.join(' or ')}. Say which with --date-order mdy|dmy.`,
+  };
 }
 
 /** The web application as the ledger has it. */
