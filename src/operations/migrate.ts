@@ -36,13 +36,21 @@ export async function migrationScript(settings: Settings, host: Host, options: M
   const db = await connect(settings.db, 'read', patienceOf(settings, host)).catch((error: unknown) => {
     if (!(error instanceof NoDatabaseError)) throw error;
   });
-  const { version, takeOver }: State = db ? await stateOf(db, options).finally(() => db.close()) : { version: 0 };
+  let state: State = { version: 0 };
+  let database = '';
+  try {
+    if (db) state = await stateOf(db, options);
+    if (db?.dialect === 'mssql') [{ database }] = await db.rows<{ database: string }>('SELECT DB_NAME() AS [database]');
+  } finally {
+    await db?.close();
+  }
+  const { version, takeOver } = state;
   const due = dueMigrations(settings.db, version);
   if (due.length === 0) return `-- The schema is up to date, at version ${version}.\n`;
   if (settings.db.dialect === 'duckdb')
     return due.map(({ file, sql }) => `-- ${file}\nBEGIN;\n${sql}COMMIT;\n`).join('\n');
   const scripts = due.map(({ file, sql }) => `-- ${file}\n${sql}`);
-  return printedScript(takeOver?.plan ?? [], takeOver ? [takeOver.sql, ...scripts] : scripts);
+  return printedScript(database, takeOver?.plan ?? [], takeOver ? [takeOver.sql, ...scripts] : scripts);
 }
 
 export async function runMigration(

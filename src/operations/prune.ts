@@ -44,7 +44,8 @@ export async function planPrune(db: Database, before: Day): Promise<PrunePlan> {
   const days = await db.rows<PrunePlan['days'][number]>(query('prune-days'), { before });
   const [old] = await db.rows<{ row_count: number }>(query('count-old-rows'), { before: `${before}T00:00:00` });
   type Stored = { error_id: number; state: RejectionState };
-  const stored = await db.rows<Stored>(query('prune-rejections'), { before, no_bytes: NO_BYTES });
+  const withBytes = readFileSync(packagePath(`sql/${db.dialect}/prune-rejections.sql`), 'utf8');
+  const stored = await db.rows<Stored>(withBytes, { before });
   const settled = stored.filter(({ state }) => state !== 'open').map(({ error_id }) => error_id);
   return { before, days, oldRows: old.row_count, settled, open: stored.length - settled.length };
 }

@@ -94,7 +94,7 @@ async function servers(db: Database, period: number | undefined, now: number): P
   type Server = { server_key: string; server: string | null; last_day: Day | null; new_hits_time: Date | null };
   const findings: Finding[] = [];
   for (const { server_key, server, last_day, new_hits_time } of await db.rows<Server>(query('status-servers'))) {
-    const params = { server_key, day_start: `${last_day}T00:00:00` };
+    const params = { server_key, last_day, day_start: `${last_day}T00:00:00` };
     const [newest] = last_day ? await db.rows<{ hit_time: string | null }>(query('status-newest-hit'), params) : [];
     const who = server === null ? 'Server with no name' : `Server ${server}`;
     const arrival = new_hits_time?.getTime();

@@ -9,6 +9,7 @@ import type { Host } from '../core/host.js';
 import { counted } from '../core/text.js';
 import type { Database } from '../db/database.js';
 import { dueMigrations } from '../db/migrations.js';
+import { checkPermissions } from '../db/mssql/permissions.js';
 import { checkLoadable, patienceOf, type Settings } from '../settings/settings.js';
 import { findFiles, type Source } from '../source/find.js';
 import { checkArchive } from '../source/retire.js';
@@ -75,12 +76,15 @@ async function checkSource(source: Source, archive: string | undefined, { retire
   return `The source ${source.path} has ${counted(files.length, '.log file')}.`;
 }
 
-async function checkSchema(db: Database, run: Run, { dryRun }: Settings): Promise<string> {
+async function checkSchema(db: Database, run: Run, { dryRun, retain, legacyDays }: Settings): Promise<string> {
   const version = await db.schemaVersion();
+  const limited = db.dialect === 'mssql' && !dryRun;
   if (dueMigrations(db, version).length > 0) {
+    if (limited) await checkPermissions(db, { migrate: true });
     return `The database ${db.name} is in reach. The next load will ${version === 0 ? 'create' : 'upgrade'} its schema.`;
   }
   if (!dryRun) await run.record(db);
+  if (limited) await checkPermissions(db, { retain: retain !== undefined, replace: legacyDays === 'replace' });
   return `The database ${db.name} is ready.`;
 }
 

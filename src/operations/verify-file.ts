@@ -112,9 +112,10 @@ class FieldCheck {
     const entry = holding?.pairs[index] ?? -1;
     const marks = holding && entry >= 0 ? holding.entries.marks(entry) : 0;
     const row = holding?.rows.get(offset);
+    // The check of the ledger has reported each altered row.
+    if ((marks & (REJECTED | PRUNED | ALTERED)) === ALTERED) return;
     if (marks & REJECTED) observations.note('rejected', offset);
     else if (marks & PRUNED) observations.note('pruned', offset);
-    else if (marks & ALTERED) observations.note('altered', offset);
     else if (!holding || !row) observations.note('not loaded', offset);
     else {
       this.records++;

@@ -25,9 +25,10 @@ export async function readArrivals(db: Session, sources: Source[]): Promise<Arri
   for (const source of unproven) {
     // A run's sources are stored as JSON.
     const quoted = JSON.stringify(source.path).replace(/[!%_[]/g, '!$&');
-    const params = { machine: MACHINE, pattern: `%${quoted}%` };
-    const [{ start_time }] = await db.rows<{ start_time: Date | null }>(query('first-search'), params);
-    if (start_time) firstSearch.set(source, start_time.getTime());
+    type Search = { machine_name: string; start_time: Date };
+    const searches = await db.rows<Search>(query('first-search'), { pattern: `%${quoted}%` });
+    const first = searches.find(({ machine_name }) => machine_name.toLowerCase() === MACHINE);
+    if (first) firstSearch.set(source, first.start_time.getTime());
   }
   return { byPath: new Map(files.map((file) => [file.path, file.new_hits_time.getTime()])), firstSearch };
 }

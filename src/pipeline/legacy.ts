@@ -45,7 +45,7 @@ export class LegacyRows {
     return [...new Set(days)].filter((day) => (this.counts.get(day) ?? 0) > 0);
   }
 
-  /** Call it in the transaction that writes the days' first new rows. To repeat it does no harm. */
+  /** Call it in the transaction that writes the days' first new rows or rejections. To repeat it does no harm. */
   async replace(session: Session, days: Day[]): Promise<void> {
     for (const day of days) await moveOldRows(session, day);
   }

@@ -50,7 +50,7 @@ export async function loadFile(task: FileTask): Promise<FileResult> {
   const oldRows = await writer.legacy.objection(ledger.day, verdict.matches.length > 0);
   if (oldRows) return { state: 'set aside', reason: oldRows };
   const result = await takeIn(task, ledger, reading, verdict.matches);
-  if (result.logs?.some((log) => log.row_count > 0)) writer.batch.loadedDays.add(ledger.day);
+  if (result.logs?.some((log) => log.row_count + log.rejection_count > 0)) writer.batch.loadedDays.add(ledger.day);
   if (job.plan.action === 'read') {
     // Reading, decoding and writing overlap, so each phase is given from the file's start for as long as it was busy.
     job.step.phase('Read', 'PrimeOutput', start, start + reading.readTime);

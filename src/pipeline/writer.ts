@@ -23,7 +23,7 @@ export class Batch {
   readonly counts: RowCounts = noRows();
   /** Called in order once it is committed, with the times between which it was written. */
   readonly onCommit: ((start: number, end: number) => void)[] = [];
-  /** Days that have rows from an earlier batch or run, of a file that this batch ends. */
+  /** Days that have rows or rejections from an earlier batch or run, of a file that this batch ends. */
   readonly loadedDays = new Set<Day>();
   bytes = 0;
 
@@ -119,7 +119,9 @@ export class Writer {
   private async commit(batch: Batch): Promise<void> {
     const { db, run, host, settings } = this.context;
     const start = host.clock.now();
-    const days = [...batch.parts, ...batch.rows].map(({ log }) => log.day);
+    // A rejection counts as a row does, since "errors retry" or "errors fix" can make one of it later.
+    const rejections = batch.ledger.rejections.map(({ rejection }) => rejection);
+    const days = [...batch.parts, ...batch.rows, ...rejections].map(({ log }) => log.day);
     const replacing = this.legacy.toReplace([...days, ...batch.loadedDays]);
     batch.onCommit.unshift(() => this.legacy.replaced(replacing));
     if (settings.dryRun) {

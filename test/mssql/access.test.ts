@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { readConnection } from '../../src/db/mssql/connection-string.js';
+import { TEXT_COLUMNS } from '../../src/format/hit.js';
 import { cli } from '../support/cli.js';
 import { filesIn, tempFolder } from '../support/folders.js';
 import { buildLog, damaged, hits, putLog } from '../support/logs.js';
@@ -61,6 +62,33 @@ describeMssql('a connection that fails', () => {
 });
 
 describeMssql('the roles', (fresh) => {
+  it('are checked by validate against what the settings need', async () => {
+    const [db, root] = [await fresh(), tempFolder()];
+    await onServer(
+      db,
+      `CREATE TABLE dbo.UsageLog (id uniqueidentifier, [time] datetime, ${TEXT_COLUMNS.map((name) => `[${name}] varchar(150)`)});
+       INSERT INTO dbo.UsageLog ([time]) VALUES ('2008-04-29T10:00:00')`,
+    );
+    expect((await cli(['migrate', '--db', db, '--yes', '--keep-widths'])).status).toBe(0);
+    const loader = await loginIn(db, 'etl_loader');
+    const validate = async (login, ...flags) => {
+      const { status, stdout, stderr } = await cli(['validate', root, '--db', login, ...flags]);
+      return `${status} ${stdout}${stderr}`;
+    };
+    const [retain, replace] = [
+      ['--retain', '2y'],
+      ['--legacy-days', 'replace'],
+    ];
+    expect(await validate(loader, ...retain)).toMatch(/^1 .*--retain deletes hits/s);
+    expect(await validate(loader, ...replace)).toMatch(/^1 .*replace moves rows.*db_owner/s);
+    expect(await refusal(loader, ...replace)).toMatch(/not enough for --retain, --legacy-days replace.*db_owner/);
+    expect(await validate(db, ...retain, ...replace)).toMatch(/^0 /);
+    await onServer(db, 'GRANT DELETE ON dbo.UsageLog TO etl_loader');
+    expect(await validate(loader, ...retain)).toMatch(/^0 /);
+    expect((await load({ db: loader, sources: [root], retain: '2y' })).status).toBe('succeeded');
+    expect(await rowCount(db)).toBe(0);
+  });
+
   it('give each login what it needs and no more', async () => {
     const [db, root] = [await fresh(), tempFolder()];
     const stranger = await loginIn(db);

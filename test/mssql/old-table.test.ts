@@ -81,6 +81,9 @@ describeMssql("the SSIS package's table", (fresh) => {
     );
     const { stdout } = await cli(['migrate', '--db', db, '--print', '--keep-widths']);
     expect(await columnCount(db)).toBe(10);
+    const other = await fresh();
+    await expect(onServer(other, ...batchesOf(stdout))).rejects.toThrow(/is for the database moss_etl_\w+, not moss_/);
+    expect(await run(other, 'SELECT name FROM sys.tables')).toEqual([]);
     await onServer(db, ...batchesOf(stdout));
     expect((await cli(['migrate', '--db', db])).stdout).toContain('up to date');
 
@@ -137,6 +140,34 @@ describeMssql("the SSIS package's table", (fresh) => {
       'DROP SCHEMA internal',
     );
     expect(await rowCount(await migrated(db))).toBe(3);
+  });
+
+  it('gives up a day whose records are all rejected, also after its columns have changed', async () => {
+    const [db, root] = [await fresh(), tempFolder()];
+    await run(db, OLD_TABLE.replace(/\)$/, ', batch int NOT NULL DEFAULT 1, tag varchar(2) NULL)'), OLD_ROWS);
+    await migrated(db, '--keep-widths');
+    const replace = { db, sources: [root], legacyDays: 'replace' };
+    putLog(root, [hit(1, { url: 'u'.repeat(101) })], { day: '2008-04-27' });
+    expect(await load(replace)).toMatchObject({ rows: { inserted: 0, rejected: 1 } });
+    expect(await rowCount(db)).toBe(1);
+
+    await run(
+      db,
+      'ALTER TABLE dbo.UsageLog ADD note nvarchar(9) NULL',
+      'ALTER TABLE dbo.UsageLog ADD cost decimal(9, 3) NULL',
+      'ALTER TABLE dbo.UsageLog ALTER COLUMN tag varchar(9)',
+      'ALTER TABLE dbo.UsageLog DROP COLUMN batch',
+      "UPDATE dbo.UsageLog SET note = N'Łódź', cost = 1.125, tag = 'longer'",
+    );
+    putLog(root, hits(3), { day: '2008-04-29' });
+    const second = await load(replace);
+    expect(second.rows.inserted, second.said).toBe(3);
+    const kept = { batch: 1, note: null, cost: null, tag: null };
+    expect(await select(db, 'SELECT batch, note, cost, tag FROM UsageLog_legacy ORDER BY [time]')).toEqual([
+      kept,
+      kept,
+      { batch: null, note: 'Łódź', cost: 1.125, tag: 'longer' },
+    ]);
   });
 
   it('sets logs aside up to its last day, until --legacy-days decides', async () => {

@@ -26,7 +26,7 @@ describe('the scripts of sql/mssql', () => {
   });
 
   it('are T-SQL with what migrate --print puts round them', () => {
-    expect(syntaxErrors(printedScript(['A note\nof two lines'], ['SELECT 1;']))).toEqual([]);
+    expect(syntaxErrors(printedScript("Bob's", ['A note\nof two lines'], ['SELECT 1;']))).toEqual([]);
   });
 
   it.each([

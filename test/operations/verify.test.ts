@@ -180,7 +180,7 @@ describeStores('verify', (fresh, dialect) => {
     }
     const always = ['altered 2', 'ignored 2', 'open 2'];
     expect(await site.findings()).toEqual(always);
-    const withFiles = [...always, 'altered 2', 'rejected 2'];
+    const withFiles = [...always, 'rejected 2'];
     expect(await site.findings([site.logs], { encoding: 'windows-1252' })).toEqual(withFiles.sort());
     expect(await site.findings([site.logs])).toEqual([...withFiles, 'encoding 2'].sort());
     expect((await site.cli('verify', site.logs)).status).toBe(0);

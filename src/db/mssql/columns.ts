@@ -48,7 +48,9 @@ export function lengthOf({ type, max_length }: Column): number {
 
 /** As a DBA writes it: `varchar(50)`. */
 export function declaration(column: Column): string {
-  return isText(column) ? `${column.type}(${column.max_length < 0 ? 'max' : lengthOf(column)})` : column.type;
+  const { type, max_length, precision, scale } = column;
+  if (/char$|binary$/.test(type)) return `${type}(${max_length < 0 ? 'max' : lengthOf(column)})`;
+  return /^(decimal|numeric)$/.test(type) ? `${type}(${precision}, ${scale})` : type;
 }
 
 /** SQL Server refuses a bulk load whose columns are not described exactly as the table has them. */

@@ -82,7 +82,8 @@ export function explain(error: unknown, name: string, connectionLost: boolean): 
   if (denied) {
     return new EtlError(
       `The login lacks a permission in ${name}: ${sentence(denied)} Add its user to the role etl_loader to load, ` +
-        'etl_reader to read hits or etl_logreader to read runs. "moss-etl migrate" and corrections need db_owner.',
+        'etl_reader to read hits or etl_logreader to read runs. etl_loader is not enough for --retain, ' +
+        '--legacy-days replace, "moss-etl migrate" or corrections: those need db_owner.',
       options,
     );
   }

@@ -4,7 +4,7 @@ import { EtlError } from '../../core/errors.js';
 import { counted } from '../../core/text.js';
 import { TEXT_COLUMNS, type TextColumn } from '../../format/hit.js';
 import type { Database, Session } from '../database.js';
-import { bracketed, type Column, declaration, lengthOf, readColumns } from './columns.js';
+import { bracketed, type Column, declaration, hasCodePage, isText, lengthOf, readColumns } from './columns.js';
 import { script } from './scripts.js';
 
 export interface TakeOver {
@@ -135,11 +135,39 @@ export async function countOldRows(db: Session, day: Day): Promise<number> {
   return (await db.rows<{ row_count: number }>(script('legacy-count'), range))[0].row_count;
 }
 
+function isCopied({ type }: Column): boolean {
+  return type !== 'timestamp';
+}
+
+/** What UsageLog_legacy needs to take UsageLog's rows, after a DBA has added, widened or dropped columns there. */
+function legacyChanges(columns: Map<string, Column>, legacy: Map<string, Column>): string[] {
+  // nvarchar(max) holds any text, whatever the code page of its column.
+  const typed = (column: Column): string =>
+    `${bracketed(column.name)} ${isText(column) ? 'nvarchar(max)' : declaration(column)}`;
+  const added = [...columns].filter(([key, column]) => isCopied(column) && !legacy.has(key));
+  const altered = [...legacy].flatMap(([key, kept]) => {
+    const column = columns.get(key);
+    if (column && isText(column) && isText(kept)) {
+      const narrower = lengthOf(kept) < lengthOf(column) || (hasCodePage(kept) && !hasCodePage(column));
+      if (narrower) return [typed(kept)];
+    }
+    return isCopied(kept) && !kept.is_nullable && (column?.is_nullable ?? true) ? [typed(kept)] : [];
+  });
+  // ALTER COLUMN makes a column nullable unless it is told otherwise.
+  return [...added.map(([, column]) => `ADD ${typed(column)} NULL`), ...altered.map((one) => `ALTER COLUMN ${one}`)];
+}
+
 /** One statement, so no row can be deleted that is not copied. Columns that a DBA added move too. */
 export async function moveOldRows(session: Session, day: Day): Promise<void> {
   await session.run(script('legacy-table'));
-  const columns = [...(await readColumns(session, 'UsageLog')).values()];
-  const names = columns.filter(({ type }) => type !== 'timestamp').map(({ name }) => bracketed(name));
+  const columns = await readColumns(session, 'UsageLog');
+  const due = async (): Promise<string[]> => legacyChanges(columns, await readColumns(session, 'UsageLog_legacy'));
+  if ((await due()).length > 0) {
+    // Another loader may make the same changes while this one waits.
+    await session.run(script('legacy-lock'));
+    for (const change of await due()) await session.run(`ALTER TABLE dbo.UsageLog_legacy ${change}`);
+  }
+  const names = [...columns.values()].filter(isCopied).map(({ name }) => bracketed(name));
   await session.run(
     `DELETE FROM dbo.UsageLog OUTPUT ${names.map((name) => `deleted.${name}`).join(', ')}
     INTO dbo.UsageLog_legacy (${names.join(', ')})

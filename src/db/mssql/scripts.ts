@@ -21,10 +21,18 @@ const BEGIN = 'SET XACT_ABORT ON;\nSET ANSI_NULLS ON;\nSET QUOTED_IDENTIFIER ON;
 const GUARD = 'IF @@ERROR <> 0 OR @@TRANCOUNT = 0 SET NOEXEC ON;';
 const END = ['COMMIT TRANSACTION;', 'SET NOEXEC OFF;', 'IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION;'];
 
+/** SSMS and sqlcmd start in the login's default database, which is often master. */
+function onlyIn(database: string): string {
+  return `DECLARE @database nvarchar(128) = N'${database.replaceAll("'", "''")}';
+DECLARE @wrong nvarchar(2048) = REPLACE(N'This script is for the database ' + @database + N', not ' + DB_NAME()
+  + N'. Nothing was changed. Connect to that database and run it again.', N'%', N'%%');
+IF DB_NAME() <> @database THROW 50000, @wrong, 1;`;
+}
+
 /** Scripts as one file for a DBA, which is one transaction as `migrate` is. `notes` go at its top. */
-export function printedScript(notes: string[], parts: string[]): string {
+export function printedScript(database: string, notes: string[], parts: string[]): string {
   const head = [...notes, 'This is one transaction. After an error the rest is skipped, and nothing is kept.'];
   const comments = head.map((line) => `-- ${printable(line)}\n`).join('');
-  const guarded = parts.flatMap(batchesOf).map((batch) => `${batch.trim()}\nGO\n${GUARD}`);
+  const guarded = [onlyIn(database), ...parts].flatMap(batchesOf).map((batch) => `${batch.trim()}\nGO\n${GUARD}`);
   return [comments + BEGIN, ...guarded, ...END].map((batch) => `${batch}\nGO\n`).join('\n');
 }

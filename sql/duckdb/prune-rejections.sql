@@ -2,4 +2,4 @@
 SELECT r.error_id, r.state
 FROM internal.rejections AS r
 JOIN internal.logs AS l ON l.file_id = r.file_id
-WHERE l.day < @before AND r.raw_bytes <> @no_bytes
+WHERE l.day < @before AND octet_length(r.raw_bytes) > 0
