@@ -82,8 +82,22 @@ export const COMPARISONS: Record<string, () => Promise<Comparison | undefined>> 
         loading('The same again, unchanged', files, 0, { ...again, expect: '"unchanged":20000' }),
         rival('A bare walk with stat', 'bare-walk', [files], '"found":20000'),
         loading('Start-up: a load of an empty folder', empty, 0, { before: () => resetDb(schema) }),
+        ...[1, 21].map((passes) => ({
+          ...rival(
+            `watch over them, ${passes === 1 ? 'one idle pass' : `${passes} idle passes`}, with no log opened`,
+            'idle-watch',
+            [files, SCRATCH_DB, `${passes}`],
+            '"opened":0,',
+          ),
+          ...again,
+        })),
       ],
-      targets: ([, unchanged, walk, startUp]) => [
+      targets: ([, unchanged, walk, startUp, onePass, morePasses]) => [
+        [
+          'An idle pass of watch, against a bare walk',
+          (morePasses.median - onePass.median) / 20 / walk.median,
+          'at most 3',
+        ],
         [
           'An unchanged run less start-up, against a bare walk',
           (unchanged.median - startUp.median) / walk.median,

@@ -261,6 +261,7 @@ describe('validate and migrate', () => {
       stdout: expect.stringContaining('1 .log file'),
     });
     expect([filesIn(cwd).length, existsSync(join(cwd, 'done'))]).toEqual([1, false]);
+    expect((await cli(['validate', 'logs', '--archive', '.'], { cwd })).stdout).toMatch(/FAILED.*inside the archive/);
     put(join(cwd, 'usage.duckdb'), 'text');
     const { status, stdout } = await cli(['validate', 'logs', 'missing'], { cwd });
     expect([status, stdout.match(/^FAILED/gm).length]).toEqual([1, 2]);

@@ -76,16 +76,16 @@ it.skipIf(process.platform === 'win32')(
   'a log that is killed between two of its batches goes on from there',
   async () => {
     const [db, source] = [await FRESH.duckdb(), tempFolder()];
-    const path = putLog(source, hits(125_000));
+    const path = putLog(source, hits(250_000));
     const args = ['load', source, '--db', db, '--delete', '--settle', '0', '--json'];
     const env = { NODE_OPTIONS: `--import ${KILLER}`, KILL_AT: JSON.stringify({ call: 'hits', nth: 2 }) };
     expect(await cli(args, { env })).toMatchObject({ signal: 'SIGKILL' });
-    expect([await rowCount(db), existsSync(path)]).toEqual([122_880, true]);
-    expect((await cli(['status', '--db', db])).stdout).toMatch(/1, ended unexpectedly.* inserted 122,880 rows/);
+    expect([await rowCount(db), existsSync(path)]).toEqual([245_760, true]);
+    expect((await cli(['status', '--db', db])).stdout).toMatch(/1, ended unexpectedly.* inserted 245,760 rows/);
 
-    expect(JSON.parse((await cli(args)).stdout)).toMatchObject({ files: { deleted: 1 }, rows: { inserted: 2120 } });
+    expect(JSON.parse((await cli(args)).stdout)).toMatchObject({ files: { deleted: 1 }, rows: { inserted: 4240 } });
     const counts = await select(db, 'SELECT COUNT(*) AS n, COUNT(DISTINCT bytes) AS different FROM UsageLog');
-    expect(counts).toEqual([{ n: 125_000, different: 125_000 }]);
+    expect(counts).toEqual([{ n: 250_000, different: 250_000 }]);
     expect(await cli(['verify', '--db', db])).toMatchObject({ status: 0 });
   },
 );

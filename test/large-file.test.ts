@@ -9,7 +9,7 @@ import { tempFolder } from './support/folders.js';
 import { buildLog, DAY, damaged, hit, hits, notUtf8, putLog } from './support/logs.js';
 import { describeStores, FRESH, load, onDatabase, rowCount, select } from './support/stores.js';
 
-const COUNT = 130_000;
+const COUNT = 250_000;
 const values = hits(COUNT);
 const log = buildLog(values);
 

@@ -4,7 +4,8 @@ import { RecordScanner } from './checksum.js';
 import { ANCHOR_BYTES, blockDistance, type Layout, longestGap, MAX_PADDING } from './layout.js';
 import { recordEnd, SHORT } from './record.js';
 
-export const CHUNK_BYTES = 4 * 1024 * 1024;
+/** Small enough that the store, which shares the thread, never waits long for its turn. */
+const CHUNK_BYTES = 1024 * 1024;
 /** How much of a span is kept for a person to look at. */
 export const MAX_RAW_BYTES = 1024 * 1024;
 

@@ -5,6 +5,7 @@ import { masked } from '../catalog/parameters.js';
 import { checkCreatable, connectIfThere } from '../catalog/reach.js';
 import { Run } from '../catalog/run.js';
 import { describeError, EtlError } from '../core/errors.js';
+import { isWithin } from '../core/files.js';
 import type { Host } from '../core/host.js';
 import { counted } from '../core/text.js';
 import type { Database } from '../db/database.js';
@@ -66,8 +67,13 @@ export async function runValidation(settings: Settings, host: Host): Promise<Che
 }
 
 async function checkSource(source: Source, archive: string | undefined, { retirement }: Settings): Promise<string> {
-  const { files, problems } = await findFiles([source], archive);
+  const { files, problems, reached } = await findFiles([source], archive);
   if (problems.length > 0) throw new EtlError(problems[0].message);
+  if (source.retire && archive && isWithin(reached.get(source) ?? '', archive)) {
+    throw new EtlError(
+      `The source ${source.path} is inside the archive, so none of its files would be ${retirement}d.`,
+    );
+  }
   for (const folder of source.retire ? new Set(files.map((file) => dirname(file.path))) : []) {
     await access(folder, constants.W_OK).catch((error: unknown) => {
       throw new EtlError(`The files in ${folder} can't be ${retirement}d: ${describeError(error)}.`);

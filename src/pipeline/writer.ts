@@ -9,7 +9,7 @@ import { LegacyRows } from './legacy.js';
 import { addRows, noRows } from './summary.js';
 
 /** Two batches are in memory at once: one being decoded and one being written. */
-const MOST_BYTES = 64 * 2 ** 20;
+const MOST_BYTES = 104 * 2 ** 20;
 const MOST_FILES = 2000;
 const MOST_REJECTIONS = 10_000;
 /** On a slow share, this bounds the work that a kill wastes and the time that a day stays locked. */

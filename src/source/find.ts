@@ -1,5 +1,5 @@
-import { type BigIntStats, type Dirent, stat as statThen } from 'node:fs';
-import { lstat, readdir, realpath } from 'node:fs/promises';
+import { type BigIntStats, type Dirent, statSync } from 'node:fs';
+import { lstat, readdir, realpath, stat } from 'node:fs/promises';
 import { dirname, extname, sep } from 'node:path';
 import { describeError, errorCode } from '../core/errors.js';
 import { isWithin } from '../core/files.js';
@@ -43,13 +43,6 @@ export interface Findings {
 /** Size, modification time and change time. A file whose stamp is the same is taken to be unchanged. */
 export function stampOf(stats: BigIntStats): string {
   return `${stats.size}:${stats.mtimeNs}:${stats.ctimeNs}`;
-}
-
-/** Half the cost of the one in `fs/promises`, which counts when a pass does little else. */
-function stat(path: string): Promise<BigIntStats> {
-  return new Promise((resolve, reject) => {
-    statThen(path, { bigint: true }, (error, stats) => (error ? reject(error) : resolve(stats)));
-  });
 }
 
 /** Finds each `*.log` once, however many sources or links lead to it. `archive` is a real path. */
@@ -108,7 +101,7 @@ class Search {
     this.findings.reached.set(source, real);
     const stats = await stat(real).catch(() => undefined);
     if (stats?.isDirectory()) await this.folder(visit);
-    else if (isLogName(source.path) || !stats) await this.file(visit, await isLink(source.path, real));
+    else if (isLogName(source.path) || !stats) this.file(visit, await isLink(source.path, real));
     else this.other(source.path);
     if (this.findings.problems[before]?.path === real) this.findings.reached.delete(source);
   }
@@ -119,7 +112,7 @@ class Search {
         const real = await realpath(link.real);
         if (this.isLeftOut(real, link.source)) continue;
         if ((await stat(real)).isDirectory()) await this.folder({ ...link, real });
-        else if (isLogName(link.found)) await this.file({ ...link, real }, true);
+        else if (isLogName(link.found)) this.file({ ...link, real }, true);
       } catch (error) {
         // It may have led to a share that is down, unless its name says that it led to some other file.
         if (isLogName(link.found) || extname(link.found) === '') {
@@ -153,19 +146,23 @@ class Search {
       const visit = { source, real: below(real, entry.name), found: below(found, entry.name), depth: depth + 1 };
       if (entry.isSymbolicLink()) this.links.push(visit);
       else if (entry.isDirectory()) visits.push(this.folder(visit));
-      else if (isLogName(entry.name)) visits.push(this.file(visit, false, found));
+      else if (isLogName(entry.name)) this.file(visit, false, found);
       else this.other(entry.name);
     }
     await Promise.all(visits);
   }
 
-  private async file({ source, real, found }: Visit, linked: boolean, foundIn = dirname(found)): Promise<void> {
+  /** Its folder has just answered, so this seldom waits, and it costs a quarter of a `stat` on another thread. */
+  private file({ source, real, found }: Visit, linked: boolean, foundIn = dirname(found)): void {
     if (this.seen.has(real)) return;
     this.seen.add(real);
     try {
-      const stats = await stat(real);
+      const stats = statSync(real, { bigint: true });
       // Opening a pipe or a device would hang.
-      if (!stats.isFile()) return this.other('');
+      if (!stats.isFile()) {
+        this.other('');
+        return;
+      }
       this.findings.files.push({
         path: real,
         foundIn,

@@ -1,6 +1,6 @@
 // The hot path. A table function hands DuckDB its column vectors straight from the records' bytes, so no hit
 // becomes a string, nothing is parsed twice, and no spool file with personal data touches the disk.
-import type { DuckDBConnection, DuckDBDataChunk, DuckDBType, DuckDBValue } from '@duckdb/node-api';
+import type { DuckDBConnection, DuckDBDataChunk, DuckDBType } from '@duckdb/node-api';
 import { dayStart } from '../../core/day.js';
 import { hexQuad, secondsOfDay, viewOf } from '../../format/anchor.js';
 import { COMMON_TEXT, TEXT_COLUMNS } from '../../format/hit.js';
@@ -9,6 +9,7 @@ import { bytesSent, fieldLength, flagsByte, httpStatus } from '../../format/reco
 import type { HitPart } from '../database.js';
 import { bindings, duckdb, INLINE_BYTES, STRING_BYTES } from './driver.js';
 
+export const ROW_GROUP = 122_880;
 const VECTOR_ROWS = bindings.vector_size();
 const WORD = 2 ** 32;
 
@@ -22,6 +23,37 @@ interface Column {
 
 function column(name: string, type: DuckDBType, width: number): Column {
   return { name, type, width, words: new Int32Array((VECTOR_ROWS * width) / 4) };
+}
+
+/** What one of DuckDB's threads is inserting. */
+interface Lane {
+  /**
+   * Holds a copy of the records in DuckDB's memory, for the string values to point into. It is reset for each vector:
+   * the thread has copied its last vector into the table before it asks for the next.
+   */
+  arena: DuckDBDataChunk;
+  /** The rest of its row group, and how many records of the first part are sent. */
+  parts: HitPart[];
+  sent: number;
+}
+
+/** A thread that is given whole row groups compresses them by itself. Any other share is written twice. */
+function intoRowGroups(parts: HitPart[]): HitPart[][] {
+  const groups: HitPart[][] = [];
+  let room = 0;
+  for (const part of parts) {
+    for (let from = 0; from < part.indexes.length; ) {
+      if (room === 0) {
+        groups.push([]);
+        room = ROW_GROUP;
+      }
+      const indexes = part.indexes.subarray(from, from + room);
+      groups[groups.length - 1].push({ ...part, indexes });
+      from += indexes.length;
+      room -= indexes.length;
+    }
+  }
+  return groups;
 }
 
 export class HitScan {
@@ -40,15 +72,10 @@ export class HitScan {
     ...[this.id, this.webId, this.time, this.status, this.bytes, this.flags],
     ...[this.fileId, this.offset, this.executionId],
   ];
-  /**
-   * Holds a copy of the records in DuckDB's memory, for the string values to point into. It is reset for each
-   * vector: the scan has one thread, and the insert has copied the last vector before it asks for the next.
-   */
-  private readonly arena = duckdb.DuckDBDataChunk.create([duckdb.BLOB]);
-  private threads: DuckDBValue | undefined;
-  private parts: HitPart[] = [];
-  /** How many records of the first part are sent. */
-  private sent = 0;
+  private groups: HitPart[][] = [];
+  /** Kept from batch to batch, since only the garbage collector would free one. */
+  private readonly arenas: DuckDBDataChunk[] = [];
+  private lanes = 0;
 
   constructor(private readonly connection: DuckDBConnection) {
     const scan = duckdb.DuckDBTableFunction.create({
@@ -56,39 +83,42 @@ export class HitScan {
       bindFunction: (info) => {
         for (const { name, type } of this.columns) info.addResultColumn(name, type);
       },
-      initFunction: (info) => info.setMaxThreads(1),
-      mainFunction: (_, output) => this.fill(output),
+      initFunction: (info) => info.setMaxThreads(this.groups.length),
+      localInitFunction: (info) => info.setInitData(this.newLane()),
+      mainFunction: (info, output) => this.fill(info.localInitData as Lane, output),
     });
     connection.registerTableFunction(scan);
   }
 
   async insert(parts: HitPart[], executionId: number): Promise<void> {
     const expected = parts.reduce((sum, part) => sum + part.indexes.length, 0);
-    this.parts = parts;
-    this.sent = 0;
+    this.groups = intoRowGroups(parts.splice(0));
+    this.lanes = 0;
     this.executionId.words.fill(executionId);
-    // The insert is a single task. While another thread ran it, the calling one would spin on a core that decoding needs.
-    this.threads ??= (await this.connection.runAndReadAll("SELECT current_setting('threads')")).value(0, 0);
-    await this.connection.run('SET threads = 1');
     const { rowsChanged } = await this.connection.run('INSERT INTO UsageLog BY NAME FROM batch_hits()');
-    await this.connection.run(`SET threads = ${this.threads}`);
     if (rowsChanged !== expected) throw new Error(`${rowsChanged} of a batch's ${expected} hits were written.`);
   }
 
-  private fill({ chunk: output }: DuckDBDataChunk): void {
-    this.arena.reset();
+  private newLane(): Lane {
+    this.arenas[this.lanes] ??= duckdb.DuckDBDataChunk.create([duckdb.BLOB]);
+    return { arena: this.arenas[this.lanes++], parts: [], sent: 0 };
+  }
+
+  private fill(lane: Lane, { chunk: output }: DuckDBDataChunk): void {
+    lane.arena.reset();
+    if (lane.parts.length === 0) lane.parts = this.groups.shift() ?? [];
     const noWebId: [number, number][] = [];
     let rows = 0;
-    for (let slot = 0; this.parts.length > 0 && rows < VECTOR_ROWS; slot++) {
-      const [part] = this.parts;
-      const indexes = part.indexes.subarray(this.sent, this.sent + VECTOR_ROWS - rows);
-      this.write(part, indexes, rows, this.copyToArena(part, indexes, slot));
+    for (let slot = 0; lane.parts.length > 0 && rows < VECTOR_ROWS; slot++) {
+      const [part] = lane.parts;
+      const indexes = part.indexes.subarray(lane.sent, lane.sent + VECTOR_ROWS - rows);
+      this.write(part, indexes, rows, this.copyToArena(lane, part, indexes, slot));
       if (part.chunk.layout.version === 2) noWebId.push([rows, rows + indexes.length]);
       rows += indexes.length;
-      this.sent += indexes.length;
-      if (this.sent === part.indexes.length) {
-        this.parts.shift();
-        this.sent = 0;
+      lane.sent += indexes.length;
+      if (lane.sent === part.indexes.length) {
+        lane.parts.shift();
+        lane.sent = 0;
       }
     }
 
@@ -105,10 +135,10 @@ export class HitScan {
   }
 
   /** Gives the address, as its low and high words, that position 0 of the chunk has in the copy. */
-  private copyToArena({ chunk }: HitPart, indexes: Uint32Array, slot: number): [number, number] {
+  private copyToArena({ arena }: Lane, { chunk }: HitPart, indexes: Uint32Array, slot: number): [number, number] {
     const last = indexes[indexes.length - 1];
     const from = chunk.starts[indexes[0]];
-    const vector = bindings.data_chunk_get_vector(this.arena.chunk, 0);
+    const vector = bindings.data_chunk_get_vector(arena.chunk, 0);
     const records = chunk.bytes.subarray(from, chunk.starts[last] + chunk.lengths[last]);
     bindings.vector_assign_string_element_len(vector, slot, records);
     const strings = viewOf(bindings.vector_get_data(vector, (slot + 1) * STRING_BYTES));

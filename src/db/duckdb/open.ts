@@ -77,6 +77,8 @@ async function startEngine(mode: OpenMode, spill: string, undo: (() => unknown)[
     memory_limit: `${mode === 'read' ? READER_MEMORY_MB : WRITER_MEMORY_MB}MiB`,
     threads: String(Math.min(availableParallelism(), mode === 'read' ? 64 : MOST_WRITER_THREADS)),
     temp_directory: spill,
+    // An insert that must keep its order has one thread.
+    preserve_insertion_order: String(mode === 'read'),
   });
   undo.push(() => instance.closeSync());
   const connection = await instance.connect();

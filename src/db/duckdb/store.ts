@@ -5,13 +5,14 @@ import { dueMigrations } from '../migrations.js';
 import { Turns } from '../turns.js';
 import { duckdb } from './driver.js';
 import { explain } from './errors.js';
+import { ROW_GROUP } from './hit-scan.js';
 import { bind, DuckDbSession } from './session.js';
 import { rowsOf } from './values.js';
 
 export class DuckDbStore implements Database {
   readonly dialect = 'duckdb';
-  /** One row group. A whole one goes straight to the file; any other size is written twice or more. */
-  readonly batchRows = 122_880;
+  /** A row group for each of two threads. Whole ones go straight to the file; any other size is written twice or more. */
+  readonly batchRows = 2 * ROW_GROUP;
   private readonly turns = new Turns();
   private readonly session: DuckDbSession;
   private confined = false;
