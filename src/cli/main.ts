@@ -6,7 +6,7 @@ import { VERSION } from '../core/package.js';
 import { redact } from '../core/secrets.js';
 import { printable } from '../core/text.js';
 import { COMMANDS } from './commands/all.js';
-import { refuseRepeats } from './options.js';
+import { refuseLogins, refuseRepeats } from './options.js';
 
 const { Command, CommanderError }: typeof Commander = createRequire(import.meta.url)('commander');
 
@@ -23,6 +23,7 @@ const program = new Command('moss-etl')
   .description('Loads SharePoint 2007 usage logs into DuckDB or SQL Server, exactly once.')
   .version(VERSION)
   .exitOverride()
+  .hook('preAction', refuseLogins)
   .configureOutput({ outputError: (text, write) => write(safeUsageError(text)) })
   .addHelpText('after', '\nStart with:\n  moss-etl load <folder>\n  moss-etl <command> --help');
 for (const register of COMMANDS) register(program);

@@ -1,6 +1,6 @@
 // Flags are only declared here. The settings schema checks their values, as it does a settings file's.
 import type { Command } from 'commander';
-import { UsageError } from '../core/errors.js';
+import { refuseLogin, UsageError } from '../core/errors.js';
 
 function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
@@ -19,6 +19,12 @@ export function refuseRepeats(command: Command): void {
     });
   }
   for (const subcommand of command.commands) refuseRepeats(subcommand);
+}
+
+/** Whoever forgets `--db` leaves its value as an argument. Only a query may speak of passwords. */
+export function refuseLogins(_program: Command, command: Command): void {
+  if (command.name() !== 'query') for (const argument of command.args) refuseLogin(argument, 'An argument');
+  for (const name of ['out', 'file']) refuseLogin(command.getOptionValue(name) ?? '', `--${name}`);
 }
 
 /** For every command that uses the database. */

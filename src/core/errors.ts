@@ -1,4 +1,4 @@
-import { redact } from './secrets.js';
+import { looksLikeLogin, redact } from './secrets.js';
 
 /** A failure that the user can act on. Its message says what failed, where, and what to do. Exit status 1. */
 export class EtlError extends Error {
@@ -8,6 +8,13 @@ export class EtlError extends Error {
 /** Wrong arguments or settings: nothing was done. Exit status 2. */
 export class UsageError extends EtlError {
   override name = 'UsageError';
+}
+
+export const NO_PATH = 'looks like a connection string or a URL with a password. A database goes after --db';
+
+/** A path is printed and logged, so one that may hold a password is refused unsaid. */
+export function refuseLogin(path: string, name: string): void {
+  if (looksLikeLogin(path)) throw new UsageError(`${name} ${NO_PATH}.`);
 }
 
 /** The database is held or down, or a connection broke. The same work may succeed later. */

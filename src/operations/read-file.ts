@@ -1,7 +1,7 @@
 // A file's hits with no database: for `inspect` and the library's `readHits`.
 import { realpath, stat } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { describeError, EtlError } from '../core/errors.js';
+import { describeError, EtlError, refuseLogin } from '../core/errors.js';
 import { decode } from '../format/decoder.js';
 import type { RecordValues } from '../format/hit.js';
 import { identify } from '../format/identify.js';
@@ -23,6 +23,7 @@ export interface RejectedRecord {
 }
 
 export async function openNamedFile(path: string): Promise<LogFile> {
+  refuseLogin(path, 'The path');
   try {
     // Opening a pipe would hang.
     if (!(await stat(path)).isFile()) throw new Error('it is not a file');

@@ -1,11 +1,12 @@
 import { readFile, stat } from 'node:fs/promises';
-import { describeError, errorCode, UsageError } from '../core/errors.js';
+import { describeError, errorCode, refuseLogin, UsageError } from '../core/errors.js';
 
 export const MAX_SETTINGS_BYTES = 1024 * 1024;
 const MAX_NESTING = 32;
 
 /** Reads a settings file. Comments and trailing commas are allowed. No message quotes it: it may hold a password. */
 export async function readJsonFile(path: string): Promise<Record<string, unknown>> {
+  refuseLogin(path, '--config');
   const text = await readText(path);
   const { parse, printParseErrorCode, visit } = await import('jsonc-parser');
   const refuse = (line: number, column: number, problem: string): never => {

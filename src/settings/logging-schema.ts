@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { EVENT_NAMES, STEP_NAMES } from '../logging/events.js';
 import { FIELD_NAMES, LEVELS, type LevelName, STATISTICS } from '../logging/setup.js';
-import { choice, flag, number, path, section, text } from './values.js';
+import { choice, flag, number, section, target, text } from './values.js';
 
 function list<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   return z.array(item, { error: 'must be a list in [ ]' });
@@ -21,13 +21,19 @@ export const levelSchema: z.ZodType<LevelName> = z.preprocess(
 
 export const logSchema: z.ZodType<string[]> = z.preprocess(
   (value) => (typeof value === 'string' ? [value] : value),
-  list(path),
+  list(target),
 );
 
 const events = list(choice(...EVENT_NAMES));
 const fields = z.union([list(choice(...FIELD_NAMES)), flag], { error: 'must be a list of fields in [ ], or true' });
 
-const provider = section({ type: path, target: path, ssis: flag, source: path, timeout: number(0.01, 3600, false) });
+const provider = section({
+  type: target,
+  target,
+  ssis: flag,
+  source: target,
+  timeout: number(0.01, 3600, false),
+});
 
 const step = section({
   mode: choice('enabled', 'disabled', 'useParentSettings'),

@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { UsageError } from '../core/errors.js';
+import { refuseLogin, UsageError } from '../core/errors.js';
 import { type DatabaseTarget, parseTarget } from '../db/target.js';
 import { BUILT_IN_TYPES, FILE_TYPES, LEVELS, type LoggingSetup, type ProviderSetup } from '../logging/setup.js';
 import { check } from './check.js';
@@ -66,6 +66,7 @@ export function spelled({ type, module, target }: ProviderSetup): string {
 /** Another file holds the set-up by itself, or under its own `"logging"`. Gives the folder that its paths start from. */
 async function readLogging(logging: string | LoggingOptions, folder: string): Promise<[LoggingOptions, string]> {
   if (typeof logging !== 'string') return [logging, folder];
+  refuseLogin(logging, '"logging"');
   const path = resolve(folder, logging);
   const content = await readJsonFile(path);
   const nameOf = (key: string): string => `In ${path}, "${key || 'logging'}"`;
@@ -87,6 +88,7 @@ function resolveProvider(
   if (rest.source !== undefined && type !== 'eventlog') {
     throw new UsageError(`${who} has "source", which is only for eventlog.`);
   }
+  refuseLogin(given, who);
   if (type === 'module') return { type, module: resolve(folder, given), target, ...rest };
   if (type === 'console') {
     if (target !== undefined) throw new UsageError(`${who}: the console takes no target. For a file, use json=FILE.`);
@@ -97,6 +99,7 @@ function resolveProvider(
     const other = target === undefined ? undefined : addressOf(parseTarget(target, folder));
     return { type, target: other === addressOf(db) ? undefined : other, ...rest };
   }
+  if (target) refuseLogin(target, `${who}: the target of ${type}`);
   const path = target && resolve(folder, target);
   if (path === undefined && FILE_TYPES.some((known) => known === type)) {
     throw new UsageError(`${who}: ${type} needs a file, as in ${type}=FILE.`);

@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import { NO_PATH } from '../core/errors.js';
+import { looksLikeLogin } from '../core/secrets.js';
 
 /** Flags arrive as text, and people quote numbers in files. */
 export function number(min: number, max: number, whole: boolean): z.ZodType<number> {
@@ -24,10 +26,13 @@ export const flag: z.ZodType<boolean> = z.preprocess(
 export const text = z.string({ error: 'must be text in quotes' }).refine((value) => value.trim() !== '', 'is empty');
 
 /** In JSON, `"D:\new"` holds a line feed. */
-export const path = text.refine(
+export const target = text.refine(
   (value) => !/[\0\b\t\n\f\r]/.test(value),
   'holds a control character. In a settings file, write each backslash twice',
 );
+
+/** A provider's target may be a database, and this never is. */
+export const path = target.refine((value) => !looksLikeLogin(value), NO_PATH);
 
 export const CHOICES = 'Choose from';
 
