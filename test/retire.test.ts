@@ -1,4 +1,14 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync, symlinkSync, utimesSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { filesIn, put, tempFolder } from './support/folders.js';
@@ -30,6 +40,21 @@ describeStores('retiring', (fresh) => {
       rows: { bounced: 10 },
     });
     expect(existsSync(target)).toBe(true);
+  });
+
+  it('finds in the archive what a killed run moved there, and takes no other file for it', async () => {
+    const { db, root, archive, sources } = await farm(fresh);
+    const [moved, lost] = [putLog(root, hits(10)), putLog(root, hits(10, 100), { name: '01.log' })];
+    await load({ db, sources, server: 'WFE1' });
+    const folder = join(archive, 'WFE1', AT);
+    for (const name of ['00.log', '01.log']) utimesSync(put(join(folder, name), readFileSync(lost)), 1.2e9, 1.2e9);
+    renameSync(moved, join(folder, '00.1.log'));
+    rmSync(lost);
+    await load({ db, sources, archive, server: 'WFE1' });
+    expect(await select(db, 'SELECT state, archive_path FROM internal.files ORDER BY path')).toEqual([
+      { state: 'archived', archive_path: join(folder, '00.1.log') },
+      { state: 'gone', archive_path: null },
+    ]);
   });
 
   it('--delete keeps a file whose rows someone has deleted', async () => {

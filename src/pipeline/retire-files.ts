@@ -1,6 +1,6 @@
 // The task `Retire`. It sees only files that this run has read to their end and whose last batch is committed.
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { addDays, type Day } from '../core/day.js';
 import { describeError, errorCode } from '../core/errors.js';
 import { retry } from '../core/retry.js';
@@ -11,12 +11,12 @@ import type { Step } from '../logging/step.js';
 import { patienceOf } from '../settings/settings.js';
 import type { Findings } from '../source/find.js';
 import { ChangedError, UnreadableError } from '../source/log-file.js';
-import { archiveFile, deleteFile, removeEmptyFolders } from '../source/retire.js';
+import { archiveFile, archiveFolder, deleteFile, removeEmptyFolders } from '../source/retire.js';
 import { type LoadContext, mustStop } from './context.js';
 import type { Job, Outcome } from './job.js';
 import { KEPT } from './plan.js';
 
-/** A kill loses at most this many notes of where a file went. The next run lists those files as gone. */
+/** A kill loses at most this many notes of where a file went. The next run looks for those files in the archive. */
 const NOTES_PER_COMMIT = 250;
 
 type Ready = Job & { outcome: Outcome; row: FileRow };
@@ -96,7 +96,7 @@ async function retire(
   const { settings, archive, tally, db } = context;
   const { place, file } = plan;
   const state = settings.retirement === 'archive' ? 'archived' : 'deleted';
-  const folder = join(archive ?? '', file.source.server ?? '', place.webApplication ?? '', place.day ?? '');
+  const folder = archiveFolder(archive ?? '', file.source.server, place.webApplication, place.day);
   if (settings.dryRun) {
     tally.files[state]++;
     tally.planned.push(state === 'archived' ? `archive ${path} to ${folder}` : `delete ${path}`);

@@ -10,7 +10,7 @@ import type { Step } from '../logging/step.js';
 import type { Settings } from '../settings/settings.js';
 import type { Findings } from '../source/find.js';
 import { placeOf } from '../source/place.js';
-import { removeEmptyFolders } from '../source/retire.js';
+import { archiveFolder, findArchived, removeEmptyFolders } from '../source/retire.js';
 import type { LoadContext } from './context.js';
 import { type FilePlan, type Situation, SKIPPED } from './plan.js';
 import { report, reportEndings, type Trouble } from './troubles.js';
@@ -91,7 +91,22 @@ export function goneFiles(found: Findings, { known, archive }: Situation): Known
   );
 }
 
-/** Also finishes the retirement of a run that died between a move and the removal of the emptied folder. */
+async function placeInArchive(
+  { archive, settings }: LoadContext,
+  { reached }: Findings,
+  { path, state, stamp, day }: KnownFile,
+): Promise<string | undefined> {
+  if (archive === undefined || state !== 'loaded') return undefined;
+  const { webApplication } = placeOf([dirname(path)], settings);
+  for (const [{ server }, root] of reached) {
+    if (!isWithin(path, root)) continue;
+    const target = await findArchived(path, stamp, archiveFolder(archive, server, webApplication, day));
+    if (target) return target;
+  }
+  return undefined;
+}
+
+/** Also finishes the retirements of a run that died after a move: the note of where to, and the emptied folder. */
 export async function noteGoneFiles(context: LoadContext, found: Findings, situation: Situation): Promise<void> {
   const { db, run, settings } = context;
   const gone = goneFiles(found, situation);
@@ -101,6 +116,16 @@ export async function noteGoneFiles(context: LoadContext, found: Findings, situa
     if (!source?.retire || !root || state !== 'loaded' || reason !== null) continue;
     await removeEmptyFolders(dirname(path), placeOf([dirname(path)], settings).dayLevel ?? -1, root);
   }
+  const archived = new Map<string, string>();
+  for (const file of gone) {
+    const target = await placeInArchive(context, found, file);
+    if (target) archived.set(pathKey(file.path), target);
+  }
   const keys = gone.map(({ path }) => pathKey(path));
-  await db.transaction((session) => runForList(session, query('mark-gone'), keys, { execution_id: run.id }));
+  await db.transaction(async (session) => {
+    for (const [path_key, archive_path] of archived) {
+      await session.run(query('mark-archived'), { path_key, archive_path, execution_id: run.id });
+    }
+    await runForList(session, query('mark-gone'), keys, { execution_id: run.id });
+  });
 }

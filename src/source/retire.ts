@@ -20,6 +20,8 @@ import { flushFolder, ifExists, isWithin, moveWithoutReplacing } from '../core/f
 import { stampOf } from './find.js';
 import { ChangedError, openLogFile } from './log-file.js';
 
+type Level = string | null;
+
 const COMPARE_BYTES = 4 * 1024 * 1024;
 
 /** The archive's real path, once it is known that it can be written to or made. Nothing is created. */
@@ -62,20 +64,43 @@ export async function archiveFile(path: string, stamp: string, folder: string, o
   // Two paths can lead to one folder through a mount. The file would then pass for its own archived copy.
   if (from.dev === to.dev && from.ino === to.ino && from.ino !== 0n) throw new Error('it is in the archive already');
 
-  const { name, ext } = parse(path);
   const partial = join(
     folder,
     `.${createHash('sha256').update(`${owner}\0${path}`).digest('hex').slice(0, 16)}.partial`,
   );
   await rm(partial, { force: true });
   for (let number = 0; ; number++) {
-    const target = join(folder, number === 0 ? name + ext : `${name}.${number}${ext}`);
+    const target = archivedName(path, folder, number);
     const there = await ifExists(lstat(target));
     if (there?.isFile() && (await sameBytes(path, target))) {
       await deleteFile(path, stamp);
       return target;
     }
     if (!there && (await moveTo(path, stamp, target, partial))) return target;
+  }
+}
+
+function archivedName(path: string, folder: string, number: number): string {
+  const { name, ext } = parse(path);
+  return join(folder, number === 0 ? name + ext : `${name}.${number}${ext}`);
+}
+
+export function archiveFolder(
+  archive: string,
+  ...levels: [server?: Level, webApplication?: Level, day?: Level]
+): string {
+  return join(archive, ...levels.map((level) => level ?? ''));
+}
+
+/** Where in `folder` a file that had this stamp went, judged by its name, size and time of modification. */
+export async function findArchived(path: string, stamp: string, folder: string): Promise<string | undefined> {
+  const [size, modifiedNs] = stamp.split(':').map(Number);
+  for (let number = 0; ; number++) {
+    const target = archivedName(path, folder, number);
+    const there = await lstat(target).catch(() => undefined);
+    if (!there) return undefined;
+    // A copy to another volume keeps the time only to the millisecond.
+    if (there.isFile() && there.size === size && Math.abs(there.mtimeMs - modifiedNs / 1e6) < 1) return target;
   }
 }
 
