@@ -4,17 +4,25 @@ import type { EventName } from '../logging/events.js';
 import { identityOf, NO_GUID } from '../logging/identity.js';
 import { routesOf } from '../logging/setup.js';
 import { Step } from '../logging/step.js';
+import { logTrouble, type Troubles } from '../pipeline/troubles.js';
 import type { Settings } from '../settings/settings.js';
 
 /** Sends one event that belongs to no run, to the console and the providers that need no database. Never throws. */
-export async function announce(settings: Settings, host: Host, name: EventName, message: string): Promise<void> {
+export async function announce(
+  settings: Settings,
+  host: Host & { troubles?: Troubles },
+  name: EventName,
+  message: string,
+): Promise<void> {
   const aloud = new Step('Package', '\\Package', [consoleSink({ ...settings, ...host.stderr })], host.clock);
   aloud.emit(name, message, { notice: true });
   const route = routesOf(settings.logging).Package;
   const setups = route.providers.filter(({ type }) => type !== 'sql');
   if (settings.dryRun || setups.length === 0 || !route.events.has(name)) return;
 
-  const report = (problem: string): void => aloud.emit('OnError', problem);
+  const report = (problem: string): void => {
+    if (host.troubles?.note(logTrouble(problem)) !== false) aloud.emit('OnError', problem);
+  };
   const { Providers } = await import('./providers.js');
   const providers = new Providers(setups, settings, host, identityOf(settings.name, NO_GUID), report);
   for (const { ok, message: problem } of await providers.validate()) if (!ok) report(problem);

@@ -44,6 +44,11 @@ function isSurelyDead(run: OpenRun, machine: string, now: number): boolean {
   return run.start_time.getTime() < now - uptime() * 1000 - CLOCK_SLACK_MS;
 }
 
+/** For a command that is no run. A run holds a DuckDB file to its end, and this process holds it now. */
+export function trueStatus({ dialect }: Database, stored: string): string {
+  return stored === 'running' && dialect === 'duckdb' ? 'ended unexpectedly' : stored;
+}
+
 /** Gives status 6 to runs that can't be running any more, and gives their ids. */
 export async function markDeadRuns(db: Database, machine: string, now: number): Promise<number[]> {
   // A run that ends while the query is on its way is in the first set, and one that begins is in the second.

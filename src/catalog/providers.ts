@@ -1,4 +1,4 @@
-import { describeError, EtlError } from '../core/errors.js';
+import { describeError } from '../core/errors.js';
 import type { Host } from '../core/host.js';
 import { redact } from '../core/secrets.js';
 import type { Database } from '../db/database.js';
@@ -79,22 +79,15 @@ export class Providers {
   }
 
   /** Opens all that do without the run's database. Gives what went wrong. */
-  async open(): Promise<string[]> {
-    const problems = [];
-    for (const setup of [...this.channels.keys()].filter((setup) => !usesOwnDatabase(setup))) {
-      problems.push(await this.attempt(setup, (channel) => channel.open()));
-    }
-    return problems.filter((problem) => problem !== undefined);
+  open(): Promise<string[]> {
+    return this.openEach((setup) => !usesOwnDatabase(setup));
   }
 
-  /** Opens those that write to the run's database. */
-  async attach(db: Database): Promise<void> {
-    if (this.db) return;
+  /** Opens those that write to the run's database. Gives what went wrong. */
+  async attach(db: Database): Promise<string[]> {
+    if (this.db) return [];
     this.db = db;
-    for (const setup of [...this.channels.keys()].filter(usesOwnDatabase)) {
-      const problem = await this.attempt(setup, (channel) => channel.open());
-      if (problem) throw new EtlError(problem);
-    }
+    return this.openEach(usesOwnDatabase);
   }
 
   /** Starts to hand over what waits. */
@@ -109,6 +102,14 @@ export class Providers {
   async close(): Promise<void> {
     await this.waitForEach((channel) => channel.close());
     await Promise.all(this.threads.splice(0).map((thread) => thread.dispose()));
+  }
+
+  private async openEach(chosen: (setup: ProviderSetup) => boolean): Promise<string[]> {
+    const problems = [];
+    for (const setup of [...this.channels.keys()].filter(chosen)) {
+      problems.push(await this.attempt(setup, (channel) => channel.open()));
+    }
+    return problems.filter((problem) => problem !== undefined);
   }
 
   /** Waits for as long as the providers get on, but only briefly once the run is told to stop. */

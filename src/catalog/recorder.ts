@@ -1,8 +1,9 @@
-import type { Database, Row } from '../db/database.js';
+import type { Database, Row, Session } from '../db/database.js';
 import { query, takeIds } from '../db/sql.js';
 import {
   type Component,
   EVENTS,
+  type EventDetails,
   type EventName,
   type LogEvent,
   type Phase,
@@ -33,10 +34,33 @@ interface Detail {
   message?: Row;
 }
 
+function messageRow({ name, storedAs, step, time, message, subcomponent, dataCode }: LogEvent): Row {
+  const event_name = storedAs ?? name;
+  return {
+    event_message_id: 0,
+    execution_id: 0,
+    executable_id: STEPS[step.name].id,
+    pass: step.pass ?? null,
+    message_time: new Date(time),
+    message_type: EVENTS[event_name].messageType as number,
+    event_name,
+    subcomponent_name: subcomponent ?? null,
+    message_code: dataCode ?? null,
+    message,
+  };
+}
+
+/** Stores one message in the caller's transaction. Call it last there: other runs' messages wait for the commit. */
+export async function storeMessage(session: Session, execution_id: number, event: LogEvent): Promise<void> {
+  const event_message_id = await takeIds(session, 'message', 1);
+  await session.insert('internal.event_messages', [{ ...messageRow(event), event_message_id, execution_id }]);
+}
+
 /** Holds a run's messages and statistics until they are written, in transactions that no batch of hits shares. */
 export class Recorder implements Sink {
   /** An error waits, which a kill should not take with it. */
   isUrgent = false;
+  lastMessage = '';
   private readonly events: Set<EventName>;
   private readonly statistics: Set<string>;
   private waiting: Detail[] = [];
@@ -54,25 +78,16 @@ export class Recorder implements Sink {
     return this.waiting.length >= ROWS_PER_TRANSACTION;
   }
 
-  wants(name: EventName): boolean {
-    return this.events.has(name);
+  wants(name: EventName, _step: StepInfo, details?: EventDetails): boolean {
+    return details?.storedAs !== null && this.events.has(details?.storedAs ?? name);
   }
 
-  event({ name, step, time, message, subcomponent, dataCode, context }: LogEvent): void {
-    const executable_id = STEPS[step.name].id;
-    const row = {
-      event_message_id: 0,
-      execution_id: 0,
-      executable_id,
-      pass: step.pass ?? null,
-      message_time: new Date(time),
-      message_type: EVENTS[name].messageType as number,
-      event_name: name,
-      subcomponent_name: subcomponent ?? null,
-      message_code: dataCode ?? null,
-      message,
-    };
+  event(event: LogEvent): void {
+    const { name, message, context } = event;
+    const row = messageRow(event);
+    const { executable_id } = row;
     this.add('event_messages', row);
+    this.lastMessage = message;
     if (name === 'OnError') this.isUrgent = true;
     if (!context || !this.statistics.has('context')) return;
     for (const [property_name, value] of Object.entries(context)) {

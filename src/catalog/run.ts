@@ -17,7 +17,7 @@ import { liveRuns, markDeadRuns, processScope } from './dead-runs.js';
 import { parameterRows } from './parameters.js';
 import type { Providers } from './providers.js';
 import { lastPatience } from './reach.js';
-import { Recorder } from './recorder.js';
+import { Recorder, storeMessage } from './recorder.js';
 import { purgeOldRuns } from './retention.js';
 
 export type { OperationKind };
@@ -28,6 +28,11 @@ export interface RowCounts {
   inserted: number;
   bounced: number;
   rejected: number;
+}
+
+export interface RunHost extends Host {
+  /** A service checked the log providers at its start. One that fails now is left out, and the run goes on. */
+  providersPassed?: boolean;
 }
 
 /** One execution of a command: its events, and its row in the catalog. */
@@ -42,6 +47,10 @@ export class Run {
   refusal: EtlError | undefined;
   /** What went wrong with the logging itself, later on. */
   readonly logFailures: string[] = [];
+  /** Set by work that leaves something undone, so that its success is recorded as `completed`. */
+  unfinished = false;
+  /** Why providers were left out at the start. `record` tells of them. */
+  private leftOut: string[] = [];
   private readonly identity: Identity;
   private readonly recorder: Recorder;
   private readonly sinks: Sink[];
@@ -54,7 +63,7 @@ export class Run {
   private constructor(
     private readonly kind: OperationKind,
     private readonly settings: Settings,
-    private readonly host: Host,
+    private readonly host: RunHost,
   ) {
     const { level } = settings.logging;
     const audit = AUDITED.includes(kind) ? (['OnError', 'OnWarning', 'OnInformation'] as const) : [];
@@ -66,7 +75,7 @@ export class Run {
   }
 
   /** Starts the log. Follow it with `end`, whatever happens. */
-  static async begin(kind: OperationKind, settings: Settings, host: Host): Promise<Run> {
+  static async begin(kind: OperationKind, settings: Settings, host: RunHost): Promise<Run> {
     const run = new Run(kind, settings, host);
     if (settings.logging.providers.length > 0 && (kind === 'validate' || !settings.dryRun)) await run.startProviders();
     run.root.emit('PackageStart', 'Beginning of package execution.');
@@ -83,13 +92,37 @@ export class Run {
     for (const id of await markDeadRuns(db, this.identity.computer, this.host.clock.now())) {
       this.root.emit('OnInformation', `Run ${id} ended unexpectedly. What it committed is kept.`, { notice: true });
     }
-    await this.providers?.attach(db);
+    this.doWithout((await this.providers?.attach(db)) ?? []);
+    for (const problem of this.leftOut.splice(0)) this.logFailed(problem);
     if (this.refusal) throw this.refusal;
   }
 
   /** Counts a batch, in the transaction that writes it. */
   async count(session: Session, counts: RowCounts): Promise<void> {
     await session.run(query('add-counts'), { execution_id: this.id, ...counts, batches: 1 });
+  }
+
+  /**
+   * Makes a change and stores the message about it in one transaction, so that a kill leaves both or neither.
+   * `work` gives a count, and `describe` the message for it, if any.
+   */
+  async change(
+    work: (session: Session) => Promise<number>,
+    describe: (count: number) => string | undefined,
+  ): Promise<number> {
+    const { root: step, host } = this;
+    // What was said earlier keeps its place before this.
+    await this.flush(true);
+    const count = await (this.db as Database).transaction(async (session) => {
+      const changed = await work(session);
+      const message = redact(describe(changed) ?? '');
+      if (message)
+        await storeMessage(session, this.id, { name: 'OnInformation', step, time: host.clock.now(), message });
+      return changed;
+    });
+    const message = describe(count);
+    if (message) step.emit('OnInformation', message, { storedAs: null });
+    return count;
   }
 
   /** How many batches are committed. The empty update waits for a commit that the server may still be making. */
@@ -101,10 +134,10 @@ export class Run {
   }
 
   /** Writes what the sinks hold, when that is due. Call it between transactions. It never throws. */
-  async flush(): Promise<void> {
+  async flush(atOnce = false): Promise<void> {
     const { db, recorder } = this;
     const now = this.host.clock.now();
-    if (!db || (now - this.flushedAt < FLUSH_EVERY_MS && !recorder.isFull && !recorder.isUrgent)) return;
+    if (!db || (!atOnce && now - this.flushedAt < FLUSH_EVERY_MS && !recorder.isFull && !recorder.isUrgent)) return;
     this.flushedAt = now;
     this.providers?.nudge();
     this.flushing = this.flushing
@@ -116,17 +149,20 @@ export class Run {
     await this.flushing;
   }
 
-  /** Gives the final result, which is `completed` in place of `success` when a log provider failed. Never throws. */
-  async end(result: Result, outcome: string): Promise<Result> {
+  /** Gives the final result, which is `completed` in place of `success` when a log failed or work is left. Never throws. */
+  async end(result: Result, outcome: string | ((final: Result) => string)): Promise<Result> {
     const { db, root, providers } = this;
-    const final = (): Result => (result === 'success' && this.logFailures.length > 0 ? 'completed' : result);
-    const said = (): string => (final() === result ? outcome : `${outcome} Its log is incomplete.`);
+    const final = (): Result =>
+      result === 'success' && (this.unfinished || this.logFailures.length > 0) ? 'completed' : result;
+    const text = (): string => (typeof outcome === 'string' ? outcome : outcome(final()));
+    const said = (): string =>
+      final() === 'completed' && this.logFailures.length > 0 ? `${text()} Its log is incomplete.` : text();
     const lastWrite = (work: () => Promise<unknown>): Promise<unknown> =>
       retry(lastPatience(this.settings, this.host), work).catch((error: unknown) => this.catalogFailed(error));
 
     await this.flushing;
     if (db && this.kind === 'load' && (result === 'success' || result === 'completed')) await this.purge(db);
-    if (AUDITED.includes(this.kind)) root.emit('OnInformation', outcome);
+    if (AUDITED.includes(this.kind) && redact(text()) !== this.recorder.lastMessage) root.emit('OnInformation', text());
     await providers?.drain();
     root.end(final());
     // A provider can fail as it closes, which the console and the catalog must still hear of.
@@ -159,9 +195,14 @@ export class Run {
       ...this.providerChecks.filter(({ ok }) => !ok).map(({ message }) => message),
       ...(await providers.open()),
     ];
-    if (problems.length > 0) this.refusal = new EtlError(problems.join(' '));
+    this.doWithout(problems);
     this.providers = providers;
     this.sinks.push(providers.sink);
+  }
+
+  private doWithout(problems: string[]): void {
+    if (this.host.providersPassed) this.leftOut.push(...problems);
+    else if (problems.length > 0) this.refusal ??= new EtlError(problems.join(' '));
   }
 
   private async insert(session: Session): Promise<number> {

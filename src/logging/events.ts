@@ -63,6 +63,8 @@ export interface EventDetails {
   context?: Record<string, string | number>;
   /** Information that a person at the console should see too. */
   notice?: boolean;
+  /** The event that the catalog takes it for. `null` when the catalog has it already. */
+  storedAs?: EventName | null;
 }
 
 export interface LogEvent extends EventDetails {

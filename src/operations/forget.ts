@@ -91,22 +91,22 @@ export async function forgetLogs(db: Database, settings: Settings, host: Host, i
     let total = 0;
     for (const { file_id, day, path } of logs) {
       const release = await db.lock(dayLock(day), host.signal);
-      // One transaction: if the process dies, the log is either whole or gone.
-      const rows = await db
-        .transaction(async (session) => {
-          const removed = await session.run('DELETE FROM UsageLog WHERE file_id = @file_id', { file_id });
-          for (const table of ['internal.segments', 'internal.rejections', 'internal.logs']) {
-            await deleteKeys(session, table, 'file_id', [file_id]);
-          }
-          const reason = `its log ${file_id} was forgotten by run ${run.id}`;
-          await session.run(query('forget-unlink-files'), { file_id, reason });
-          await session.run(query('forget-reread-day'), { day });
-          return removed;
-        })
+      // One transaction: if the process dies, the log is either whole, or gone with a message that says so.
+      total += await run
+        .change(
+          async (session) => {
+            const removed = await session.run('DELETE FROM UsageLog WHERE file_id = @file_id', { file_id });
+            for (const table of ['internal.segments', 'internal.rejections', 'internal.logs']) {
+              await deleteKeys(session, table, 'file_id', [file_id]);
+            }
+            const reason = `its log ${file_id} was forgotten by run ${run.id}`;
+            await session.run(query('forget-unlink-files'), { file_id, reason });
+            await session.run(query('forget-reread-day'), { day });
+            return removed;
+          },
+          (rows) => `Forgot log ${file_id} of ${day}, ${path}, and removed ${counted(rows, 'row')}.`,
+        )
         .finally(release);
-      total += rows;
-      run.root.emit('OnInformation', `Forgot log ${file_id} of ${day}, ${path}, and removed ${counted(rows, 'row')}.`);
-      await run.flush();
     }
     const outcome = `Forgot ${counted(logs.length, 'log')} and removed ${counted(total, 'row')}.`;
     return `${outcome} A load that finds the files takes them as new.`;

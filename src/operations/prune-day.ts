@@ -1,4 +1,6 @@
+import type { Run } from '../catalog/run.js';
 import type { Day } from '../core/day.js';
+import { counted } from '../core/text.js';
 import type { Database } from '../db/database.js';
 import { query, withList } from '../db/sql.js';
 import { LedgerChanges } from '../ledger/changes.js';
@@ -10,7 +12,7 @@ import { dayLock, type Log } from '../ledger/log.js';
 export async function* pruneDay(
   db: Database,
   day: Day,
-  executionId: number,
+  run: Run,
   signal: AbortSignal | undefined,
 ): AsyncGenerator<number> {
   const release = await db.lock(dayLock(day), signal);
@@ -24,15 +26,19 @@ export async function* pruneDay(
       for (const log of logs) {
         batch.add(log, number);
         if (batch.rows < db.batchRows) continue;
-        yield await batch.commit(db, executionId);
+        yield await batch.commit(run, day);
         if (signal?.aborted) return;
         batch = new PruneBatch(ledger);
       }
     }
-    if (batch.rows > 0) yield await batch.commit(db, executionId);
+    if (batch.rows > 0) yield await batch.commit(run, day);
   } finally {
     await release();
   }
+}
+
+export function prunedOf(what: string): (rows: number) => string | undefined {
+  return (rows) => (rows > 0 ? `Pruned ${counted(rows, 'row')} of ${what}.` : undefined);
 }
 
 class PruneBatch {
@@ -60,21 +66,21 @@ class PruneBatch {
     this.ranges.set(log, [this.ranges.get(log)?.[0] ?? from, from + SEGMENT_BYTES]);
   }
 
-  /** Rows and ledger are one transaction. If the process dies, each hit either has its row or is marked as pruned. */
-  commit(db: Database, executionId: number): Promise<number> {
+  /** Rows, ledger and message are one transaction. If the process dies, each hit either has its row or is marked as pruned. */
+  commit(run: Run, day: Day): Promise<number> {
     const alike = new Map<string, { from_offset: number; to_offset: number; ids: number[] }>();
     for (const [log, range] of this.ranges) {
       const group = alike.get(range.join()) ?? { from_offset: range[0], to_offset: range[1], ids: [] };
       group.ids.push(log.file_id);
       alike.set(range.join(), group);
     }
-    return db.transaction(async (session) => {
+    return run.change(async (session) => {
       let removed = 0;
       for (const { ids, ...range } of alike.values()) {
         for (const statement of withList(query('prune-rows'), ids)) removed += await session.run(statement, range);
       }
-      await this.changes.write(session, executionId);
+      await this.changes.write(session, run.id);
       return removed;
-    });
+    }, prunedOf(day));
   }
 }

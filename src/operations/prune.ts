@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import type { Run } from '../catalog/run.js';
 import { dayBefore, parseAge } from '../core/age.js';
 import { wallTime } from '../core/clock.js';
 import type { Day } from '../core/day.js';
@@ -11,7 +12,7 @@ import type { Database } from '../db/database.js';
 import { query, withList } from '../db/sql.js';
 import type { RejectionState } from '../ledger/rejection.js';
 import { patienceOf, resolveDay, type Settings } from '../settings/settings.js';
-import { pruneDay } from './prune-day.js';
+import { pruneDay, prunedOf } from './prune-day.js';
 import { type RecordingHost, recorded } from './recorded.js';
 
 const NO_BYTES = Buffer.alloc(0);
@@ -85,24 +86,22 @@ export async function pruneBefore(db: Database, settings: Settings, host: Record
 
   let removed = 0;
   await recorded('prune', db, settings, host, async (run) => {
-    const report = (rows: number, of: string): void => {
-      removed += rows;
-      if (rows > 0) run.root.emit('OnInformation', `Pruned ${counted(rows, 'row')} of ${of}.`);
-    };
     for (const { day } of plan.days) {
       if (host.signal?.aborted) break;
-      let rows = 0;
-      await retry({ ...patience, progress: () => rows }, async () => {
-        for await (const batch of pruneDay(db, day, run.id, host.signal)) rows += batch;
-      }).finally(() => report(rows, day));
-      await run.flush();
+      await retry({ ...patience, progress: () => removed }, async () => {
+        for await (const batch of pruneDay(db, day, run, host.signal)) removed += batch;
+      });
     }
-    if (plan.oldRows > 0) report(await pruneOldRows(db, settings, host, before), 'the SSIS package');
+    if (plan.oldRows > 0) removed += await pruneOldRows(run, settings, host, before);
     for (const statement of withList(query('prune-bytes'), plan.settled)) {
       if (host.signal?.aborted) break;
       const params = { no_bytes: NO_BYTES, note: `Its values were pruned by run ${run.id}.` };
-      const cleared = await retry(patience, () => db.run(statement, params));
-      run.root.emit('OnInformation', `Removed the stored bytes of ${counted(cleared, 'rejection')}.`);
+      await retry(patience, () =>
+        run.change(
+          (session) => session.run(statement, params),
+          (cleared) => `Removed the stored bytes of ${counted(cleared, 'rejection')}.`,
+        ),
+      );
     }
     if (plan.open > 0) run.root.emit('OnWarning', openNotice(plan.open));
     return pruneOutcome(removed, before, host);
@@ -116,11 +115,13 @@ export function pruneOutcome(removed: number, before: Day, { signal }: Host): st
 }
 
 /** Such a row's time is its hit's or that of its load, so the hit is no younger than the row says. */
-async function pruneOldRows(db: Database, settings: Settings, host: Host, before: Day): Promise<number> {
+async function pruneOldRows(run: Run, settings: Settings, host: Host, before: Day): Promise<number> {
   const statement = readFileSync(packagePath('sql/mssql/prune-old-rows.sql'), 'utf8');
   let removed = 0;
   while (!host.signal?.aborted) {
-    const rows = await retry(patienceOf(settings, host), () => db.run(statement, { before: `${before}T00:00:00` }));
+    const rows = await retry(patienceOf(settings, host), () =>
+      run.change((session) => session.run(statement, { before: `${before}T00:00:00` }), prunedOf('the SSIS package')),
+    );
     if (rows === 0) break;
     removed += rows;
   }

@@ -1,12 +1,13 @@
-import { type OperationKind, Run } from '../catalog/run.js';
+import { type OperationKind, Run, type RunHost } from '../catalog/run.js';
 import { describeError } from '../core/errors.js';
-import type { Host } from '../core/host.js';
 import type { Database } from '../db/database.js';
 import { consoleSink } from '../logging/console.js';
 import { Step } from '../logging/step.js';
+import { logTrouble, type Troubles } from '../pipeline/troubles.js';
 import type { Settings } from '../settings/settings.js';
 
-export interface RecordingHost extends Host {
+export interface RecordingHost extends RunHost {
+  troubles?: Troubles;
   onLogFailure?(): void;
 }
 
@@ -16,6 +17,7 @@ function exitWithThree(): void {
 
 /**
  * Makes a change as a run of its own, so that the catalog tells who made it and when. `work` gives its outcome.
+ * Work that sets `run.unfinished` is recorded as `completed`.
  * When a log provider fails meanwhile, the change stands and the exit status is 3, or `host.onLogFailure` is told.
  */
 export async function recorded(
@@ -31,8 +33,8 @@ export async function recorded(
   try {
     await run.record(db);
     const outcome = await work(run);
-    if ((await run.end(host.signal?.aborted ? 'canceled' : 'success', outcome)) === 'completed')
-      (host.onLogFailure ?? exitWithThree)();
+    const result = await run.end(host.signal?.aborted ? 'canceled' : 'success', outcome);
+    if (result === 'completed' && run.logFailures.length > 0) (host.onLogFailure ?? exitWithThree)();
     return outcome;
   } catch (error) {
     run.root.emit('OnError', describeError(error));
@@ -40,6 +42,8 @@ export async function recorded(
     throw error;
   } finally {
     const aloud = new Step('Package', '\\Package', [consoleSink({ ...settings, ...host.stderr })], host.clock);
-    for (const message of settings.verbose ? [] : run.logFailures) aloud.emit('OnError', message);
+    for (const message of settings.verbose ? [] : run.logFailures) {
+      if (host.troubles?.note(logTrouble(message)) !== false) aloud.emit('OnError', message);
+    }
   }
 }

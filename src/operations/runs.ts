@@ -1,4 +1,5 @@
 import { OPERATION_TYPES } from '../catalog/codes.js';
+import { trueStatus } from '../catalog/dead-runs.js';
 import { EtlError, UsageError } from '../core/errors.js';
 import type { Database, ResultSet } from '../db/database.js';
 import { query } from '../db/sql.js';
@@ -65,6 +66,7 @@ async function readRuns(db: Database, id: number, most: number): Promise<RunRow[
   const rows = await db.rows<RunRow & { operation_type: number }>(query('list-runs'), { id, most });
   return rows.map(({ operation_type, ...run }) => ({
     ...run,
+    status: trueStatus(db, run.status),
     operation: Object.entries(OPERATION_TYPES).find(([, type]) => type === operation_type)?.[0] ?? `${operation_type}`,
     duration_ms: run.end_time && run.end_time.getTime() - run.start_time.getTime(),
   }));

@@ -1,4 +1,5 @@
 // `status`: is loading going well, and does anything wait for a person?
+import { trueStatus } from '../catalog/dead-runs.js';
 import { formatInstant } from '../core/clock.js';
 import type { Day } from '../core/day.js';
 import type { Host } from '../core/host.js';
@@ -74,8 +75,7 @@ async function lastRun(db: Database): Promise<Finding> {
   const [run] = await db.rows<LastRun>(query('status-last-run'));
   if (!run) return { check: 'last run', attention: false, message: 'Last run: none yet.' };
   const { operation_id, start_time, end_time, machine_name, row_count } = run;
-  // A run holds a DuckDB file to its end, and this process holds it now.
-  const state = run.status_name === 'running' && db.dialect === 'duckdb' ? 'ended unexpectedly' : run.status_name;
+  const state = trueStatus(db, run.status_name);
   const length = end_time ? `, took ${duration(end_time.getTime() - start_time.getTime())}` : '';
   return {
     check: 'last run',
@@ -121,12 +121,17 @@ async function waiting(db: Database): Promise<Finding[]> {
   });
 }
 
+function allClear({ name, state = '' }: Finding): string {
+  if (!['failed', 'completed', 'ended unexpectedly'].includes(state)) return 'Nothing waits for a person.';
+  return `The last run did not succeed: see "moss-etl runs ${name}". No rejection is open, and no file is held up.`;
+}
+
 /** The findings for a person. */
 export function statusLines(findings: Finding[], database: string): string[] {
   const told = findings.filter(({ check, attention }) => attention || !(check in WAITING));
   return [
     `Database: ${database}`,
     ...told.map(({ attention, message }) => (attention ? `Attention: ${message}` : message)),
-    ...(findings.some(({ attention }) => attention) ? [] : ['Nothing waits for a person.']),
+    ...(findings.some(({ attention }) => attention) ? [] : [allClear(findings[0])]),
   ];
 }

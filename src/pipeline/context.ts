@@ -1,4 +1,4 @@
-import type { Run } from '../catalog/run.js';
+import type { Run, RunHost } from '../catalog/run.js';
 import { inBlackout } from '../core/blackout.js';
 import type { Host } from '../core/host.js';
 import type { Database, TextLimits } from '../db/database.js';
@@ -7,7 +7,7 @@ import type { FilePlan } from './plan.js';
 import type { Progress, Tally } from './summary.js';
 import type { Troubles } from './troubles.js';
 
-export interface LoadHost extends Host {
+export interface LoadHost extends RunHost {
   /** Called often while files are read. */
   onProgress?(progress: Progress): void;
   /** Fires some time after `signal`. The run then ends as canceled without waiting for a disk that does not answer. */

@@ -1,7 +1,7 @@
 // One load: validate, find, then for each file identify, decode and commit, and at last retire.
 import { once } from 'node:events';
 import { Run } from '../catalog/run.js';
-import { describeError, EtlError, TransientError } from '../core/errors.js';
+import { EtlError, TransientError } from '../core/errors.js';
 import { type Patience, retry } from '../core/retry.js';
 import { counted } from '../core/text.js';
 import type { Database } from '../db/database.js';
@@ -19,7 +19,7 @@ import { type FilePlan, isDue, KEPT, planFiles } from './plan.js';
 import { keep, retireFiles } from './retire-files.js';
 import { type LoadResult, type Summary, Tally } from './summary.js';
 import { isOutOfReach, noteGoneFiles, readSituation, reportFindings, reportOddities } from './survey.js';
-import { report, reportEndings, reportingOnce } from './troubles.js';
+import { report, reportEndings, reportingOnce, runTrouble } from './troubles.js';
 
 const STATUS: Record<Result, Summary['status']> = {
   success: 'succeeded',
@@ -64,7 +64,7 @@ export async function runLoad(settings: Settings, host: LoadHost): Promise<LoadR
     // Waiting for the database ends with its error when a signal comes.
     if (!(host.signal?.aborted && error instanceof TransientError)) {
       failure = error instanceof Error ? error : new Error(String(error));
-      report(troubles, run.root, 'OnError', { kind: 'run', subject: '', message: describeError(error) });
+      report(troubles, run.root, 'OnError', runTrouble(error));
     }
   }
   host.signal?.removeEventListener('abort', onAbort);
@@ -75,9 +75,8 @@ export async function runLoad(settings: Settings, host: LoadHost): Promise<LoadR
 
   const result = failure ? 'failure' : host.signal?.aborted ? 'canceled' : tally.clean ? 'success' : 'completed';
   const hits = counted(tally.rows.inserted, 'hit');
-  const outcome = settings.dryRun
-    ? `Dry run ${STATUS[result]}: ${hits} to load.`
-    : `Load ${STATUS[result]}: ${hits} inserted.`;
+  const outcome = (final: Result): string =>
+    settings.dryRun ? `Dry run ${STATUS[final]}: ${hits} to load.` : `Load ${STATUS[final]}: ${hits} inserted.`;
   const final = await run.end(result, outcome);
   const loaded = tally.result(run.id || null, STATUS[final], failure);
   try {

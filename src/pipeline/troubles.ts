@@ -1,4 +1,5 @@
 // What a service has reported and is still so. A problem is told when it begins or changes, and when it ends.
+import { describeError, TransientError } from '../core/errors.js';
 import type { EventDetails } from '../logging/events.js';
 import type { EventFilter, Step } from '../logging/step.js';
 
@@ -20,6 +21,23 @@ export interface Trouble {
   /** The path that it is about, or another name that stays the same while it lasts. */
   subject: string;
   message: string;
+  /** What must change for it to be news again. By default, the message. */
+  gist?: string;
+}
+
+/** How many problems of earlier runs a run stores in the catalog, beside the one that made it fail. */
+const MOST_STORED_AGAIN = 5;
+
+/** A driver words one outage in several ways. */
+export function runTrouble(error: unknown): Trouble {
+  const gist = error instanceof TransientError ? 'outage' : undefined;
+  return { kind: 'run', subject: '', message: describeError(error), gist };
+}
+
+/** A provider that fails in one run, and can't be opened in the next, has one problem. */
+export function logTrouble(message: string): Trouble {
+  const subject = /^(.*?) (?:failed, and gets|can't be used:)/s.exec(message)?.[1] ?? 'catalog';
+  return { kind: 'log', subject, message, gist: subject };
 }
 
 export class Troubles {
@@ -30,7 +48,7 @@ export class Troubles {
   /** Whether it is news. Another count, time or process number does not make it so. */
   note(trouble: Trouble): boolean {
     const key = `${trouble.kind} ${trouble.subject}`;
-    const message = trouble.message.replace(/\d+/g, '0');
+    const message = trouble.gist ?? trouble.message.replace(/\d+/g, '0');
     const news = this.standing.get(key)?.message !== message;
     this.standing.set(key, { ...trouble, message, seen: true });
     return news;
@@ -56,7 +74,7 @@ export class Troubles {
   }
 }
 
-/** Logs a problem in a run. One that the service has reported before shows only at the level `verbose`. */
+/** Logs a problem in a run. One that the service has reported before is left to `repeat`. */
 export function report(
   troubles: Troubles | undefined,
   step: Step,
@@ -65,9 +83,21 @@ export function report(
   details?: EventDetails,
 ): boolean {
   const news = !troubles || troubles.note(trouble);
-  if (!news && trouble.kind !== 'oddity') troubles.repeats++;
-  step.emit(news ? name : 'Diagnostic', trouble.message, details);
+  if (news) step.emit(name, trouble.message, details);
+  else repeat(troubles, step, name, trouble, details);
   return news;
+}
+
+/** The console and the providers show it only at the level `verbose`. The catalog must say what is wrong in each run. */
+function repeat(
+  troubles: Troubles,
+  step: Step,
+  name: 'OnError' | 'OnWarning',
+  { kind, message }: Trouble,
+  details?: EventDetails,
+): void {
+  const stored = kind !== 'oddity' && (++troubles.repeats <= MOST_STORED_AGAIN || kind === 'run');
+  step.emit('Diagnostic', message, { ...details, storedAs: stored ? name : undefined });
 }
 
 export function reportEndings(
@@ -85,7 +115,7 @@ export function reportingOnce(troubles: Troubles, logFailures: string[]): EventF
     message: string,
     { path, file_offset }: EventDetails['context'] = {},
   ): Trouble | undefined => {
-    if (logFailures.includes(message)) return { kind: 'log', subject: message.replace(/\d+/g, '0'), message };
+    if (logFailures.includes(message)) return logTrouble(message);
     const aboutFile = step.name !== 'Find' && path !== undefined && file_offset === undefined;
     return aboutFile ? { kind: 'file', subject: String(path), message } : undefined;
   };
@@ -94,8 +124,8 @@ export function reportingOnce(troubles: Troubles, logFailures: string[]): EventF
     if (name === 'OnTaskFailed' && repeating.has(step)) return undefined;
     const trouble = name === 'OnError' ? troubleOf(step, message, details?.context) : undefined;
     if (!trouble || troubles.note(trouble)) return name;
-    troubles.repeats++;
+    repeat(troubles, step, 'OnError', trouble, details);
     repeating.add(step);
-    return 'Diagnostic';
+    return undefined;
   };
 }

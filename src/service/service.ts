@@ -1,13 +1,14 @@
 // What `watch` and `schedule` share: starting a run, and speaking between runs.
 import { announce } from '../catalog/announce.js';
-import { describeError, TransientError, UsageError } from '../core/errors.js';
+import { EtlError, TransientError, UsageError } from '../core/errors.js';
 import type { OpenMode } from '../db/database.js';
 import { withDatabase } from '../db/open.js';
 import type { EventName } from '../logging/events.js';
+import { identityOf, NO_GUID } from '../logging/identity.js';
 import { inBlackoutNow, type LoadHost } from '../pipeline/context.js';
 import { runLoad } from '../pipeline/load.js';
 import type { LoadResult } from '../pipeline/summary.js';
-import { type Trouble, type TroubleKind, Troubles } from '../pipeline/troubles.js';
+import { runTrouble, type Trouble, type TroubleKind, Troubles } from '../pipeline/troubles.js';
 import { checkLoadable, patienceOf, type Settings } from '../settings/settings.js';
 
 export interface ServiceHost extends LoadHost {
@@ -49,10 +50,11 @@ export class Service {
   }
 
   /**
-   * A wrong password or file is an error now, while someone is looking. A database that is held or down is left to
+   * A wrong password, file or log provider is an error now, while someone is looking. A database that is held or down is left to
    * the first run. Gives whether it was reached.
    */
   async start(): Promise<boolean> {
+    await this.checkProviders();
     try {
       await this.reachDatabase(0);
       return true;
@@ -62,13 +64,26 @@ export class Service {
     }
   }
 
+  private async checkProviders(): Promise<void> {
+    const { settings, host } = this;
+    if (settings.logging.providers.length === 0) return;
+    const { Providers } = await import('../catalog/providers.js');
+    const identity = identityOf(settings.name, NO_GUID);
+    const providers = new Providers(settings.logging.providers, settings, host, identity, () => undefined);
+    const failed = (await providers.validate()).filter(({ ok }) => !ok);
+    await providers.close();
+    if (failed.length > 0 && !this.stopped) throw new EtlError(failed.map(({ message }) => message).join(' '));
+  }
+
   /** `undefined` when the run could not begin. */
   async run(settings: Settings, watcher?: LoadHost['watcher']): Promise<LoadResult | undefined> {
     const { host, troubles } = this;
     const start = host.clock.now();
     troubles.repeats = 0;
+    // A log that failed between runs may work in this one.
+    troubles.sweep('log', () => true);
     try {
-      const result = await runLoad(settings, { ...host, troubles, watcher });
+      const result = await runLoad(settings, { ...host, troubles, watcher, providersPassed: true });
       const milliseconds = Math.max(0, host.clock.now() - start);
       if (settings.db.dialect === 'duckdb') this.turn = Math.min(milliseconds, LONGEST_TURN_MS);
       host.onRun(result, milliseconds);
@@ -89,7 +104,7 @@ export class Service {
   }
 
   async fail(error: unknown): Promise<void> {
-    if (!this.stopped) await this.update('run', [{ subject: '', message: describeError(error) }]);
+    if (!this.stopped) await this.update('run', [runTrouble(error)]);
   }
 
   /** Takes these for all the problems of their kind that there are now. Tells of the new ones, and of those that ended. */
@@ -108,6 +123,6 @@ export class Service {
   }
 
   tell(name: EventName, message: string): Promise<void> {
-    return announce(this.settings, this.host, name, message);
+    return announce(this.settings, { ...this.host, troubles: this.troubles }, name, message);
   }
 }
