@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { packagePath } from '../core/package.js';
-import type { Database, Row, Session } from './database.js';
+import type { Row, Session } from './database.js';
 
 const queries = new Map<string, string>();
 
@@ -52,9 +52,4 @@ export async function takeIds(session: Session, name: string, count: number): Pr
   await session.run(query('advance-counter'), { name, count });
   const [{ last_id }] = await session.rows<{ last_id: number }>(query('read-counter'), { name });
   return last_id - count + 1;
-}
-
-/** `takeIds` in a transaction of its own, so that nobody waits for the rows that will carry the ids. */
-export function reserveIds(db: Database, name: string, count: number): Promise<number> {
-  return db.transaction((session) => takeIds(session, name, count));
 }

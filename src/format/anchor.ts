@@ -1,7 +1,7 @@
 import { ANCHOR_BYTES, GUID_BYTES, TIME_AT } from './layout.js';
 
 /** For two characters read as a little-endian u16, the byte that they spell in hex, or -1. */
-export const HEX_PAIRS: Int16Array = new Int16Array(0x10000).fill(-1);
+const HEX_PAIRS: Int16Array = new Int16Array(0x10000).fill(-1);
 const HEX_DIGITS = '0123456789abcdefABCDEF';
 for (const high of HEX_DIGITS) {
   for (const low of HEX_DIGITS)

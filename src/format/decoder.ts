@@ -7,7 +7,7 @@ import { recordEnd, SHORT } from './record.js';
 /** Small enough that the store, which shares the thread, never waits long for its turn. */
 const CHUNK_BYTES = 1024 * 1024;
 /** How much of a span is kept for a person to look at. */
-export const MAX_RAW_BYTES = 1024 * 1024;
+const MAX_RAW_BYTES = 1024 * 1024;
 
 /** Bytes that should be records and are not. */
 export interface Span {

@@ -1,7 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { describeError, errorCode, refuseLogin, UsageError } from '../core/errors.js';
 
-export const MAX_SETTINGS_BYTES = 1024 * 1024;
+const MAX_SETTINGS_BYTES = 1024 * 1024;
 const MAX_NESTING = 32;
 
 /** Reads a settings file. Comments and trailing commas are allowed. No message quotes it: it may hold a password. */

@@ -4,7 +4,7 @@ import { dirname, extname, sep } from 'node:path';
 import { describeError, errorCode } from '../core/errors.js';
 import { isWithin } from '../core/files.js';
 
-export const MAX_DEPTH = 64;
+const MAX_DEPTH = 64;
 
 /** A folder or file that the user named. */
 export interface Source {

@@ -5,7 +5,7 @@ import { type ByteSource, bufferSource } from '../format/byte-source.js';
 import { stampOf } from './find.js';
 
 /** Past any real log, which holds about a million hits. */
-export const MAX_FILE_BYTES = 64 * 2 ** 30;
+const MAX_FILE_BYTES = 64 * 2 ** 30;
 /** A file up to this size is read at once and closed. */
 const SMALL_BYTES = 1024 * 1024;
 
