@@ -91,7 +91,7 @@ SELECT
   SUBSTRING(
     CASE WHEN n.site_last > 0 THEN N'/' + SUBSTRING(p.site, 1, n.site_last) ELSE N'' END
     + CASE WHEN n.web_last > 0 THEN N'/' + SUBSTRING(p.web, n.web_first, n.web_last - n.web_first + 1) ELSE N'' END
-    + CASE WHEN n.page_first <= n.page_last THEN N'/' + SUBSTRING(p.page, n.page_first, n.page_last) ELSE N'' END,
+    + CASE WHEN n.page_first <= n.page_last THEN N'/' + SUBSTRING(p.page, n.page_first, 1000000) ELSE N'' END,
     2, 1000000) COLLATE DATABASE_DEFAULT AS full_url,
   u.[user] AS user_name,
   u.referral AS referrer,

@@ -50,6 +50,7 @@ export async function retryRejections(
       },
     );
     const { loaded, left } = result;
+    run.unfinished = left > 0;
     return `Retried ${counted(loaded + left, 'rejection')}: ${counted(loaded, 'hit')} loaded, ${left} left.`;
   });
   return { ...result, lines: [...result.lines, outcome] };

@@ -1,5 +1,7 @@
 // How the hits got here: the runs, and what they could not load.
+
 import { OPERATION_TYPES } from '../catalog/codes.js';
+import { trueStatus } from '../catalog/dead-runs.js';
 import { formatInstant } from '../core/clock.js';
 import { describeError } from '../core/errors.js';
 import type { Database } from '../db/database.js';
@@ -31,7 +33,7 @@ async function latestRuns(db: Database, names: Names): Promise<RunEntry[]> {
     runs.set(row.operation_id, {
       id: row.operation_id,
       kind: KINDS[row.operation_type] ?? String(row.operation_type),
-      status: row.status_name,
+      status: trueStatus(db, row.status_name),
       started: formatInstant(row.start_time),
       milliseconds: row.end_time && row.end_time.getTime() - row.start_time.getTime(),
       caller: names.user(row.caller_name),

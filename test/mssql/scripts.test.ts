@@ -31,7 +31,7 @@ describe('the scripts of sql/mssql', () => {
 
   it.each([
     ['001-usage-log', 'flags int NOT NULL,', 'flags int NOT,'],
-    ['001-usage-log', 'CREATE TABLE internal.counters', 'CREATE TABLE IF NOT EXISTS internal.counters'],
+    ['001-usage-log', 'last_id bigint NOT NULL\n)', 'last_id bigint NOT NULL\n) ENGINE=InnoDB'],
     ['002-ledger', 'CROSS APPLY (', 'CROSS APPLY (('],
     ['005-roles', 'ON SCHEMA::catalog TO etl_reader', 'ON SCHEMA::catalog etl_reader'],
     ['005-roles', 'CREATE ROLE etl_reader', 'CREATE ROLE etl_reader FOR'],
@@ -43,7 +43,7 @@ describe('the scripts of sql/mssql', () => {
 
   it('use nothing that SQL Server 2014 lacks', () => {
     const newer =
-      /\b(CREATE OR ALTER|DROP \w+ IF EXISTS|AT TIME ZONE|FOR JSON|IS (NOT )?DISTINCT FROM|(STRING_(AGG|SPLIT|ESCAPE)|TRIM|CONCAT_WS|TRANSLATE|GREATEST|LEAST|DATETRUNC|DATEDIFF_BIG|OPENJSON|JSON_\w+|GENERATE_SERIES)\s*\()/i;
+      /\b(CREATE OR ALTER|CREATE \w+ IF NOT EXISTS|DROP \w+ IF EXISTS|AT TIME ZONE|FOR JSON|IS (NOT )?DISTINCT FROM|(STRING_(AGG|SPLIT|ESCAPE)|TRIM|CONCAT_WS|TRANSLATE|GREATEST|LEAST|DATETRUNC|DATEDIFF_BIG|OPENJSON|JSON_\w+|GENERATE_SERIES)\s*\()/i;
     for (const name of NAMES) expect(script(name).replace(/--.*/g, ''), name).not.toMatch(newer);
   });
 
