@@ -5,7 +5,7 @@ import { ANCHOR_BYTES, blockDistance, type Layout, longestGap, MAX_PADDING } fro
 import { recordEnd, SHORT } from './record.js';
 
 /** Small enough that the store, which shares the thread, never waits long for its turn. */
-const CHUNK_BYTES = 1024 * 1024;
+export const CHUNK_BYTES = 1024 * 1024;
 /** How much of a span is kept for a person to look at. */
 const MAX_RAW_BYTES = 1024 * 1024;
 

@@ -9,6 +9,7 @@ import type { Rejection, RejectionDetail, RejectionState } from './rejection.js'
 
 /** Holds the entries of two to four million hits. Past it, the far ends of a day's logs are read again as needed. */
 const CACHE_BYTES = 64 * 2 ** 20;
+const SEGMENTS_AHEAD = 512;
 
 /** One day's ledger as it will be once the changes in hand are committed. Open it while holding `dayLock(day)`. */
 export class DayLedger {
@@ -34,6 +35,12 @@ export class DayLedger {
     const missing = new Map<number, Page>();
     for (let number = first; number <= last; number++) if (!this.pages.has(number)) missing.set(number, new Page());
     if (missing.size === 0) return;
+    // A query costs much more than a segment does, and a file that goes on will need the next ones.
+    const longer = this.logs.filter((log) => segmentOf(log.last_offset) > last);
+    const end = longer.reduce((most, log) => Math.max(most, segmentOf(log.last_offset)), last);
+    for (let number = last + 1; number <= Math.min(end, last + SEGMENTS_AHEAD / longer.length); number++) {
+      if (!this.pages.has(number)) missing.set(number, new Page());
+    }
 
     this.trim(first, last);
     // Taken before the read: a commit that ends during it is then seen in one place or both, never in neither.

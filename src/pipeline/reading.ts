@@ -3,6 +3,7 @@ import type { ByteSource } from '../format/byte-source.js';
 import { type Chunk, decode, type Tail } from '../format/decoder.js';
 import type { Layout } from '../format/layout.js';
 import { ChangedError } from '../source/log-file.js';
+import { prefetching } from '../source/prefetch.js';
 
 /**
  * A file's records from some offset on. It can be gone through twice, once to tell which log it is and once to load
@@ -33,7 +34,16 @@ export class Reading {
       yield this.only;
       return;
     }
-    const { source, clock } = this;
+    const source = prefetching(this.source);
+    try {
+      yield* this.decodeFrom(source);
+    } finally {
+      await source.settle();
+    }
+  }
+
+  private async *decodeFrom(source: ByteSource): AsyncGenerator<Chunk> {
+    const { clock } = this;
     const read = async (position: number, length: number): Promise<Buffer> => {
       const start = clock.now();
       const bytes = await source.read(position, length);
