@@ -24,7 +24,7 @@ const types = {
   file_offset: mssql.BigInt(),
   execution_id: mssql.Int(),
 };
-for (const [name, type] of Object.entries(types)) table.columns.add(name, type, { nullable: name === 'webid' });
+for (const [name, type] of Object.entries(types)) table.columns.add(name, { ...type }, { nullable: name === 'webid' });
 for (const hit of JSON.parse(readFileSync(json, 'utf8'))) {
   const row = { ...hit, time: new Date(`${hit.time}Z`), file_id: 1, execution_id: 1 };
   table.rows.add(...Object.keys(types).map((name) => row[name]));

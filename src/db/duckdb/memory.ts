@@ -5,7 +5,7 @@ import { packagePath } from '../../core/package.js';
 import type { Row, Session } from '../database.js';
 
 /** A writer's memory is what a batch needs. A reader's leaves room to group millions of rows, and spills past it. */
-export const WRITER_MEMORY_MB = 160;
+export const WRITER_MEMORY_MB = 128;
 export const READER_MEMORY_MB: number = Math.round(Math.min(4096, totalmem() / 4 / 2 ** 20));
 
 const VECTOR_ROWS = 2048;
