@@ -1,4 +1,5 @@
 // Files of several chunks, segments and batches, where every seam is crossed.
+import { randomBytes } from 'node:crypto';
 import { closeSync, openSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -115,6 +116,16 @@ it('hundreds of spans of a MiB are all stored, and later runs can still write', 
   await load({ db, sources: [putLog(tempFolder(), damaged(buildLog(hits(5, 100)), 2))] });
   await onDatabase(db, 'write', (database) => database.run('CHECKPOINT'));
   expect(await rowCount(db)).toBe(526);
+});
+
+it('thousands of hits with fields near the greatest length load, and later runs can still write', async () => {
+  const db = await FRESH.duckdb();
+  const long = () => randomBytes(30_000).toString('hex');
+  const wide = hits(2100).map((one) => ({ ...one, referral: long(), querystring: long() }));
+  for (const some of [wide, hits(5, 9000)])
+    expect((await load({ db, sources: [putLog(tempFolder(), some)] })).status).toBe('succeeded');
+  await onDatabase(db, 'write', (database) => database.run('CHECKPOINT'));
+  expect(await rowCount(db)).toBe(2105);
 });
 
 describeStores('random hits in random layouts', (fresh) => {

@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { totalmem } from 'node:os';
 import type { DuckDBConnection } from '@duckdb/node-api';
 import { packagePath } from '../../core/package.js';
-import type { Row, Session } from '../database.js';
+import { TEXT_COLUMNS } from '../../format/hit.js';
+import type { HitBatch, Row, Session } from '../database.js';
 
 /** A writer's memory is what a batch needs. A reader's leaves room to group millions of rows, and spills past it. */
 export const WRITER_MEMORY_MB = 128;
@@ -10,12 +11,12 @@ export const READER_MEMORY_MB: number = Math.round(Math.min(4096, totalmem() / 4
 
 const VECTOR_ROWS = 2048;
 /** A vector of values up to this size fits in a writer's memory. */
-const SMALL_BYTES = 56 * 1024;
+const SMALL_BYTES = 16 * 1024;
 const STEP_MB = 32;
 
 /**
- * A checkpoint holds a whole vector of a column at once, and fails if that does not fit. A stored span can be a MiB,
- * so a writer's limit rises with the large ones that the database has. They are rare, and usually there are none.
+ * A checkpoint holds a whole vector of a column at once, and fails if that does not fit. A span can be a MiB and a hit half
+ * that, so a writer's limit rises with the large ones that the database has. They are rare, and usually there are none.
  */
 export class Headroom {
   private bytes = 0;
@@ -24,7 +25,7 @@ export class Headroom {
   constructor(private readonly connection: DuckDBConnection) {}
 
   async measure(session: Session): Promise<void> {
-    const sql = readFileSync(packagePath('sql/duckdb/large-spans.sql'), 'utf8');
+    const sql = readFileSync(packagePath('sql/duckdb/large-values.sql'), 'utf8');
     this.bytes = (await session.rows<{ bytes: number }>(sql, { least: SMALL_BYTES }))[0].bytes;
     await this.grant();
   }
@@ -33,6 +34,16 @@ export class Headroom {
     for (const { raw_bytes: raw } of rows) {
       if (Buffer.isBuffer(raw) && raw.length > SMALL_BYTES) this.bytes += raw.length;
     }
+    await this.grant();
+  }
+
+  async addHits({ parts, rows }: HitBatch): Promise<void> {
+    const count = (bytes: number): void => {
+      if (bytes > SMALL_BYTES) this.bytes += bytes;
+    };
+    for (const { chunk, indexes } of parts)
+      for (let at = 0; at < indexes.length; at++) count(chunk.lengths[indexes[at]]);
+    for (const row of rows) count(TEXT_COLUMNS.reduce((sum, column) => sum + Buffer.byteLength(row[column]), 0));
     await this.grant();
   }
 

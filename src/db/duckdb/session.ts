@@ -65,6 +65,7 @@ export class DuckDbSession implements Session {
   }
 
   async insertHits({ executionId, parts, rows }: HitBatch): Promise<void> {
+    await this.headroom.addHits({ executionId, parts, rows });
     if (parts.length > 0) {
       this.hits ??= new HitScan(this.connection);
       await this.hits.insert(parts, executionId);
