@@ -1,10 +1,10 @@
 // `--log-retention`.
+import { DAY_MS } from '../core/day.js';
 import type { Host } from '../core/host.js';
 import type { Database } from '../db/database.js';
 import { query, runForList, withList } from '../db/sql.js';
 import { DETAIL_IDS } from './recorder.js';
 
-const DAY_MS = 86_400_000;
 /** Below the 5,000 locks at which SQL Server locks the whole table. */
 const ROWS_PER_DELETE = 4000;
 /** A backlog is left for later runs after this long. */

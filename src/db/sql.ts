@@ -1,14 +1,20 @@
 import { readFileSync } from 'node:fs';
 import { packagePath } from '../core/package.js';
-import type { Row, Session } from './database.js';
+import type { Database, Row, Session } from './database.js';
 
-const queries = new Map<string, string>();
+const texts = new Map<string, string>();
 
-/** The text of `sql/queries/<name>.sql`, which both stores accept. */
-export function query(name: string): string {
-  const text = queries.get(name) ?? readFileSync(packagePath(`sql/queries/${name}.sql`), 'utf8');
-  queries.set(name, text);
+/** The text of `sql/<folder>/<name>.sql`, read once. */
+export function sqlFile(folder: 'queries' | Database['dialect'], name: string): string {
+  const path = `sql/${folder}/${name}.sql`;
+  const text = texts.get(path) ?? readFileSync(packagePath(path), 'utf8');
+  texts.set(path, text);
   return text;
+}
+
+/** A statement that both stores accept. */
+export function query(name: string): string {
+  return sqlFile('queries', name);
 }
 
 const LIST_LENGTH = 1000;

@@ -1,15 +1,13 @@
-import { readFileSync } from 'node:fs';
 import type { Run } from '../catalog/run.js';
 import { dayBefore, parseAge } from '../core/age.js';
 import { wallTime } from '../core/clock.js';
 import type { Day } from '../core/day.js';
 import { UsageError } from '../core/errors.js';
 import type { Host } from '../core/host.js';
-import { packagePath } from '../core/package.js';
 import { retry } from '../core/retry.js';
 import { counted } from '../core/text.js';
 import type { Database } from '../db/database.js';
-import { query, withList } from '../db/sql.js';
+import { query, sqlFile, withList } from '../db/sql.js';
 import type { RejectionState } from '../ledger/rejection.js';
 import { patienceOf, resolveDay, type Settings } from '../settings/settings.js';
 import { pruneDay, prunedOf } from './prune-day.js';
@@ -45,7 +43,7 @@ export async function planPrune(db: Database, before: Day): Promise<PrunePlan> {
   const days = await db.rows<PrunePlan['days'][number]>(query('prune-days'), { before });
   const [old] = await db.rows<{ row_count: number }>(query('count-old-rows'), { before: `${before}T00:00:00` });
   type Stored = { error_id: number; state: RejectionState };
-  const withBytes = readFileSync(packagePath(`sql/${db.dialect}/prune-rejections.sql`), 'utf8');
+  const withBytes = sqlFile(db.dialect, 'prune-rejections');
   const stored = await db.rows<Stored>(withBytes, { before });
   const settled = stored.filter(({ state }) => state !== 'open').map(({ error_id }) => error_id);
   return { before, days, oldRows: old.row_count, settled, open: stored.length - settled.length };
@@ -116,7 +114,7 @@ export function pruneOutcome(removed: number, before: Day, { signal }: Host): st
 
 /** Such a row's time is its hit's or that of its load, so the hit is no younger than the row says. */
 async function pruneOldRows(run: Run, settings: Settings, host: Host, before: Day): Promise<number> {
-  const statement = readFileSync(packagePath('sql/mssql/prune-old-rows.sql'), 'utf8');
+  const statement = sqlFile('mssql', 'prune-old-rows');
   let removed = 0;
   while (!host.signal?.aborted) {
     const rows = await retry(patienceOf(settings, host), () =>

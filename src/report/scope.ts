@@ -1,11 +1,10 @@
 // The views, narrowed. A view takes no parameter, so its definition is read from the migration that made it, and the
 // filters are put on the hits that it reads. That way the page, the exports and the views can't disagree.
-import { readFileSync } from 'node:fs';
 import { addDays, type Day } from '../core/day.js';
-import { packagePath } from '../core/package.js';
 import type { Database, ResultSet, Row } from '../db/database.js';
 import { migrationsOf } from '../db/migrations.js';
 import type { MssqlStore } from '../db/mssql/store.js';
+import { sqlFile } from '../db/sql.js';
 
 export interface Filters {
   from?: Day;
@@ -33,7 +32,7 @@ const EVERY_HIT_AS_HUMAN = `hit_time, day, weekday, hour, site_key, web_key, doc
 
 /** Text as the views fold their keys. The store does it, since no two programs agree on every letter. */
 export async function fold(db: Database, text: string): Promise<string> {
-  const sql = readFileSync(packagePath(`sql/${db.dialect}/fold-text.sql`), 'utf8');
+  const sql = sqlFile(db.dialect, 'fold-text');
   return (await db.rows<{ folded: string }>(sql, { text }))[0].folded;
 }
 

@@ -1,9 +1,8 @@
-import { readFileSync } from 'node:fs';
 import { totalmem } from 'node:os';
 import type { DuckDBConnection } from '@duckdb/node-api';
-import { packagePath } from '../../core/package.js';
 import { TEXT_COLUMNS } from '../../format/hit.js';
 import type { HitBatch, Row, Session } from '../database.js';
+import { sqlFile } from '../sql.js';
 
 /** A writer's memory is what a batch needs. A reader's leaves room to group millions of rows, and spills past it. */
 export const WRITER_MEMORY_MB = 128;
@@ -25,7 +24,7 @@ export class Headroom {
   constructor(private readonly connection: DuckDBConnection) {}
 
   async measure(session: Session): Promise<void> {
-    const sql = readFileSync(packagePath('sql/duckdb/large-values.sql'), 'utf8');
+    const sql = sqlFile('duckdb', 'large-values');
     this.bytes = (await session.rows<{ bytes: number }>(sql, { least: SMALL_BYTES }))[0].bytes;
     await this.grant();
   }

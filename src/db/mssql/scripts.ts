@@ -1,14 +1,9 @@
-import { readFileSync } from 'node:fs';
-import { packagePath } from '../../core/package.js';
 import { printable } from '../../core/text.js';
-
-const scripts = new Map<string, string>();
+import { sqlFile } from '../sql.js';
 
 /** The text of `sql/mssql/<name>.sql`. */
 export function script(name: string): string {
-  const text = scripts.get(name) ?? readFileSync(packagePath(`sql/mssql/${name}.sql`), 'utf8');
-  scripts.set(name, text);
-  return text;
+  return sqlFile('mssql', name);
 }
 
 /** A script's parts, cut at the lines that hold only GO. The server does not know that word. */
