@@ -1,6 +1,6 @@
 import { appendFileSync, cpSync, mkdirSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import { duckdb, sqlText } from '../dist/db/duckdb/driver.js';
+import { duckdb, sqlText } from '../dist/store/duckdb/driver.js';
 import { FIRST_DAY, FOLDER, halfDamaged, logPath, made, noise, records, traffic, tree } from './data.js';
 import { type Figures, runOnce, type Side } from './measure.js';
 import { loadedDb, loading, MOSS_ETL, resetDb, rival, SCRATCH_DB } from './sides.js';

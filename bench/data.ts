@@ -3,8 +3,8 @@ import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, renameSync, rmSy
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { addDays, type Day } from '../dist/core/day.js';
-import type { RecordValues } from '../dist/format/hit.js';
-import { fileHeader, WSS3, writeRecord } from '../dist/format/writer.js';
+import type { RecordValues } from '../dist/formats/wss/hit.js';
+import { fileHeader, WSS3, writeRecord } from '../dist/formats/wss/writer.js';
 import { planSample } from '../dist/sample/plan.js';
 import { dayTraffic } from '../dist/sample/traffic.js';
 

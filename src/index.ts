@@ -2,15 +2,15 @@
 import type { DateOrder } from './core/day.js';
 import { EtlError } from './core/errors.js';
 import { processHost } from './core/host.js';
-import { type Hit, toHit } from './format/hit.js';
-import { placeOfFile, type RejectedRecord, readRecords } from './operations/read-file.js';
-import { runLoad } from './pipeline/load.js';
-import { type Progress, type Summary, summaryOf } from './pipeline/summary.js';
+import { type Hit, toHit } from './formats/wss/hit.js';
+import { runLoad } from './load/load.js';
+import { type Progress, type Summary, summaryOf } from './load/summary.js';
+import { placeOfFile, type RejectedRecord, readRecords } from './maintain/read-file.js';
 import type { Options } from './settings/schema.js';
 import { resolveSettings } from './settings/settings.js';
 
 export { EtlError, UsageError } from './core/errors.js';
-export type { EventName, LogEntry, LogProvider, LogProviderFactory, LogProviderOptions } from './logging/provider.js';
+export type { EventName, LogEntry, LogProvider, LogProviderFactory, LogProviderOptions } from './model/log-provider.js';
 export type { Hit, Progress, RejectedRecord, Summary };
 
 /** The options of `moss-etl load`, in camel case. */

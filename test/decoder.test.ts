@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { bufferSource } from '../src/format/byte-source.js';
-import { checksumOfRow, rowChecksum } from '../src/format/checksum.js';
-import { decode } from '../src/format/decoder.js';
-import { identify } from '../src/format/identify.js';
-import { codecFor, UTF8 } from '../src/format/text.js';
-import { readRecord } from '../src/format/values.js';
+import { checksumOfRow, rowChecksum } from '../src/formats/wss/checksum.js';
+import { decode } from '../src/formats/wss/decoder.js';
+import { identify } from '../src/formats/wss/identify.js';
+import { readRecord } from '../src/formats/wss/values.js';
+import { bufferSource } from '../src/model/byte-source.js';
+import { codecFor, UTF8 } from '../src/model/text-codec.js';
 import { anyLog, writeLog } from './support/any-log.js';
 import { buildLog, damaged, hit, hits, logBytes, processed } from './support/logs.js';
 import { seeded } from './support/seeded.js';

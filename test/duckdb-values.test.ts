@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { ExactNumber } from '../src/db/database.js';
+import { ExactNumber } from '../src/store/database.js';
 import { FRESH, onDatabase } from './support/stores.js';
 
 const rows = async (sql) => onDatabase(await FRESH.duckdb(), 'create', (db) => db.rows(sql));

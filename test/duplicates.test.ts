@@ -2,7 +2,7 @@ import { appendFileSync, cpSync, readFileSync, renameSync, utimesSync } from 'no
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { judge } from '../src/ledger/verdict.js';
-import { KEPT } from '../src/pipeline/plan.js';
+import { KEPT } from '../src/load/plan.js';
 import { put, tempFolder } from './support/folders.js';
 import { buildLog, DAY, damaged, hit, hits, logBytes, notUtf8, probes, processed, putLog } from './support/logs.js';
 import { describeStores, fakeClock, load, rowCount, select } from './support/stores.js';

@@ -4,7 +4,7 @@ import { closeSync, openSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { toHit } from '../src/format/hit.js';
+import { toHit } from '../src/formats/wss/hit.js';
 import { anyLog, writeLog } from './support/any-log.js';
 import { tempFolder } from './support/folders.js';
 import { buildLog, DAY, damaged, hit, hits, notUtf8, putLog } from './support/logs.js';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { expect, it } from 'vitest';
-import { migrationsOf } from '../src/db/migrations.js';
+import { migrationsOf } from '../src/store/migrations.js';
 
 it('a released migration never changes, since databases have already run it: add a script, and its line here', () => {
   const digests = ['duckdb', 'mssql'].flatMap((dialect) =>

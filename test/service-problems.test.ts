@@ -2,8 +2,8 @@ import { mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { TransientError } from '../src/core/errors.js';
-import { readRun } from '../src/operations/runs.js';
-import { runTrouble, Troubles } from '../src/pipeline/troubles.js';
+import { readRun } from '../src/maintain/runs.js';
+import { RepeatSuppressor, runWarning } from '../src/runs/repeats.js';
 import { cli } from './support/cli.js';
 import { put, tempFolder } from './support/folders.js';
 import { hits, logBytes, putLog } from './support/logs.js';
@@ -58,7 +58,7 @@ it('each run stores why it failed, and the first few problems that go on', async
 });
 
 it('one outage is one problem, however the driver words it', () => {
-  const troubles = new Troubles();
+  const suppressor = new RepeatSuppressor();
   const errors = [new TransientError('read ECONNRESET'), new TransientError('socket hang up'), new Error('no login')];
-  expect(errors.map((error) => troubles.note(runTrouble(error)))).toEqual([true, false, true]);
+  expect(errors.map((error) => suppressor.note(runWarning(error)))).toEqual([true, false, true]);
 });

@@ -1,9 +1,9 @@
 // What src/db/database.ts promises, on each store.
 import { expect, it } from 'vitest';
 import { EtlError, TransientError, UsageError } from '../src/core/errors.js';
-import { migrationsOf } from '../src/db/migrations.js';
-import { takeIds } from '../src/db/sql.js';
 import { formatRows } from '../src/output/formats.js';
+import { migrationsOf } from '../src/store/migrations.js';
+import { takeIds } from '../src/store/sql.js';
 import { tempFolder } from './support/folders.js';
 import { hit, hits, putLog } from './support/logs.js';
 import { allRows, describeStores, load, onDatabase, onEmptyDatabase } from './support/stores.js';

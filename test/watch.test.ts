@@ -19,7 +19,7 @@ vi.mock('../src/source/log-file.js', async (original) => {
   };
   return { ...real, openLogFile };
 });
-vi.mock('../src/db/duckdb/open.js', async (original) => {
+vi.mock('../src/store/duckdb/open.js', async (original) => {
   const real = await original();
   return { ...real, openDuckDb: (...target) => ++disk.databases && real.openDuckDb(...target) };
 });

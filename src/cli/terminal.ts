@@ -3,13 +3,13 @@ import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
 import { describeError, EtlError, errorCode, OutputClosed, UsageError } from '../core/errors.js';
 import { type Host, processHost } from '../core/host.js';
-import type { Patience } from '../core/retry.js';
+import type { RetryPolicy } from '../core/retry.js';
 import { redact } from '../core/secrets.js';
 import { printable } from '../core/text.js';
-import type { ResultSet } from '../db/database.js';
 import { formatRows, type RowFormat } from '../output/formats.js';
 import { optionsSchema } from '../settings/schema.js';
-import { patienceOf, resolveSettings, type Settings } from '../settings/settings.js';
+import { resolveSettings, retryPolicyOf, type Settings } from '../settings/settings.js';
+import type { ResultSet } from '../store/database.js';
 
 /** The settings in force for a command. Flags that are the command's own, and no setting, stay in `command.opts()`. */
 export function settingsOf(command: Command, paths: string[] = []): Promise<Settings> {
@@ -20,9 +20,9 @@ export function settingsOf(command: Command, paths: string[] = []): Promise<Sett
 }
 
 /** Waits for the database, and says so. */
-export function patienceAtTerminal(settings: Settings, host: Host = processHost()): Patience {
+export function retryPolicyAtTerminal(settings: Settings, host: Host = processHost()): RetryPolicy {
   const onWait = (error: Error): void => warn(`${error.message} Waiting up to ${settings.wait} s.`);
-  return { ...patienceOf(settings, host), onWait: settings.quiet ? undefined : onWait };
+  return { ...retryPolicyOf(settings, host), onWait: settings.quiet ? undefined : onWait };
 }
 
 /** Waits until standard output has taken the text. */

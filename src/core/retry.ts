@@ -1,7 +1,7 @@
 import type { Clock } from './clock.js';
 import { TransientError } from './errors.js';
 
-export interface Patience {
+export interface RetryPolicy {
   /** How long to go on trying, from the first failure. */
   waitSeconds: number;
   clock: Clock;
@@ -15,22 +15,22 @@ export interface Patience {
 const FIRST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 2000;
 
-/** Repeats `work` after each `TransientError`, with growing pauses, until patience runs out. */
-export async function retry<T>(patience: Patience, work: () => Promise<T>): Promise<T> {
-  const { clock, signal } = patience;
+/** Repeats `work` after each `TransientError`, with growing pauses, until policy runs out. */
+export async function retry<T>(policy: RetryPolicy, work: () => Promise<T>): Promise<T> {
+  const { clock, signal } = policy;
   let deadline: number | undefined;
-  let reached = patience.progress?.();
+  let reached = policy.progress?.();
   let pause = FIRST_PAUSE_MS;
   for (;;) {
     try {
       return await work();
     } catch (error) {
       if (!(error instanceof TransientError)) throw error;
-      if (deadline === undefined || reached !== patience.progress?.()) {
-        deadline = clock.now() + patience.waitSeconds * 1000;
-        reached = patience.progress?.();
+      if (deadline === undefined || reached !== policy.progress?.()) {
+        deadline = clock.now() + policy.waitSeconds * 1000;
+        reached = policy.progress?.();
         pause = FIRST_PAUSE_MS;
-        if (patience.waitSeconds > 0) patience.onWait?.(error);
+        if (policy.waitSeconds > 0) policy.onWait?.(error);
       }
       if (clock.now() >= deadline) throw error;
       // The random part keeps two processes that failed together from trying together.

@@ -1,5 +1,5 @@
-import type { Row, Session } from '../db/database.js';
-import { deleteKeys, query, runForList, takeIds } from '../db/sql.js';
+import type { Row, Session } from '../store/database.js';
+import { deleteKeys, query, runForList, takeIds } from '../store/sql.js';
 import { SEGMENT_BYTES, type Segment, segmentToBytes } from './entries.js';
 import { type FileRow, MACHINE, pathKey } from './files.js';
 import type { Log } from './log.js';

@@ -1,6 +1,6 @@
-import type { Chunk } from '../format/decoder.js';
-import { ANCHOR_BYTES, blockDistance, MAX_PADDING, MAX_RECORD_BYTES } from '../format/layout.js';
-import { fieldLength } from '../format/record.js';
+import type { Chunk } from '../formats/wss/decoder.js';
+import { ANCHOR_BYTES, blockDistance, MAX_PADDING, MAX_RECORD_BYTES } from '../formats/wss/layout.js';
+import { fieldLength } from '../formats/wss/record.js';
 import type { DayLedger } from './day-ledger.js';
 import { type Entries, entryKey, segmentOf, UNREAD } from './entries.js';
 import type { Log } from './log.js';

@@ -1,6 +1,6 @@
 import type { Day } from '../core/day.js';
-import type { Session } from '../db/database.js';
-import { query } from '../db/sql.js';
+import type { Session } from '../store/database.js';
+import { query } from '../store/sql.js';
 import type { LedgerChanges } from './changes.js';
 import { Entries, entryCount, mergeSegments, type Segment, segmentFromBytes, segmentOf } from './entries.js';
 import type { Log } from './log.js';

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { hostname } from 'node:os';
 import type { Day } from '../core/day.js';
-import type { Session } from '../db/database.js';
-import { query, runForList, withList } from '../db/sql.js';
+import type { Session } from '../store/database.js';
+import { query, runForList, withList } from '../store/sql.js';
 
 /**
  * `loading` is read in part. `failed` could not be read or was stopped by `fail`. `set aside` needs a person.

@@ -1,4 +1,4 @@
-import { longestGap, MAX_PADDING, MAX_RECORD_BYTES } from '../format/layout.js';
+import { longestGap, MAX_PADDING, MAX_RECORD_BYTES } from '../formats/wss/layout.js';
 import type { DayLedger } from './day-ledger.js';
 import type { Entries } from './entries.js';
 import type { Log } from './log.js';

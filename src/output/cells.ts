@@ -1,5 +1,5 @@
 import { formatInstant } from '../core/clock.js';
-import { type Cell, ExactNumber, type ResultSet } from '../db/database.js';
+import { type Cell, ExactNumber, type ResultSet } from '../store/database.js';
 
 /** Exact JSON: every digit of a number, an instant with its offset, and bytes in hex. */
 export function cellJson(cell: Cell): string {

@@ -1,5 +1,5 @@
 import { printable } from '../core/text.js';
-import type { Cell, ResultSet } from '../db/database.js';
+import type { Cell, ResultSet } from '../store/database.js';
 import { cellText, isNumber, objectJson } from './cells.js';
 
 export type RowFormat = 'table' | 'csv' | 'json' | 'jsonl';

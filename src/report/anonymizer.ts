@@ -1,6 +1,6 @@
 import { createHmac, randomBytes } from 'node:crypto';
-import type { Database } from '../db/database.js';
-import { query } from '../db/sql.js';
+import type { Database } from '../store/database.js';
+import { query } from '../store/sql.js';
 import { readingsOf } from './escapes.js';
 
 /** Where a name stands in a text, and whose it is. */

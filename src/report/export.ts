@@ -1,9 +1,9 @@
 import { writeFile } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { UsageError } from '../core/errors.js';
-import type { Cell, Database, ResultSet } from '../db/database.js';
-import { query } from '../db/sql.js';
 import { formatRows } from '../output/formats.js';
+import type { Cell, Database, ResultSet } from '../store/database.js';
+import { query } from '../store/sql.js';
 import { type Names, namesFor } from './anonymizer.js';
 import { replaceFile } from './out-file.js';
 import { type Filters, Scope } from './scope.js';

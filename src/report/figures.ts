@@ -1,8 +1,8 @@
 import { type Clock, formatInstant } from '../core/clock.js';
 import type { Day } from '../core/day.js';
 import { VERSION } from '../core/package.js';
-import type { Database } from '../db/database.js';
-import { query } from '../db/sql.js';
+import type { Database } from '../store/database.js';
+import { query } from '../store/sql.js';
 import { namesFor } from './anonymizer.js';
 import { clientShares } from './clients.js';
 import { coverageOf } from './coverage.js';

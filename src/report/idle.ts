@@ -1,6 +1,6 @@
 // What can be retired.
 import type { Day } from '../core/day.js';
-import { query } from '../db/sql.js';
+import { query } from '../store/sql.js';
 import type { Names } from './anonymizer.js';
 import type { Scope } from './scope.js';
 import type { Idle, IdleItem } from './types.js';

@@ -1,11 +1,11 @@
 // How the hits got here: the runs, and what they could not load.
 
-import { OPERATION_TYPES } from '../catalog/codes.js';
-import { trueStatus } from '../catalog/dead-runs.js';
 import { formatInstant } from '../core/clock.js';
 import { describeError } from '../core/errors.js';
-import type { Database } from '../db/database.js';
-import { query } from '../db/sql.js';
+import { OPERATION_TYPES } from '../runs/catalog/codes.js';
+import { trueStatus } from '../runs/catalog/dead-runs.js';
+import type { Database } from '../store/database.js';
+import { query } from '../store/sql.js';
 import type { Names } from './anonymizer.js';
 import type { Filters } from './scope.js';
 import type { Loading, Problem, RunEntry, RunStep, Top } from './types.js';

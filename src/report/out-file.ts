@@ -3,9 +3,9 @@ import { chmod, mkdir, mkdtemp, open, realpath, rename, rm, stat } from 'node:fs
 import { dirname, extname, join, resolve } from 'node:path';
 import { describeError, EtlError, UsageError } from '../core/errors.js';
 import { ifExists } from '../core/files.js';
-import type { DatabaseTarget } from '../db/target.js';
-import { identify } from '../format/identify.js';
+import { identify } from '../formats/wss/identify.js';
 import { openLogFile } from '../source/log-file.js';
+import type { DatabaseTarget } from '../store/target.js';
 
 /** Extensions that promise a format. Any other, such as `.txt` or `.tmp`, promises none. */
 const EXTENSIONS = {

@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
-import type { Database, ResultSet, Row, Value } from '../db/database.js';
-import { duckdb, sqlText } from '../db/duckdb/driver.js';
-import { append } from '../db/duckdb/values.js';
+import type { Database, ResultSet, Row, Value } from '../store/database.js';
+import { duckdb, sqlText } from '../store/duckdb/driver.js';
+import { append } from '../store/duckdb/values.js';
 
 /** The same from both stores, whatever each gives a sum or a count. Any other column is text. */
 const TYPES: [RegExp, string][] = [

@@ -1,6 +1,6 @@
 // The patterns that make a hit automated.
 import { EtlError, UsageError } from '../core/errors.js';
-import type { Database, ResultSet } from '../db/database.js';
+import type { Database, ResultSet } from '../store/database.js';
 import { fold } from './scope.js';
 
 const LONGEST_PATTERN = 400;

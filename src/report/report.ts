@@ -1,11 +1,11 @@
 // The two commands, from their settings to what they say.
 import { writeFile } from 'node:fs/promises';
 import { UsageError } from '../core/errors.js';
-import type { Patience } from '../core/retry.js';
+import type { RetryPolicy } from '../core/retry.js';
 import { counted } from '../core/text.js';
-import { withDatabase } from '../db/open.js';
 import { cellJson } from '../output/cells.js';
 import type { Settings } from '../settings/settings.js';
+import { withDatabase } from '../store/open.js';
 import { type ExportRequest, exportRows, planExport } from './export.js';
 import { gatherFigures } from './figures.js';
 import { renderPage } from './html.js';
@@ -37,7 +37,7 @@ function noHits({ from, to, site }: Settings, { user, url }: Flags): string | un
 export async function writeReport(
   settings: Settings,
   flags: Flags,
-  patience: Patience,
+  policy: RetryPolicy,
   terminal: Terminal,
 ): Promise<void> {
   const { from, to, site, anonymize, json } = settings;
@@ -45,7 +45,7 @@ export async function writeReport(
   if (flags.out === '-' && json) throw new UsageError('--json and --out - would both use standard output.');
   const file = await fileOf('report', flags, settings);
   const options = { from, to, site, anonymize, includeAutomated: flags.includeAutomated };
-  const figures = await withDatabase(settings.db, 'read', patience, (db) => gatherFigures(db, options, patience.clock));
+  const figures = await withDatabase(settings.db, 'read', policy, (db) => gatherFigures(db, options, policy.clock));
   const { period, usage } = figures;
   if (usage.hits === 0 && !settings.quiet) terminal.warn(noHits(settings, flags) ?? 'The database holds no hits.');
 
@@ -59,7 +59,7 @@ export async function writeReport(
 export async function writeExport(
   settings: Settings,
   flags: Flags,
-  patience: Patience,
+  policy: RetryPolicy,
   terminal: Terminal,
 ): Promise<void> {
   const { from, to, site, anonymize, format } = settings;
@@ -73,8 +73,8 @@ export async function writeExport(
     ...formats,
     out: await fileOf('export', flags, settings),
   });
-  const count = await withDatabase(settings.db, 'read', patience, (db) =>
-    exportRows(db, plan, terminal.write, patience.signal),
+  const count = await withDatabase(settings.db, 'read', policy, (db) =>
+    exportRows(db, plan, terminal.write, policy.signal),
   );
   for (const warning of [plan.warning, count === 0 && noHits(settings, flags)]) {
     if (warning && !settings.quiet) terminal.warn(warning);

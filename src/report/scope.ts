@@ -1,10 +1,10 @@
 // The views, narrowed. A view takes no parameter, so its definition is read from the migration that made it, and the
 // filters are put on the hits that it reads. That way the page, the exports and the views can't disagree.
 import { addDays, type Day } from '../core/day.js';
-import type { Database, ResultSet, Row } from '../db/database.js';
-import { migrationsOf } from '../db/migrations.js';
-import type { MssqlStore } from '../db/mssql/store.js';
-import { sqlFile } from '../db/sql.js';
+import type { Database, ResultSet, Row } from '../store/database.js';
+import { migrationsOf } from '../store/migrations.js';
+import type { MssqlStore } from '../store/mssql/store.js';
+import { sqlFile } from '../store/sql.js';
 
 export interface Filters {
   from?: Day;

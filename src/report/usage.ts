@@ -1,6 +1,6 @@
 // How much, when, what and who.
 import { addDays, DAY_MS, type Day, dayStart } from '../core/day.js';
-import { query } from '../db/sql.js';
+import { query } from '../store/sql.js';
 import type { Names } from './anonymizer.js';
 import type { Scope } from './scope.js';
 import type { Comparison, Entry, Figures, Period, SiteDetail, Top, Usage } from './types.js';

@@ -1,4 +1,4 @@
-import type { RecordValues } from '../format/hit.js';
+import type { RecordValues } from '../formats/wss/hit.js';
 import type { PlannedLog } from './plan.js';
 import { seededRandom } from './random.js';
 import { DAY_SECONDS, type Hour, hoursOf, secondAt, totalLoad } from './rhythm.js';

@@ -1,4 +1,4 @@
-import type { RecordValues } from '../format/hit.js';
+import type { RecordValues } from '../formats/wss/hit.js';
 import type { Content, Person, Site, Web } from './farm.js';
 import type { PlannedLog } from './plan.js';
 import { between, pick, pickPopular, type Random } from './random.js';

@@ -2,7 +2,7 @@ import { lstat, mkdir, open, readdir, rename, rm, stat, writeFile } from 'node:f
 import { dirname, join } from 'node:path';
 import type { Day } from '../core/day.js';
 import { describeError, EtlError, errorCode } from '../core/errors.js';
-import { fileHeader, WSS3, writeRecord } from '../format/writer.js';
+import { fileHeader, WSS3, writeRecord } from '../formats/wss/writer.js';
 import { WEB_APP_IDS } from './farm.js';
 import { type PlannedLog, planSample, type SampleOptions } from './plan.js';
 import { dayTraffic } from './traffic.js';

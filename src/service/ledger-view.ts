@@ -2,13 +2,13 @@
 import { stat } from 'node:fs/promises';
 import { wallTime } from '../core/clock.js';
 import type { Host } from '../core/host.js';
-import type { Database } from '../db/database.js';
-import { withDatabase } from '../db/open.js';
-import { type Arrivals, readArrivals } from '../pipeline/alert.js';
-import type { Situation } from '../pipeline/plan.js';
-import { readSituation } from '../pipeline/survey.js';
-import { patienceOf, type Settings } from '../settings/settings.js';
+import { type Arrivals, readArrivals } from '../load/alert.js';
+import type { Situation } from '../load/plan.js';
+import { readSituation } from '../load/survey.js';
+import { retryPolicyOf, type Settings } from '../settings/settings.js';
 import { stampOf } from '../source/find.js';
+import type { Database } from '../store/database.js';
+import { withDatabase } from '../store/open.js';
 
 /** Others change the ledger too. A DuckDB file shows that in its stamp; a server must be asked. */
 const TRUSTED_MS = { duckdb: 3_600_000, mssql: 60_000 } as const;
@@ -42,7 +42,7 @@ export class LedgerView {
         situation: await readSituation(db, settings, undefined, time),
         arrivals: settings.alertAfter === undefined ? undefined : await readArrivals(db, settings.sources),
       });
-      this.last = { ...(await withDatabase(settings.db, 'read', patienceOf(settings, host), read)), stamp, time };
+      this.last = { ...(await withDatabase(settings.db, 'read', retryPolicyOf(settings, host), read)), stamp, time };
     }
     this.last.situation.today = wallTime(host.clock.now(), settings.timezone).day;
     return this.last;

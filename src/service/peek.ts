@@ -1,4 +1,4 @@
-import { type Identity, identify } from '../format/identify.js';
+import { type Identity, identify } from '../formats/wss/identify.js';
 import { openLogFile } from '../source/log-file.js';
 
 /** What a file is, from a small part of it. `undefined` when it can't be read. */

@@ -1,5 +1,5 @@
 // `schedule`: a run at each time of `--cron`, one after the other.
-import { checkPaths } from '../pipeline/check-paths.js';
+import { checkPaths } from '../load/check-paths.js';
 import type { Settings } from '../settings/settings.js';
 import { findFiles } from '../source/find.js';
 import { LONGEST_PAUSE } from './backoff.js';
@@ -119,12 +119,12 @@ class Scheduler {
   /** How many of the reported sources, folders and files can't be opened now. */
   private async countBlocked(): Promise<number> {
     const { service } = this;
-    const { troubles, settings, host } = service;
+    const { suppressor, settings, host } = service;
     let blocked = 0;
-    if (troubles.subjects('place').length > 0) {
+    if (suppressor.subjects('place').length > 0) {
       blocked += (await findFiles(settings.sources, undefined, host.signal)).problems.length;
     }
-    for (const path of troubles.subjects('file')) {
+    for (const path of suppressor.subjects('file')) {
       if (service.inBlackout || service.stopped || (await peek(path)) === undefined) blocked++;
     }
     return blocked;

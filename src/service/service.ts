@@ -1,15 +1,16 @@
 // What `watch` and `schedule` share: starting a run, and speaking between runs.
-import { announce } from '../catalog/announce.js';
+
 import { EtlError, TransientError, UsageError } from '../core/errors.js';
-import type { OpenMode } from '../db/database.js';
-import { withDatabase } from '../db/open.js';
-import type { EventName } from '../logging/events.js';
-import { identityOf, NO_GUID } from '../logging/identity.js';
-import { inBlackoutNow, type LoadHost } from '../pipeline/context.js';
-import { runLoad } from '../pipeline/load.js';
-import type { LoadResult } from '../pipeline/summary.js';
-import { runTrouble, type Trouble, type TroubleKind, Troubles } from '../pipeline/troubles.js';
-import { checkLoadable, patienceOf, type Settings } from '../settings/settings.js';
+import { inBlackoutNow, type LoadHost } from '../load/context.js';
+import { runLoad } from '../load/load.js';
+import type { LoadResult } from '../load/summary.js';
+import type { EventName } from '../model/events.js';
+import { announce } from '../runs/announce.js';
+import { identityOf, NO_GUID } from '../runs/logging/identity.js';
+import { RepeatSuppressor, runWarning, type Warning, type WarningKind } from '../runs/repeats.js';
+import { checkLoadable, retryPolicyOf, type Settings } from '../settings/settings.js';
+import type { OpenMode } from '../store/database.js';
+import { withDatabase } from '../store/open.js';
 
 export interface ServiceHost extends LoadHost {
   signal: AbortSignal;
@@ -20,7 +21,7 @@ export interface ServiceHost extends LoadHost {
 const LONGEST_TURN_MS = 2500;
 
 export class Service {
-  readonly troubles = new Troubles();
+  readonly suppressor = new RepeatSuppressor();
   /** How long the database is left to others before the next run. */
   private turn = 0;
   private mode: OpenMode = 'create';
@@ -45,7 +46,7 @@ export class Service {
   /** Creates the database the first time. If it vanishes later, it is waited for: its volume may be away. */
   async reachDatabase(wait = this.settings.wait): Promise<void> {
     const { settings, host } = this;
-    await withDatabase(settings.db, this.mode, patienceOf({ ...settings, wait }, host), async () => undefined);
+    await withDatabase(settings.db, this.mode, retryPolicyOf({ ...settings, wait }, host), async () => undefined);
     this.mode = 'write';
   }
 
@@ -67,7 +68,7 @@ export class Service {
   private async checkProviders(): Promise<void> {
     const { settings, host } = this;
     if (settings.logging.providers.length === 0) return;
-    const { Providers } = await import('../catalog/providers.js');
+    const { Providers } = await import('../runs/providers/providers.js');
     const identity = identityOf(settings.name, NO_GUID);
     const providers = new Providers(settings.logging.providers, settings, host, identity, () => undefined);
     const failed = (await providers.validate()).filter(({ ok }) => !ok);
@@ -77,17 +78,17 @@ export class Service {
 
   /** `undefined` when the run could not begin. */
   async run(settings: Settings, watcher?: LoadHost['watcher']): Promise<LoadResult | undefined> {
-    const { host, troubles } = this;
+    const { host, suppressor } = this;
     const start = host.clock.now();
-    troubles.repeats = 0;
+    suppressor.repeats = 0;
     // A log that failed between runs may work in this one.
-    troubles.sweep('log', () => true);
+    suppressor.sweep('log', () => true);
     try {
-      const result = await runLoad(settings, { ...host, troubles, watcher, providersPassed: true });
+      const result = await runLoad(settings, { ...host, suppressor, watcher, providersPassed: true });
       const milliseconds = Math.max(0, host.clock.now() - start);
       if (settings.db.dialect === 'duckdb') this.turn = Math.min(milliseconds, LONGEST_TURN_MS);
       host.onRun(result, milliseconds);
-      const ended = result.status === 'failed' || this.stopped ? [] : troubles.sweep('log');
+      const ended = result.status === 'failed' || this.stopped ? [] : suppressor.sweep('log');
       for (const notice of ended) await this.tell('OnInformation', notice);
       return result;
     } catch (error) {
@@ -104,25 +105,25 @@ export class Service {
   }
 
   async fail(error: unknown): Promise<void> {
-    if (!this.stopped) await this.update('run', [runTrouble(error)]);
+    if (!this.stopped) await this.update('run', [runWarning(error)]);
   }
 
   /** Takes these for all the problems of their kind that there are now. Tells of the new ones, and of those that ended. */
   async update(
-    kind: TroubleKind,
-    problems: Omit<Trouble, 'kind'>[],
+    kind: WarningKind,
+    problems: Omit<Warning, 'kind'>[],
     untried?: (subject: string) => boolean,
   ): Promise<void> {
     // A run may have noted one since the last sweep.
-    this.troubles.sweep(kind, () => true);
+    this.suppressor.sweep(kind, () => true);
     for (const problem of problems) {
-      if (!this.troubles.note({ ...problem, kind })) continue;
+      if (!this.suppressor.note({ ...problem, kind })) continue;
       await this.tell(kind === 'silence' ? 'OnWatcherEventTimedOut' : 'OnWarning', problem.message);
     }
-    for (const notice of this.troubles.sweep(kind, untried)) await this.tell('OnInformation', notice);
+    for (const notice of this.suppressor.sweep(kind, untried)) await this.tell('OnInformation', notice);
   }
 
   tell(name: EventName, message: string): Promise<void> {
-    return announce(this.settings, { ...this.host, troubles: this.troubles }, name, message);
+    return announce(this.settings, { ...this.host, suppressor: this.suppressor }, name, message);
   }
 }

@@ -1,6 +1,6 @@
 // Which of the files that a load would read are worth a run of `watch` now.
 import type { KnownFile } from '../ledger/files.js';
-import { type FilePlan, isDue, KEPT, SKIPPED } from '../pipeline/plan.js';
+import { type FilePlan, isDue, KEPT, SKIPPED } from '../load/plan.js';
 import type { Settings } from '../settings/settings.js';
 import { Backoff, LONGEST_PAUSE } from './backoff.js';
 import { peek } from './peek.js';

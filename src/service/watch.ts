@@ -1,9 +1,9 @@
 // `watch`: looks at the sources every `--interval`, and starts a run when there is something to do.
 import { describeError } from '../core/errors.js';
 import { counted } from '../core/text.js';
-import { silentSources } from '../pipeline/alert.js';
-import { type FilePlan, planFiles } from '../pipeline/plan.js';
-import { goneFiles, isOutOfReach, noUsageLog } from '../pipeline/survey.js';
+import { silentSources } from '../load/alert.js';
+import { type FilePlan, planFiles } from '../load/plan.js';
+import { goneFiles, isOutOfReach, noUsageLog } from '../load/survey.js';
 import type { Settings } from '../settings/settings.js';
 import { type Findings, findFiles } from '../source/find.js';
 import { checkArchive, nearestExisting } from '../source/retire.js';
@@ -93,7 +93,7 @@ class Watcher {
       if (result.status === 'canceled' || result.cutShort) return true;
       triage.ran();
     } else if (!this.searched && triage.allForeign(plans)) {
-      await service.update('oddity', [noUsageLog(found)]);
+      await service.update('notice', [noUsageLog(found)]);
     }
     this.searched = true;
     await this.alert(found);

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { EVENT_NAMES, STEP_NAMES } from '../logging/events.js';
-import { FIELD_NAMES, LEVELS, type LevelName, STATISTICS } from '../logging/setup.js';
+import { EVENT_NAMES, STEP_NAMES } from '../model/events.js';
+import { FIELD_NAMES, LEVELS, type LevelName, STATISTICS } from './logging-setup.js';
 import { choice, flag, number, section, target, text } from './values.js';
 
 function list<T>(item: z.ZodType<T>): z.ZodType<T[]> {

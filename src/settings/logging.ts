@@ -1,10 +1,10 @@
 import { dirname, resolve } from 'node:path';
 import { refuseLogin, UsageError } from '../core/errors.js';
-import { type DatabaseTarget, parseTarget } from '../db/target.js';
-import { BUILT_IN_TYPES, FILE_TYPES, LEVELS, type LoggingSetup, type ProviderSetup } from '../logging/setup.js';
+import { type DatabaseTarget, parseTarget } from '../store/target.js';
 import { check } from './check.js';
 import { readJsonFile } from './json-file.js';
 import { type LoggingOptions, loggingSchema, type ProviderOptions } from './logging-schema.js';
+import { BUILT_IN_TYPES, FILE_TYPES, LEVELS, type LoggingSetup, type ProviderSetup } from './logging-setup.js';
 import type { Options } from './schema.js';
 
 const CHOICES = 'console, json=FILE, text=FILE, xml=FILE, profiler=FILE, sql[=DB], eventlog[=SOCKET] or ./module.mjs';

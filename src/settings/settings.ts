@@ -4,13 +4,13 @@ import { type Blackout, parseBlackout } from '../core/blackout.js';
 import { type DateOrder, type Day, readDays } from '../core/day.js';
 import { UsageError } from '../core/errors.js';
 import type { Host } from '../core/host.js';
-import type { Patience } from '../core/retry.js';
-import { type DatabaseTarget, parseTarget } from '../db/target.js';
-import { codecFor, type TextCodec } from '../format/text.js';
-import type { LoggingSetup } from '../logging/setup.js';
+import type { RetryPolicy } from '../core/retry.js';
+import { codecFor, type TextCodec } from '../model/text-codec.js';
+import { type DatabaseTarget, parseTarget } from '../store/target.js';
 import { check, flagName } from './check.js';
 import { readJsonFile } from './json-file.js';
 import { addressOf, resolveLogging } from './logging.js';
+import type { LoggingSetup } from './logging-setup.js';
 import { type Options, optionsSchema } from './schema.js';
 import { resolveSources, type SourceSettings, writtenSources } from './sources.js';
 
@@ -126,6 +126,6 @@ export function checkLoadable({ sources, retirement, dbNamed }: Settings): void 
 }
 
 /** How long to wait for the database. */
-export function patienceOf({ wait }: Settings, { clock, signal }: Host): Patience {
+export function retryPolicyOf({ wait }: Settings, { clock, signal }: Host): RetryPolicy {
   return { waitSeconds: wait, clock, signal };
 }

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { promisify } from 'node:util';
 import { describeError, EtlError, errorCode } from '../core/errors.js';
-import { type ByteSource, bufferSource } from '../format/byte-source.js';
+import { type ByteSource, bufferSource } from '../model/byte-source.js';
 import { stampOf } from './find.js';
 
 /** Past any real log, which holds about a million hits. */

@@ -1,5 +1,5 @@
-import type { ByteSource } from '../format/byte-source.js';
-import { CHUNK_BYTES } from '../format/decoder.js';
+import { CHUNK_BYTES } from '../formats/wss/decoder.js';
+import type { ByteSource } from '../model/byte-source.js';
 
 /** The decoder's next chunk starts inside its last one, by at most the record that was cut. Few are longer than this. */
 const OVERLAP_BYTES = 16 * 1024;

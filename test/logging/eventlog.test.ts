@@ -3,7 +3,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { windowsCommand } from '../../src/logging/providers/eventlog.js';
+import { windowsCommand } from '../../src/runs/providers/eventlog.js';
 import { put } from '../support/folders.js';
 import { load } from '../support/stores.js';
 import { begin, farm, logMessages, until } from './support.js';

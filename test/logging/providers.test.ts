@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { announce } from '../../src/catalog/announce.js';
-import { recorded } from '../../src/operations/recorded.js';
+import { announce } from '../../src/runs/announce.js';
+import { recorded } from '../../src/runs/recorded.js';
 import { resolveSettings } from '../../src/settings/settings.js';
 import { cli } from '../support/cli.js';
 import { filesIn, put } from '../support/folders.js';

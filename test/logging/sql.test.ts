@@ -2,8 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { systemClock } from '../../src/core/clock.js';
-import { connect } from '../../src/db/open.js';
-import { parseTarget } from '../../src/db/target.js';
+import { connect } from '../../src/store/open.js';
+import { parseTarget } from '../../src/store/target.js';
 import { describeStores, FRESH, load, MSSQL, onDatabase, onServer, select } from '../support/stores.js';
 import { farm, logMessages, readCsv } from './support.js';
 

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { readConnection } from '../../src/db/mssql/connection-string.js';
-import { TEXT_COLUMNS } from '../../src/format/hit.js';
+import { TEXT_COLUMNS } from '../../src/formats/wss/hit.js';
+import { readConnection } from '../../src/store/mssql/connection-string.js';
 import { cli } from '../support/cli.js';
 import { filesIn, tempFolder } from '../support/folders.js';
 import { buildLog, damaged, hits, putLog } from '../support/logs.js';

@@ -3,9 +3,9 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { UsageError } from '../../src/core/errors.js';
 import { redact } from '../../src/core/secrets.js';
-import { readConnection } from '../../src/db/mssql/connection-string.js';
-import { loadDriver, odbcString, poolConfig } from '../../src/db/mssql/driver.js';
-import { parseTarget } from '../../src/db/target.js';
+import { readConnection } from '../../src/store/mssql/connection-string.js';
+import { loadDriver, odbcString, poolConfig } from '../../src/store/mssql/driver.js';
+import { parseTarget } from '../../src/store/target.js';
 
 const configOf = (text) => poolConfig(loadDriver({}), readConnection(text));
 

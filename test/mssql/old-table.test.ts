@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { batchesOf } from '../../src/db/mssql/scripts.js';
+import { batchesOf } from '../../src/store/mssql/scripts.js';
 import { cli } from '../support/cli.js';
 import { filesIn, tempFolder } from '../support/folders.js';
 import { hit, hits, putLog } from '../support/logs.js';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { UsageError } from '../../src/core/errors.js';
-import { checkOneSelect } from '../../src/db/mssql/one-select.js';
+import { checkOneSelect } from '../../src/store/mssql/one-select.js';
 
 describe("a user's T-SQL", () => {
   it.each([

@@ -2,8 +2,8 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Parser } from '@dbml/core';
 import { describe, expect, it } from 'vitest';
-import { migrationsOf } from '../../src/db/migrations.js';
-import { batchesOf, printedScript, script } from '../../src/db/mssql/scripts.js';
+import { migrationsOf } from '../../src/store/migrations.js';
+import { batchesOf, printedScript, script } from '../../src/store/mssql/scripts.js';
 
 const NAMES = readdirSync(join(import.meta.dirname, '../../sql/mssql')).map((file) => file.replace(/\.sql$/, ''));
 

@@ -2,8 +2,8 @@ import { chmodSync, linkSync, readFileSync, statSync, symlinkSync, writeFileSync
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { expect, it, test } from 'vitest';
-import { openScratch } from '../../src/db/duckdb/open.js';
 import { replaceFile } from '../../src/report/out-file.js';
+import { openScratch } from '../../src/store/duckdb/open.js';
 import { cli } from '../support/cli.js';
 import { filesIn, put, tempFolder } from '../support/folders.js';
 import { hits, logBytes } from '../support/logs.js';

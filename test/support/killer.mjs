@@ -34,5 +34,5 @@ syncBuiltinESMExports();
 const { LedgerChanges } = await import('../../dist/ledger/changes.js');
 // It is called inside a batch's transaction, after the hits are inserted.
 watch(LedgerChanges.prototype, 'write', 'hits');
-const { Writer } = await import('../../dist/pipeline/writer.js');
+const { Writer } = await import('../../dist/load/writer.js');
 watch(Writer.prototype, 'commit');

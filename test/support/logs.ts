@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { fileHeader, WSS3, writeRecord } from '../../src/format/writer.js';
+import { fileHeader, WSS3, writeRecord } from '../../src/formats/wss/writer.js';
 import { put } from './folders.js';
 
 export const WEB_APP = '0a1b2c3d-1111-4222-8333-444455556666';

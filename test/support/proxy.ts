@@ -1,6 +1,6 @@
 import { connect, createServer } from 'node:net';
 import { onTestFinished } from 'vitest';
-import { readConnection } from '../../src/db/mssql/connection-string.js';
+import { readConnection } from '../../src/store/mssql/connection-string.js';
 
 /**
  * A TCP proxy in front of the test server. `db` is the connection string that goes through it. Set `onData` to see

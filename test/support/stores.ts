@@ -2,10 +2,10 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { describe, onTestFinished } from 'vitest';
 import { systemClock } from '../../src/core/clock.js';
-import { connect, withDatabase } from '../../src/db/open.js';
-import { parseTarget } from '../../src/db/target.js';
-import { runLoad } from '../../src/pipeline/load.js';
+import { runLoad } from '../../src/load/load.js';
 import { resolveSettings } from '../../src/settings/settings.js';
+import { connect, withDatabase } from '../../src/store/open.js';
+import { parseTarget } from '../../src/store/target.js';
 import { tempFolder } from './folders.js';
 
 /** An ADO.NET connection string for a login that may create databases. */

@@ -21,20 +21,20 @@ export function automatedCommand(program: Command): void {
 }
 
 async function list(_flags: object, command: Command): Promise<void> {
-  const { patienceAtTerminal, printRows, settingsOf } = await import('../terminal.js');
-  const { withDatabase } = await import('../../db/open.js');
+  const { retryPolicyAtTerminal, printRows, settingsOf } = await import('../terminal.js');
+  const { withDatabase } = await import('../../store/open.js');
   const { listPatterns } = await import('../../report/patterns.js');
   const settings = await settingsOf(command);
-  await withDatabase(settings.db, 'read', patienceAtTerminal(settings), async (db) =>
+  await withDatabase(settings.db, 'read', retryPolicyAtTerminal(settings), async (db) =>
     printRows(await listPatterns(db), settings),
   );
 }
 
 async function change(name: keyof typeof CHANGES, flags: object, command: Command): Promise<void> {
   const { changePatterns, patternsOf } = await import('../../report/patterns.js');
-  const { withDatabase } = await import('../../db/open.js');
-  const { patienceAtTerminal, say, settingsOf } = await import('../terminal.js');
+  const { withDatabase } = await import('../../store/open.js');
+  const { retryPolicyAtTerminal, say, settingsOf } = await import('../terminal.js');
   const [patterns, settings] = [patternsOf(flags), await settingsOf(command)];
-  const patience = patienceAtTerminal(settings);
-  await say(...(await withDatabase(settings.db, 'write', patience, (db) => changePatterns(db, name, patterns))));
+  const policy = retryPolicyAtTerminal(settings);
+  await say(...(await withDatabase(settings.db, 'write', policy, (db) => changePatterns(db, name, patterns))));
 }

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { Host } from '../../core/host.js';
-import type { Database, OpenMode } from '../../db/database.js';
-import type { Filter } from '../../operations/errors.js';
+import type { Filter } from '../../maintain/errors/list.js';
 import type { Settings } from '../../settings/settings.js';
+import type { Database, OpenMode } from '../../store/database.js';
 import { databaseOptions, examples, formatOption, loggingOptions } from '../options.js';
 
 const ENCODING = ['--encoding <name>', "the code page of the record's text (default: utf-8)"] as const;
@@ -62,17 +62,17 @@ type Work = (db: Database, settings: Settings, host: Host, ids: number[], termin
 async function inQueue(command: Command, mode: OpenMode, work: Work): Promise<void> {
   const terminal = await import('../terminal.js');
   const { processHost } = await import('../../core/host.js');
-  const { withDatabase } = await import('../../db/open.js');
-  const { parseId } = await import('../../operations/errors.js');
+  const { withDatabase } = await import('../../store/open.js');
+  const { parseId } = await import('../../maintain/errors/list.js');
   const ids = command.args.map((text) => parseId(text, 'An error_id'));
   const settings = await terminal.settingsOf(command);
-  await withDatabase(settings.db, mode, terminal.patienceAtTerminal(settings), (db) =>
+  await withDatabase(settings.db, mode, terminal.retryPolicyAtTerminal(settings), (db) =>
     work(db, settings, processHost(), ids, terminal),
   );
 }
 
 async function list(flags: Filter & { all?: boolean }, command: Command): Promise<void> {
-  const { countIgnored, listRejections } = await import('../../operations/errors.js');
+  const { countIgnored, listRejections } = await import('../../maintain/errors/list.js');
   const { counted } = await import('../../core/text.js');
   await inQueue(command, 'read', async (db, settings, _host, _ids, { printRows, warn }) => {
     await printRows(await listRejections(db, flags, flags.all), settings);
@@ -83,7 +83,7 @@ async function list(flags: Filter & { all?: boolean }, command: Command): Promis
 }
 
 async function show(_id: string, _flags: object, command: Command): Promise<void> {
-  const { describeRejection, showRejection } = await import('../../operations/errors-show.js');
+  const { describeRejection, showRejection } = await import('../../maintain/errors/show.js');
   const { resultOf } = await import('../../output/cells.js');
   await inQueue(command, 'read', async (db, settings, _host, [id], { printRows, rowFormat, say }) => {
     const shown = await showRejection(db, id, settings.codec);
@@ -93,7 +93,7 @@ async function show(_id: string, _flags: object, command: Command): Promise<void
 }
 
 async function retry(_ids: string[], flags: Filter, command: Command): Promise<void> {
-  const { retryRejections } = await import('../../operations/errors-retry.js');
+  const { retryRejections } = await import('../../maintain/errors/retry.js');
   await inQueue(command, 'write', async (db, settings, host, ids, { say }) => {
     const { left, lines } = await retryRejections(db, settings, host, ids, flags);
     if (left > 0) process.exitCode = 3;
@@ -102,14 +102,14 @@ async function retry(_ids: string[], flags: Filter, command: Command): Promise<v
 }
 
 async function fix(_id: string, flags: { set: string[] }, command: Command): Promise<void> {
-  const { fixRejection } = await import('../../operations/errors-fix.js');
+  const { fixRejection } = await import('../../maintain/errors/fix.js');
   await inQueue(command, 'write', async (db, settings, host, [id], { say }) =>
     say(await fixRejection(db, settings, host, id, flags.set)),
   );
 }
 
 async function dismiss(_ids: string[], flags: Filter & { reason: string }, command: Command): Promise<void> {
-  const { dismissRejections } = await import('../../operations/errors-dismiss.js');
+  const { dismissRejections } = await import('../../maintain/errors/dismiss.js');
   await inQueue(command, 'write', async (db, settings, host, ids, { say }) =>
     say(await dismissRejections(db, settings, host, ids, flags)),
   );

@@ -21,13 +21,13 @@ export function exportCommand(program: Command): void {
 }
 
 async function exportAction(flags: object, command: Command): Promise<void> {
-  const { patienceAtTerminal, say, settingsOf, warn, write } = await import('../terminal.js');
+  const { retryPolicyAtTerminal, say, settingsOf, warn, write } = await import('../terminal.js');
   const { stopSignal } = await import('../signals.js');
   const { writeExport } = await import('../../report/report.js');
   const settings = await settingsOf(command);
   const signal = stopSignal();
   try {
-    await writeExport(settings, flags, { ...patienceAtTerminal(settings), signal }, { say, warn, write });
+    await writeExport(settings, flags, { ...retryPolicyAtTerminal(settings), signal }, { say, warn, write });
   } catch (error) {
     if (!signal.aborted) throw error;
     process.exitCode = signal.reason;

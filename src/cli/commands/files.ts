@@ -16,11 +16,11 @@ export function filesCommand(program: Command): void {
 }
 
 async function list(_flags: object, command: Command): Promise<void> {
-  const { patienceAtTerminal, printRows, settingsOf } = await import('../terminal.js');
-  const { withDatabase } = await import('../../db/open.js');
-  const { listFiles } = await import('../../operations/files.js');
+  const { retryPolicyAtTerminal, printRows, settingsOf } = await import('../terminal.js');
+  const { withDatabase } = await import('../../store/open.js');
+  const { listFiles } = await import('../../maintain/files.js');
   const settings = await settingsOf(command);
-  await withDatabase(settings.db, 'read', patienceAtTerminal(settings), async (db) =>
+  await withDatabase(settings.db, 'read', retryPolicyAtTerminal(settings), async (db) =>
     printRows(await listFiles(db), settings),
   );
 }
@@ -28,6 +28,6 @@ async function list(_flags: object, command: Command): Promise<void> {
 async function dismiss(path: string, { reason }: { reason: string }, command: Command): Promise<void> {
   const { say, settingsOf } = await import('../terminal.js');
   const { processHost } = await import('../../core/host.js');
-  const { dismissFile } = await import('../../operations/files.js');
+  const { dismissFile } = await import('../../maintain/files.js');
   await say(await dismissFile(await settingsOf(command), processHost(), path, reason));
 }

@@ -13,16 +13,16 @@ export function forgetCommand(program: Command): void {
 }
 
 async function forget(given: string[], flags: { yes?: boolean }, command: Command): Promise<void> {
-  const { confirm, patienceAtTerminal, say, settingsOf } = await import('../terminal.js');
+  const { confirm, retryPolicyAtTerminal, say, settingsOf } = await import('../terminal.js');
   const { processHost } = await import('../../core/host.js');
-  const { withDatabase } = await import('../../db/open.js');
-  const { parseId } = await import('../../operations/errors.js');
-  const { describeForget, forgetLogs } = await import('../../operations/forget.js');
+  const { withDatabase } = await import('../../store/open.js');
+  const { parseId } = await import('../../maintain/errors/list.js');
+  const { describeForget, forgetLogs } = await import('../../maintain/forget.js');
   const ids = [...new Set(given.map((text) => parseId(text, 'A file_id')))];
   const settings = await settingsOf(command);
-  const [host, patience] = [processHost(), patienceAtTerminal(settings)];
-  const plan = await withDatabase(settings.db, 'read', patience, (db) => describeForget(db, host, ids));
+  const [host, policy] = [processHost(), retryPolicyAtTerminal(settings)];
+  const plan = await withDatabase(settings.db, 'read', policy, (db) => describeForget(db, host, ids));
   if (settings.dryRun) return say(...plan, 'This was a dry run: nothing was changed.');
   await confirm(plan, flags.yes);
-  await say(await withDatabase(settings.db, 'write', patience, (db) => forgetLogs(db, settings, host, ids)));
+  await say(await withDatabase(settings.db, 'write', policy, (db) => forgetLogs(db, settings, host, ids)));
 }

@@ -20,12 +20,12 @@ async function inspect(path: string, flags: { layout?: boolean }, command: Comma
   const { printRows, rowFormat, say, settingsOf, warn } = await import('../terminal.js');
   const settings = await settingsOf(command);
   if (flags.layout) {
-    const { layoutReport } = await import('../../operations/layout-report.js');
+    const { layoutReport } = await import('../../formats/wss/layout-report.js');
     const report = await layoutReport(path, settings.codec);
     const lines = Object.entries(report).map(([name, value]) => `${name}: ${value}`);
     return say(...(rowFormat(settings) === 'json' ? [JSON.stringify(report)] : lines));
   }
-  const { inspectFile } = await import('../../operations/inspect.js');
+  const { inspectFile } = await import('../../maintain/inspect.js');
   const result = await inspectFile(path, settings, warn, () => {
     process.exitCode = 3;
   });

@@ -15,7 +15,7 @@ async function load(paths: string[], _flags: object, command: Command): Promise<
   const { signal, giveUp } = (await import('../signals.js')).stopSignals();
   const [{ say, settingsOf }, { runLoad }, { processHost }, { EXIT_STATUS, summaryLines }] = await Promise.all([
     import('../terminal.js'),
-    import('../../pipeline/load.js'),
+    import('../../load/load.js'),
     import('../../core/host.js'),
     import('../load-summary.js'),
   ]);

@@ -26,7 +26,7 @@ export function migrateCommand(program: Command): void {
 async function migrate(flags: Flags, command: Command): Promise<void> {
   const { confirm, say, settingsOf, write } = await import('../terminal.js');
   const { processHost } = await import('../../core/host.js');
-  const { migrationScript, runMigration } = await import('../../operations/migrate.js');
+  const { migrationScript, runMigration } = await import('../../maintain/migrate.js');
   const settings = await settingsOf(command);
   if (flags.print) await write(await migrationScript(settings, processHost(), flags));
   else await say(await runMigration(settings, processHost(), (plan) => confirm(plan, flags.yes), flags));

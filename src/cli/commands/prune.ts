@@ -16,23 +16,23 @@ export function pruneCommand(program: Command): void {
 }
 
 async function prune(flags: { before?: string; keep?: string; yes?: boolean }, command: Command): Promise<void> {
-  const { confirm, patienceAtTerminal, say, settingsOf } = await import('../terminal.js');
+  const { confirm, retryPolicyAtTerminal, say, settingsOf } = await import('../terminal.js');
   const { stopSignal } = await import('../signals.js');
   const { processHost } = await import('../../core/host.js');
-  const { withDatabase } = await import('../../db/open.js');
+  const { withDatabase } = await import('../../store/open.js');
   const { describePrune, firstKeptDay, hasWork, planPrune, pruneBefore, pruneOutcome } = await import(
-    '../../operations/prune.js'
+    '../../maintain/prune.js'
   );
   const settings = await settingsOf(command);
   const before = firstKeptDay(flags, settings, processHost());
   // The database is not held while a person thinks.
-  const plan = await withDatabase(settings.db, 'read', patienceAtTerminal(settings), (db) => planPrune(db, before));
+  const plan = await withDatabase(settings.db, 'read', retryPolicyAtTerminal(settings), (db) => planPrune(db, before));
   if (!hasWork(plan)) return say(...describePrune(plan));
   if (settings.dryRun) return say(...describePrune(plan), 'This was a dry run: nothing was changed.');
   await confirm(describePrune(plan), flags.yes);
 
   const host = processHost(stopSignal());
-  const removed = await withDatabase(settings.db, 'write', patienceAtTerminal(settings, host), (db) =>
+  const removed = await withDatabase(settings.db, 'write', retryPolicyAtTerminal(settings, host), (db) =>
     pruneBefore(db, settings, host, before),
   );
   if (host.signal?.aborted) process.exitCode = host.signal.reason;

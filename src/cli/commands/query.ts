@@ -15,10 +15,10 @@ export function queryCommand(program: Command): void {
 }
 
 async function query(sql: string, _flags: object, command: Command): Promise<void> {
-  const { patienceAtTerminal, printRows, settingsOf } = await import('../terminal.js');
-  const { withDatabase } = await import('../../db/open.js');
+  const { retryPolicyAtTerminal, printRows, settingsOf } = await import('../terminal.js');
+  const { withDatabase } = await import('../../store/open.js');
   const settings = await settingsOf(command);
-  await withDatabase(settings.db, 'read', patienceAtTerminal(settings), async (db) =>
+  await withDatabase(settings.db, 'read', retryPolicyAtTerminal(settings), async (db) =>
     printRows(await db.userSelect(sql), settings),
   );
 }

@@ -28,8 +28,8 @@ export function reportCommand(program: Command): void {
 }
 
 async function report(flags: { out?: string; includeAutomated?: boolean }, command: Command): Promise<void> {
-  const { patienceAtTerminal, say, settingsOf, warn, write } = await import('../terminal.js');
+  const { retryPolicyAtTerminal, say, settingsOf, warn, write } = await import('../terminal.js');
   const { writeReport } = await import('../../report/report.js');
   const settings = await settingsOf(command);
-  await writeReport(settings, flags, patienceAtTerminal(settings), { say, warn, write });
+  await writeReport(settings, flags, retryPolicyAtTerminal(settings), { say, warn, write });
 }

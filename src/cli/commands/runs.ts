@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Cell } from '../../db/database.js';
+import type { Cell } from '../../store/database.js';
 import { databaseOptions, examples, formatOption } from '../options.js';
 
 const NEWEST = 50;
@@ -15,15 +15,15 @@ export function runsCommand(program: Command): void {
 }
 
 async function runs(id: string | undefined, { all = false }: { all?: boolean }, command: Command): Promise<void> {
-  const { patienceAtTerminal, printRows, rowFormat, say, settingsOf } = await import('../terminal.js');
-  const { withDatabase } = await import('../../db/open.js');
-  const { listRuns, readRun, runId } = await import('../../operations/runs.js');
-  const { runLines } = await import('../../operations/runs-text.js');
+  const { retryPolicyAtTerminal, printRows, rowFormat, say, settingsOf } = await import('../terminal.js');
+  const { withDatabase } = await import('../../store/open.js');
+  const { listRuns, readRun, runId } = await import('../../maintain/runs.js');
+  const { runLines } = await import('../../maintain/runs-text.js');
   const { cellJson, resultOf } = await import('../../output/cells.js');
   const settings = await settingsOf(command);
   const format = rowFormat(settings);
   const wanted = id === undefined ? undefined : runId(id);
-  await withDatabase(settings.db, 'read', patienceAtTerminal(settings), async (db) => {
+  await withDatabase(settings.db, 'read', retryPolicyAtTerminal(settings), async (db) => {
     // A script gets all of them, since nothing could tell it that some are missing.
     if (wanted === undefined)
       return printRows(await listRuns(db, all || format !== 'table' ? undefined : NEWEST), settings);

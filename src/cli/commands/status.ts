@@ -13,15 +13,15 @@ export function statusCommand(program: Command): void {
 }
 
 async function status(paths: string[], _flags: object, command: Command): Promise<void> {
-  const { patienceAtTerminal, printRows, rowFormat, say, settingsOf } = await import('../terminal.js');
+  const { retryPolicyAtTerminal, printRows, rowFormat, say, settingsOf } = await import('../terminal.js');
   const { processHost } = await import('../../core/host.js');
-  const { withDatabase } = await import('../../db/open.js');
-  const { readStatus, STATUS_COLUMNS, searchForStatus, statusLines } = await import('../../operations/status.js');
+  const { withDatabase } = await import('../../store/open.js');
+  const { readStatus, STATUS_COLUMNS, searchForStatus, statusLines } = await import('../../maintain/status.js');
   const { resultOf } = await import('../../output/cells.js');
   const settings = await settingsOf(command, paths);
   const format = rowFormat(settings);
   const found = await searchForStatus(settings);
-  const findings = await withDatabase(settings.db, 'read', patienceAtTerminal(settings), (db) =>
+  const findings = await withDatabase(settings.db, 'read', retryPolicyAtTerminal(settings), (db) =>
     readStatus(db, settings, processHost(), found),
   );
   if (findings.some(({ attention }) => attention)) process.exitCode = 3;

@@ -18,7 +18,7 @@ export function validateCommand(program: Command): void {
 async function validate(paths: string[], { print }: { print?: boolean }, command: Command): Promise<void> {
   const { say, settingsOf, warn } = await import('../terminal.js');
   const { processHost } = await import('../../core/host.js');
-  const { printedSettings, runValidation } = await import('../../operations/validate.js');
+  const { printedSettings, runValidation } = await import('../../maintain/validate.js');
   const settings = await settingsOf(command, paths);
   if (print) {
     const { text, warnings } = printedSettings(settings);

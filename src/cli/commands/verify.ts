@@ -12,14 +12,14 @@ export function verifyCommand(program: Command): void {
 }
 
 async function run(paths: string[], _flags: object, command: Command): Promise<void> {
-  const { patienceAtTerminal, printRows, say, settingsOf } = await import('../terminal.js');
+  const { retryPolicyAtTerminal, printRows, say, settingsOf } = await import('../terminal.js');
   const { processHost } = await import('../../core/host.js');
-  const { withDatabase } = await import('../../db/open.js');
+  const { withDatabase } = await import('../../store/open.js');
   const { resultOf } = await import('../../output/cells.js');
-  const { describeVerification, verify } = await import('../../operations/verify.js');
-  const { FINDING_COLUMNS } = await import('../../operations/verify-findings.js');
+  const { describeVerification, verify } = await import('../../maintain/verify/verify.js');
+  const { FINDING_COLUMNS } = await import('../../maintain/verify/findings.js');
   const settings = await settingsOf(command, paths);
-  const result = await withDatabase(settings.db, 'read', patienceAtTerminal(settings), (db) =>
+  const result = await withDatabase(settings.db, 'read', retryPolicyAtTerminal(settings), (db) =>
     verify(db, settings, processHost(), paths.length > 0 ? settings.sources : []),
   );
   process.exitCode = result.ok ? 0 : 1;

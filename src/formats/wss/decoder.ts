@@ -1,0 +1,189 @@
+import { type ByteSource, contentEnd } from '../../model/byte-source.js';
+import { findAnchor, isAnchor, viewOf } from './anchor.js';
+import { RecordScanner } from './checksum.js';
+import { ANCHOR_BYTES, blockDistance, type Layout, longestGap, MAX_PADDING } from './layout.js';
+import { recordEnd, SHORT } from './record.js';
+
+/** Small enough that the store, which shares the thread, never waits long for its turn. */
+export const CHUNK_BYTES = 1024 * 1024;
+/** How much of a span is kept for a person to look at. */
+const MAX_RAW_BYTES = 1024 * 1024;
+
+/** Bytes that should be records and are not. */
+export interface Span {
+  code: 'damaged' | 'incomplete';
+  start: number;
+  end: number;
+  /** Where its first record's site GUID is, or should be. */
+  offset: number;
+  raw: Buffer;
+}
+
+/** The good records of a stretch of a log. They stay in their buffer: no object or string is made for a hit. */
+export interface Chunk {
+  layout: Layout;
+  bytes: Buffer;
+  view: DataView;
+  /** The file offset of `bytes[0]`. */
+  base: number;
+  count: number;
+  /** For each record: where its site GUID is in `bytes`, and how far it is from there to the end of its last field. */
+  starts: Uint32Array;
+  lengths: Uint32Array;
+  checksums: Uint32Array;
+  /** 1 for a record that is all ASCII. */
+  ascii: Uint8Array;
+  /** The damage before and between these records, in order. */
+  spans: Span[];
+  /** On a file's last chunk: what follows its last good record. */
+  tail?: Tail;
+}
+
+export interface Tail {
+  /** Bytes that may be a record which is still being written. */
+  span: Span | undefined;
+  zeros: number;
+}
+
+export interface DecodeOptions {
+  /** The site GUID of the first record to give; by default, the file's start. */
+  from?: number;
+  chunkBytes?: number;
+}
+
+/** Reads a log in chunks. Where the chunks are cut has no effect on the records and spans that come out. */
+export async function* decode(source: ByteSource, layout: Layout, options: DecodeOptions = {}): AsyncGenerator<Chunk> {
+  const { from, chunkBytes = CHUNK_BYTES } = options;
+  const walker = new Walker(layout, from === undefined ? layout.start : from - layout.headerBytes);
+  for (let size = chunkBytes; ; ) {
+    const base = walker.nextBase;
+    const bytes = await source.read(base, size);
+    const last = bytes.length < size || base + size >= source.size;
+    const { chunk, gaps } = walker.walk(bytes, base, last);
+    for (const [start, end] of gaps) chunk.spans.push(await spanOf(source, chunk, start, end));
+    if (last) {
+      chunk.tail = await tailOf(source, chunk, walker);
+      yield chunk;
+      return;
+    }
+    if (chunk.count > 0) yield chunk;
+    size = walker.nextBase - base < size / 2 ? size * 2 : chunkBytes;
+  }
+}
+
+/** Follows the records through one window of bytes after another. */
+class Walker {
+  /** The end of the last good record. */
+  done: number;
+  /** Where the next record's header would start with no padding. */
+  expected: number;
+  /** No record is anchored before this offset that has not been tried. */
+  private searchFrom: number;
+  /** From the last record's end to the next anchor, as last seen. */
+  private stride: number;
+  private readonly scanner = new RecordScanner();
+
+  constructor(
+    private readonly layout: Layout,
+    start: number,
+  ) {
+    this.done = start;
+    this.expected = start;
+    this.searchFrom = start + blockDistance(layout);
+    this.stride = layout.headerBytes;
+  }
+
+  get nextBase(): number {
+    return Math.max(0, this.searchFrom - this.layout.headerBytes);
+  }
+
+  walk(bytes: Buffer, base: number, last: boolean): { chunk: Chunk; gaps: [number, number][] } {
+    const { layout, scanner } = this;
+    const { version, headerBytes, finalSeparator } = layout;
+    const distance = blockDistance(layout);
+    const longest = longestGap(layout);
+    const view = viewOf(bytes);
+    const chunk = emptyChunk(layout, bytes, view, base);
+    const gaps: [number, number][] = [];
+    let done = this.done - base;
+    let searchFrom = this.searchFrom - base;
+    let stride = this.stride;
+    for (;;) {
+      let at = done + stride;
+      if (at < searchFrom || !isAnchor(view, at)) at = findAnchor(view, searchFrom);
+      if (at < 0) {
+        searchFrom = Math.max(searchFrom, bytes.length - ANCHOR_BYTES + 1);
+        break;
+      }
+      const end = recordEnd(view, at, at - distance, version);
+      if (!last && (end === SHORT || (end >= 0 && end + headerBytes + ANCHOR_BYTES > bytes.length))) {
+        searchFrom = at;
+        break;
+      }
+      const good =
+        end >= 0 &&
+        (!finalSeparator || end === bytes.length || bytes[end] === 0 || isAnchor(view, end + headerBytes)) &&
+        scanner.scan(view, at, end, at - distance, version);
+      if (!good) {
+        searchFrom = at + 1;
+        continue;
+      }
+      if (at - done > longest) gaps.push([this.expected, base + at - headerBytes]);
+      else stride = at - done;
+      if (chunk.count === chunk.starts.length) grow(chunk);
+      chunk.starts[chunk.count] = at;
+      chunk.lengths[chunk.count] = end - at;
+      chunk.checksums[chunk.count] = scanner.checksum;
+      chunk.ascii[chunk.count++] = scanner.ascii ? 1 : 0;
+      done = end;
+      searchFrom = end + distance;
+      this.expected = base + end + (finalSeparator ? 1 : 0);
+    }
+    this.done = base + done;
+    this.searchFrom = base + searchFrom;
+    this.stride = stride;
+    return { chunk, gaps };
+  }
+}
+
+function emptyChunk(layout: Layout, bytes: Buffer, view: DataView, base: number): Chunk {
+  const room = (bytes.length >> 8) + 1;
+  const [starts, lengths, checksums] = [new Uint32Array(room), new Uint32Array(room), new Uint32Array(room)];
+  return { layout, bytes, view, base, count: 0, starts, lengths, checksums, ascii: new Uint8Array(room), spans: [] };
+}
+
+function grow(chunk: Chunk): void {
+  const room = chunk.count * 2;
+  for (const name of ['starts', 'lengths', 'checksums'] as const) {
+    const larger = new Uint32Array(room);
+    larger.set(chunk[name]);
+    chunk[name] = larger;
+  }
+  const ascii = new Uint8Array(room);
+  ascii.set(chunk.ascii);
+  chunk.ascii = ascii;
+}
+
+async function spanOf(source: ByteSource, chunk: Chunk, start: number, end: number): Promise<Span> {
+  const length = Math.min(end - start, MAX_RAW_BYTES);
+  const at = start - chunk.base;
+  const raw = at >= 0 ? chunk.bytes.subarray(at, at + length) : await source.read(start, length);
+  const anchor = findAnchor(viewOf(raw.subarray(0, longestGap(chunk.layout) + ANCHOR_BYTES)), 0);
+  return { code: 'damaged', start, end, offset: start + (anchor < 0 ? chunk.layout.headerBytes : anchor), raw };
+}
+
+async function tailOf(source: ByteSource, chunk: Chunk, { done, expected }: Walker): Promise<Tail> {
+  const { layout } = chunk;
+  const end = await contentEnd(source, done);
+  const zeros = Math.max(0, source.size - Math.max(end, expected));
+  if (end <= Math.max(expected, done + (layout.noisyPadding ? MAX_PADDING : 0))) return { span: undefined, zeros };
+
+  const span = await spanOf(source, chunk, expected, end);
+  const view = viewOf(span.raw);
+  const at = span.offset - span.start;
+  const block = at - blockDistance(layout);
+  const cut = isAnchor(view, at)
+    ? block >= 0 && recordEnd(view, at, block, layout.version) === SHORT
+    : span.raw.length < longestGap(layout) + ANCHOR_BYTES;
+  return { span: { ...span, code: cut ? 'incomplete' : 'damaged' }, zeros };
+}

@@ -1,0 +1,41 @@
+import { type ByteSource, contentEnd } from '../../model/byte-source.js';
+import { findAnchor, viewOf } from './anchor.js';
+import { ANCHOR_BYTES, BANNER, BANNER_BYTES, type Layout, MAX_HEADER_BYTES } from './layout.js';
+import { type Evidence, gatherEvidence, proveLayout } from './prove.js';
+
+const SNIFF_BYTES = 64 * 1024;
+
+export type Identity =
+  | { kind: 'usage-log'; layout: Layout; evidence: Evidence }
+  /** A whole banner, and nothing but zeros after it. */
+  | { kind: 'no-hits' }
+  /** Empty, or ends inside the banner. */
+  | { kind: 'not-written' }
+  | { kind: 'other' }
+  /** `inFirstRecord`: the file may just end inside its first record. */
+  | { kind: 'unproven'; inFirstRecord: boolean; evidence: Evidence };
+
+/** Tells what a file is from its bytes alone. */
+export async function identify(source: ByteSource): Promise<Identity> {
+  const head = await source.read(0, SNIFF_BYTES + ANCHOR_BYTES);
+  const banner = head.toString('latin1', 0, BANNER.length) === BANNER;
+  if (!banner && findAnchor(viewOf(head), 0) < 0) {
+    const text = head.toString('latin1', 0, BANNER.length).replace(/\0+$/, '');
+    const unwritten = BANNER.startsWith(text) && (await contentEnd(source, text.length)) === text.length;
+    return { kind: unwritten ? 'not-written' : 'other' };
+  }
+  if (banner && source.size < BANNER_BYTES) return { kind: 'not-written' };
+
+  const evidence = await gatherEvidence(source, banner);
+  const layout = proveLayout(evidence);
+  if (layout) return { kind: 'usage-log', layout, evidence };
+
+  const start = banner ? BANNER_BYTES : 0;
+  const written = (await contentEnd(source, start)) - start;
+  if (written === 0) return { kind: 'no-hits' };
+  const inFirstRecord =
+    evidence.anchors === 0
+      ? written < MAX_HEADER_BYTES + ANCHOR_BYTES
+      : evidence.anchors === 1 && evidence.firstAnchor - start <= MAX_HEADER_BYTES;
+  return { kind: 'unproven', inFirstRecord, evidence };
+}

@@ -1,0 +1,77 @@
+import type { Host } from '../core/host.js';
+import { retry } from '../core/retry.js';
+import { recorded } from '../runs/recorded.js';
+import { retryPolicyOf, type Settings } from '../settings/settings.js';
+import type { Database } from '../store/database.js';
+import { dueMigrations } from '../store/migrations.js';
+import { planTakeOver, type TakeOver } from '../store/mssql/old-table.js';
+import { OldTableError } from '../store/mssql/schema.js';
+import { printedScript } from '../store/mssql/scripts.js';
+import { connect, NoDatabaseError } from '../store/open.js';
+
+export interface MigrateOptions {
+  /** Leave the text columns of the SSIS package's table as they are. */
+  keepWidths?: boolean;
+}
+
+/** Says what will happen to a table that this program did not make, and throws unless that is agreed to. */
+export type Confirm = (plan: string[]) => Promise<void>;
+
+interface State {
+  version: number;
+  takeOver?: TakeOver;
+}
+
+async function stateOf(db: Database, { keepWidths = false }: MigrateOptions): Promise<State> {
+  try {
+    return { version: await db.schemaVersion() };
+  } catch (error) {
+    if (!(error instanceof OldTableError)) throw error;
+    return { version: 0, takeOver: await planTakeOver(db, keepWidths) };
+  }
+}
+
+/** The SQL that `migrate` would run. It creates and changes nothing. */
+export async function migrationScript(settings: Settings, host: Host, options: MigrateOptions = {}): Promise<string> {
+  const db = await connect(settings.db, 'read', retryPolicyOf(settings, host)).catch((error: unknown) => {
+    if (!(error instanceof NoDatabaseError)) throw error;
+  });
+  let state: State = { version: 0 };
+  let database = '';
+  try {
+    if (db) state = await stateOf(db, options);
+    if (db?.dialect === 'mssql') [{ database }] = await db.rows<{ database: string }>('SELECT DB_NAME() AS [database]');
+  } finally {
+    await db?.close();
+  }
+  const { version, takeOver } = state;
+  const due = dueMigrations(settings.db, version);
+  if (due.length === 0) return `-- The schema is up to date, at version ${version}.\n`;
+  if (settings.db.dialect === 'duckdb')
+    return due.map(({ file, sql }) => `-- ${file}\nBEGIN;\n${sql}COMMIT;\n`).join('\n');
+  const scripts = due.map(({ file, sql }) => `-- ${file}\n${sql}`);
+  return printedScript(database, takeOver?.plan ?? [], takeOver ? [takeOver.sql, ...scripts] : scripts);
+}
+
+export async function runMigration(
+  settings: Settings,
+  host: Host,
+  confirm: Confirm,
+  options: MigrateOptions = {},
+): Promise<string> {
+  const policy = retryPolicyOf(settings, host);
+  const db = await connect(settings.db, 'create', policy);
+  try {
+    const { version, takeOver } = await retry(policy, () => stateOf(db, options));
+    const due = dueMigrations(db, version);
+    if (due.length === 0) return `The schema of ${db.name} is up to date, at version ${version}.`;
+    if (takeOver) await confirm(takeOver.plan);
+    await retry(policy, () => db.upgrade(takeOver?.sql));
+    const created = takeOver ? 'Took over dbo.UsageLog and created the schema' : 'Created the schema';
+    const done = version === 0 ? created : `Upgraded the schema from version ${version}`;
+    const outcome = `${done} in ${db.name}. It is at version ${due[due.length - 1].version}.`;
+    return await recorded('migrate', db, settings, host, async () => outcome);
+  } finally {
+    await db.close();
+  }
+}

@@ -1,0 +1,19 @@
+import type { Result } from '../../model/events.js';
+
+/** `operation_type`. The first three are SSIS's codes. */
+export const OPERATION_TYPES = {
+  load: 200,
+  validate: 301,
+  prune: 2,
+  migrate: 1001,
+  forget: 1002,
+  fix: 1003,
+  dismiss: 1004,
+};
+export type OperationKind = keyof typeof OPERATION_TYPES;
+
+/** Their messages are the record of a change made by hand, so they are stored at every level and never purged. */
+export const AUDITED: readonly OperationKind[] = ['prune', 'forget', 'fix', 'dismiss'];
+
+export const RUNNING = 2;
+export const STATUSES: Record<Result, number> = { canceled: 3, failure: 4, success: 7, completed: 9 };

@@ -1,0 +1,38 @@
+// Reaching a database without creating it, or without waiting long.
+import { constants } from 'node:fs';
+import { access } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { describeError, EtlError } from '../core/errors.js';
+import type { Host } from '../core/host.js';
+import type { RetryPolicy } from '../core/retry.js';
+import type { Settings } from '../settings/settings.js';
+import { nearestExisting } from '../source/retire.js';
+import type { Database, OpenMode } from '../store/database.js';
+import { connect, NoDatabaseError } from '../store/open.js';
+import type { DatabaseTarget } from '../store/target.js';
+
+const LAST_WAIT_SECONDS = 5;
+
+/** For a run's last writes. It may have just waited in vain, and a signal must not leave it marked as running. */
+export function closingRetryPolicy({ wait }: Settings, { clock }: Host): RetryPolicy {
+  return { waitSeconds: Math.min(wait, LAST_WAIT_SECONDS), clock };
+}
+
+export function connectIfThere(
+  target: DatabaseTarget,
+  mode: OpenMode,
+  policy: RetryPolicy,
+): Promise<Database | undefined> {
+  return connect(target, mode, policy).catch((error: unknown) => {
+    if (error instanceof NoDatabaseError) return undefined;
+    throw error;
+  });
+}
+
+export async function checkCreatable(path: string): Promise<void> {
+  try {
+    await access((await nearestExisting(dirname(path)))[0], constants.W_OK);
+  } catch (error) {
+    throw new EtlError(`The database ${path} can't be created: ${describeError(error)}.`);
+  }
+}

@@ -1,0 +1,49 @@
+import { describeError } from '../core/errors.js';
+import type { Settings } from '../settings/settings.js';
+import type { Database } from '../store/database.js';
+import { consoleSink } from './logging/console.js';
+import { Step } from './logging/step.js';
+import { logWarning, type RepeatSuppressor } from './repeats.js';
+import { type OperationKind, Run, type RunHost } from './run.js';
+
+export interface RecordingHost extends RunHost {
+  suppressor?: RepeatSuppressor;
+  onLogFailure?(): void;
+}
+
+function exitWithThree(): void {
+  process.exitCode ||= 3;
+}
+
+/**
+ * Makes a change as a run of its own, so that the catalog tells who made it and when. `work` gives its outcome.
+ * Work that sets `run.unfinished` is recorded as `completed`.
+ * When a log provider fails meanwhile, the change stands and the exit status is 3, or `host.onLogFailure` is told.
+ */
+export async function recorded(
+  kind: OperationKind,
+  db: Database,
+  settings: Settings,
+  host: RecordingHost,
+  work: (run: Run) => Promise<string>,
+): Promise<string> {
+  // The command prints the outcome or the error itself.
+  const stderr = settings.verbose ? host.stderr : { ...host.stderr, write: () => undefined };
+  const run = await Run.begin(kind, settings, { ...host, stderr });
+  try {
+    await run.record(db);
+    const outcome = await work(run);
+    const result = await run.end(host.signal?.aborted ? 'canceled' : 'success', outcome);
+    if (result === 'completed' && run.logFailures.length > 0) (host.onLogFailure ?? exitWithThree)();
+    return outcome;
+  } catch (error) {
+    run.root.emit('OnError', describeError(error));
+    await run.end('failure', `The ${kind} failed.`);
+    throw error;
+  } finally {
+    const aloud = new Step('Package', '\\Package', [consoleSink({ ...settings, ...host.stderr })], host.clock);
+    for (const message of settings.verbose ? [] : run.logFailures) {
+      if (host.suppressor?.note(logWarning(message)) !== false) aloud.emit('OnError', message);
+    }
+  }
+}

@@ -1,0 +1,111 @@
+import type { Day } from '../core/day.js';
+import type { Chunk } from '../formats/wss/decoder.js';
+import type { Hit, TextColumn } from '../formats/wss/hit.js';
+import type { Statement } from './statement.js';
+
+export type Dialect = 'duckdb' | 'mssql';
+
+/**
+ * A value that goes to a store or comes from one. Both stores give a day as `2008-04-29`, a time with no zone as
+ * `2008-04-29T13:05:00`, an instant as a `Date`, a GUID in lower case and an integer as a number.
+ */
+export type Value = string | number | boolean | null | Date | Buffer;
+export type Row = Record<string, Value>;
+
+/** A decimal or a large integer that a JavaScript number would round. */
+export class ExactNumber {
+  constructor(readonly digits: string) {}
+
+  toString(): string {
+    return this.digits;
+  }
+}
+
+/** A number where that shows the same digits. */
+export function exactNumber(digits: string): number | ExactNumber {
+  const value = Number(digits);
+  if (!digits.includes('.')) return Number.isSafeInteger(value) ? value : new ExactNumber(digits);
+  return String(value) === digits.replace(/\.?0*$/, '') ? value : new ExactNumber(digits);
+}
+
+/** What any SELECT can give. */
+export type Cell = Value | ExactNumber | Cell[] | { [key: string]: Cell };
+
+export interface ResultSet {
+  columns: string[];
+  /** Read it to its end, or leave the loop, before the next call on the database. */
+  pages: AsyncIterable<Cell[][]> | Iterable<Cell[][]>;
+}
+
+/** Some records of a chunk. Their text is valid UTF-8 and fits the table. */
+export interface HitPart {
+  chunk: Chunk;
+  /** Which of the chunk's records, in rising order. */
+  indexes: Uint32Array;
+  fileId: number;
+  day: Day;
+}
+
+export interface HitBatch {
+  executionId: number;
+  /** A store may empty this array as it goes, to free the chunks. */
+  parts: HitPart[];
+  /** Hits whose text had to be converted or changed. */
+  rows: (Hit & { file_id: number })[];
+}
+
+/** What a column that can't hold every text does hold. */
+export interface TextLimit {
+  /** ASCII text of this length fits. */
+  maxLength: number;
+  /** As the user knows it: `varchar(50)`. */
+  type: string;
+  /** The text itself when it fits; otherwise the nearest that does. */
+  fit(text: string): string;
+}
+export type TextLimits = Partial<Record<TextColumn, TextLimit>>;
+
+/** Statements name their parameters `@name`. */
+export interface Session {
+  rows<T = Row>(sql: Statement<T> | string, params?: Row): Promise<T[]>;
+  /** Gives the number of rows changed. */
+  run(sql: Statement<unknown> | string, params?: Row): Promise<number>;
+  /** In bulk. Every row has the same keys; a column that they lack gets its default. */
+  insert(table: string, rows: readonly Row[]): Promise<void>;
+  insertHits(batch: HitBatch): Promise<void>;
+}
+
+/**
+ * One connection to a store. Calls take turns, so one made during a transaction waits for it: inside `transaction`,
+ * use only the session that it passes. A failure is an `EtlError`, and a `TransientError` when a retry may succeed.
+ */
+export interface Database extends Session {
+  readonly dialect: Dialect;
+  /** Safe to print. */
+  readonly name: string;
+  /** How many hits make the best batch. */
+  readonly batchRows: number;
+  /** Commits when `work` returns and rolls back when it throws. After a `TransientError` it may have committed. */
+  transaction<T>(work: (session: Session) => Promise<T>): Promise<T>;
+  /** Streams a result of any size. */
+  select(sql: Statement<unknown> | string, params?: Row): Promise<ResultSet>;
+  /** Runs a user's statement, if it is one SELECT that can change no table and no file. */
+  userSelect(sql: string): Promise<ResultSet>;
+  /**
+   * Waits until no other process holds this name, and gives the function that releases it, which never throws.
+   * Once a held lock is lost with its connection, every transaction fails with a `TransientError` until it is released.
+   */
+  lock(name: string, signal?: AbortSignal): Promise<() => Promise<void>>;
+  textLimits(): Promise<TextLimits>;
+  /** The last migration that has run; 0 for none. On SQL Server it throws for what is in the way of the first. */
+  schemaVersion(): Promise<number>;
+  /**
+   * Runs the migrations that are due, each whole or not at all. On SQL Server, `takeOver` is the script that readies
+   * the SSIS package's table, and commits with them.
+   */
+  upgrade(takeOver?: string): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Only `create` makes a database, and `read` changes nothing. */
+export type OpenMode = 'create' | 'write' | 'read';

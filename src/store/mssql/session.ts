@@ -1,0 +1,86 @@
+import { EtlError } from '../../core/errors.js';
+import type { HitBatch, Row, Session, Value } from '../database.js';
+import type { Statement } from '../statement.js';
+import { Turns } from '../turns.js';
+import { type Column, qualified, readColumns } from './columns.js';
+import { HIT_COLUMNS, hitRows } from './hit-rows.js';
+import { insertRows } from './insert.js';
+import { type Link, spelled } from './link.js';
+
+/**
+ * The statements of one transaction. After an error the server has rolled it back, and would commit each later
+ * statement by itself, so those all fail with the first error.
+ */
+export class MssqlSession implements Session {
+  private readonly turns = new Turns();
+  private failure: unknown;
+
+  /** `tables` keeps each table's columns from one transaction to the next. */
+  constructor(
+    private readonly link: Link,
+    private readonly tables: Map<string, Map<string, Column>>,
+  ) {}
+
+  rows<T = Row>(sql: Statement<T> | string, params?: Row): Promise<T[]> {
+    return this.turn(() => this.link.rows<T>(...spelled(sql, params)));
+  }
+
+  run(sql: Statement<unknown> | string, params?: Row): Promise<number> {
+    return this.turn(() => this.link.execute(...spelled(sql, params)));
+  }
+
+  async insert(table: string, rows: readonly Row[]): Promise<void> {
+    if (rows.length === 0) return;
+    const names = Object.keys(rows[0]).filter((name) => rows.some((row) => row[name] !== undefined));
+    const values = rows.map((row) => names.map((name) => row[name] ?? null));
+    await this.write(table, names, values);
+  }
+
+  async insertHits(batch: HitBatch): Promise<void> {
+    const rows = hitRows(batch);
+    if (rows.length > 0) await this.write('UsageLog', HIT_COLUMNS, rows);
+  }
+
+  /** A part of a script, which may take as long as it needs. */
+  script(sql: string): Promise<void> {
+    return this.turn(() => this.link.batch(sql, 0));
+  }
+
+  /** Nothing can be sent after it. */
+  end(how: 'commit' | 'rollback'): Promise<void> {
+    return this.turns.take(async () => {
+      const { failure, link } = this;
+      this.failure = new Error('The transaction has ended.');
+      if (how === 'rollback') return link.batch('IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION').catch(() => link.close());
+      if (failure) throw failure;
+      return link.batch('COMMIT TRANSACTION');
+    });
+  }
+
+  private write(table: string, names: string[], rows: Value[][]): Promise<void> {
+    return this.turn(async () => {
+      const known = this.tables.get(table) ?? (await readColumns(this.link, table));
+      // A table that the login has no right to is hidden from it. Reading it makes the server say which it is.
+      if (known.size === 0) await this.link.rows(`SELECT TOP (0) * FROM ${qualified(table)}`);
+      const columns = names.map((name) => {
+        const column = known.get(name.toLowerCase());
+        if (!column) throw new EtlError(`The table ${table} in ${this.link.name} has no column ${name}.`);
+        return column;
+      });
+      this.tables.set(table, known);
+      await insertRows(this.link, table, columns, rows);
+    });
+  }
+
+  private turn<T>(task: () => Promise<T>): Promise<T> {
+    return this.turns.take(async () => {
+      if (this.failure) throw this.failure;
+      try {
+        return await task();
+      } catch (error) {
+        this.failure = error;
+        throw error;
+      }
+    });
+  }
+}

@@ -1,0 +1,39 @@
+import { join } from 'node:path';
+import { verify } from '../../src/maintain/verify/verify.js';
+import { resolveSettings } from '../../src/settings/settings.js';
+import { cli } from '../support/cli.js';
+import { tempFolder } from '../support/folders.js';
+import { fakeClock, load, onDatabase, rowCount, select } from '../support/stores.js';
+
+/** An empty database and a folder for logs, with short ways to work on them. */
+export async function farm(fresh) {
+  const db = await fresh();
+  const folder = tempFolder();
+  const logs = join(folder, 'logs');
+  return {
+    db,
+    folder,
+    logs,
+    async load(options = {}, host = {}) {
+      const result = await load({ db, sources: [logs], ...options }, host);
+      if (result.status === 'failed') throw new Error(result.said);
+      return result;
+    },
+    cli: (...args) => cli([...args, '--db', db]),
+    select: (sql, params = {}) => select(db, sql, params),
+    rows: () => rowCount(db),
+    byHand: (sql) => onDatabase(db, 'write', (database) => database.run(sql)),
+    /** What `verify` finds, as `kind count`. */
+    async findings(sources = [], options = {}) {
+      const check = (database, settings, host) => verify(database, settings, host, settings.sources);
+      const { findings } = await this.call(check, { sources, ...options });
+      return findings.map(({ kind, count }) => `${kind} ${count ?? ''}`.trim()).sort();
+    },
+    /** Calls an operation in this process, with the database, the settings and a host. */
+    async call(operation, options = {}, host = {}) {
+      const settings = await resolveSettings({ db, timezone: 'UTC', ...options }, {});
+      const quiet = { clock: fakeClock(), stderr: { terminal: false, write: () => undefined }, ...host };
+      return onDatabase(db, 'write', (database) => operation(database, settings, quiet));
+    },
+  };
+}
