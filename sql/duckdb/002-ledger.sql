@@ -70,27 +70,4 @@ CREATE TABLE internal.rejections (
 
 INSERT INTO internal.counters VALUES ('log', 0), ('rejection', 0);
 
-CREATE VIEW Hits AS
-SELECT
-  u."time" AS hit_time,
-  u.id AS site_id,
-  u.webapp AS site_url,
-  u.sitecollection AS web,
-  u.url AS document,
-  concat_ws('/', nullif(rtrim(u.webapp, '/'), ''), nullif(trim(u.sitecollection, '/'), ''), nullif(ltrim(u.url, '/'), ''))
-    AS full_url,
-  u."user" AS user_name,
-  u.referral AS referrer,
-  u.querystring AS query_string,
-  u.useragent AS user_agent,
-  u.command,
-  u.webid AS web_id,
-  u.status,
-  u.bytes,
-  l.server,
-  u.file_id,
-  u.file_offset
-FROM UsageLog AS u
-LEFT JOIN internal.logs AS l ON l.file_id = u.file_id;
-
 INSERT INTO internal.migrations VALUES (2, now());

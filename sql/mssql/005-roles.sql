@@ -27,26 +27,8 @@ GRANT INSERT, DELETE ON internal.execution_component_phases TO etl_loader;
 GRANT INSERT, DELETE ON internal.execution_data_statistics TO etl_loader;
 GO
 
--- These are named one by one, since dbo may hold tables that are not ours.
+-- The grants on views are in views/9-grants.sql.
 GRANT SELECT ON dbo.UsageLog TO etl_reader;
-GRANT SELECT ON dbo.Hits TO etl_reader;
-GRANT SELECT ON dbo.AutomatedPatterns TO etl_reader;
-GRANT SELECT ON dbo.ReportHits TO etl_reader;
-GRANT SELECT ON dbo.LoggedSites TO etl_reader;
-GRANT SELECT ON dbo.DailyUsage TO etl_reader;
-GRANT SELECT ON dbo.HourlyUsage TO etl_reader;
-GRANT SELECT ON dbo.SiteUsage TO etl_reader;
-GRANT SELECT ON dbo.WebUsage TO etl_reader;
-GRANT SELECT ON dbo.DocumentUsage TO etl_reader;
-GRANT SELECT ON dbo.UserUsage TO etl_reader;
-GRANT SELECT ON dbo.SiteUserUsage TO etl_reader;
-GRANT SELECT ON dbo.SearchUsage TO etl_reader;
-GRANT SELECT ON dbo.AgentUsage TO etl_reader;
-GRANT SELECT ON dbo.ReferrerUsage TO etl_reader;
-GRANT SELECT ON dbo.LastUse TO etl_reader;
-GRANT SELECT ON dbo.IdleContent TO etl_reader;
-GRANT SELECT ON dbo.LoggedDays TO etl_reader;
-GRANT SELECT ON internal.visits TO etl_reader;
 GO
 
 -- The catalog's views show every run to etl_logreader, and to the other two roles only their own.

@@ -3,7 +3,7 @@ import { retry } from '../core/retry.js';
 import { recorded } from '../runs/recorded.js';
 import { retryPolicyOf, type Settings } from '../settings/settings.js';
 import type { Database } from '../store/database.js';
-import { dueMigrations } from '../store/migrations.js';
+import { dueMigrations, planUpgrade, type Script } from '../store/migrations.js';
 import { planTakeOver, type TakeOver } from '../store/mssql/old-table.js';
 import { OldTableError } from '../store/mssql/schema.js';
 import { printedScript } from '../store/mssql/scripts.js';
@@ -38,18 +38,18 @@ export async function migrationScript(settings: Settings, host: Host, options: M
   });
   let state: State = { version: 0 };
   let database = '';
+  let due: Script[];
   try {
     if (db) state = await stateOf(db, options);
+    due = (await planUpgrade(settings.db, state.version, db ?? undefined)).scripts;
     if (db?.dialect === 'mssql') [{ database }] = await db.rows<{ database: string }>('SELECT DB_NAME() AS [database]');
   } finally {
     await db?.close();
   }
   const { version, takeOver } = state;
-  const due = dueMigrations(settings.db, version);
   if (due.length === 0) return `-- The schema is up to date, at version ${version}.\n`;
-  if (settings.db.dialect === 'duckdb')
-    return due.map(({ file, sql }) => `-- ${file}\nBEGIN;\n${sql}COMMIT;\n`).join('\n');
   const scripts = due.map(({ file, sql }) => `-- ${file}\n${sql}`);
+  if (settings.db.dialect === 'duckdb') return `BEGIN;\n\n${scripts.join('\n')}\nCOMMIT;\n`;
   return printedScript(database, takeOver?.plan ?? [], takeOver ? [takeOver.sql, ...scripts] : scripts);
 }
 

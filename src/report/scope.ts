@@ -2,7 +2,7 @@
 // filters are put on the hits that it reads. That way the page, the exports and the views can't disagree.
 import { addDays, type Day } from '../core/day.js';
 import type { Database, ResultSet, Row } from '../store/database.js';
-import { migrationsOf } from '../store/migrations.js';
+import { viewScriptsOf } from '../store/migrations.js';
 import type { MssqlStore } from '../store/mssql/store.js';
 import { sqlFile } from '../store/sql.js';
 
@@ -66,7 +66,7 @@ async function spellings(db: Database, typed: string): Promise<string[]> {
 
 /** The bodies of the views that add hits up. A later migration's wins. */
 function definitions(dialect: Database['dialect']): Map<string, string> {
-  const views = migrationsOf(dialect).flatMap(({ sql }) => [
+  const views = viewScriptsOf(dialect).flatMap(({ sql }) => [
     ...sql.matchAll(/^CREATE (?:OR REPLACE )?VIEW (?:dbo\.)?([\w.]+) AS\s(.*?);\r?$/gms),
   ]);
   const summing = views.filter(([, , body]) => /\b(ReportHits AS h|internal\.visits AS v)\b/.test(body));

@@ -100,7 +100,7 @@ export interface Database extends Session {
   /** The last migration that has run; 0 for none. On SQL Server it throws for what is in the way of the first. */
   schemaVersion(): Promise<number>;
   /**
-   * Runs the migrations that are due, each whole or not at all. On SQL Server, `takeOver` is the script that readies
+   * Runs the migrations that are due and creates the views again, all in one transaction. On SQL Server, `takeOver` is the script that readies
    * the SSIS package's table, and commits with them.
    */
   upgrade(takeOver?: string): Promise<void>;

@@ -5,7 +5,9 @@ import { describe, expect, it } from 'vitest';
 import { migrationsOf } from '../../src/store/migrations.js';
 import { batchesOf, printedScript, script } from '../../src/store/mssql/scripts.js';
 
-const NAMES = readdirSync(join(import.meta.dirname, '../../sql/mssql')).map((file) => file.replace(/\.sql$/, ''));
+const NAMES = readdirSync(join(import.meta.dirname, '../../sql/mssql'), { recursive: true })
+  .filter((file) => file.endsWith('.sql'))
+  .map((file) => file.replace(/\.sql$/, ''));
 
 /** The syntax errors of a script. Once it has parsed, the library builds a model, and trips over some statements. */
 function syntaxErrors(sql) {
@@ -32,7 +34,7 @@ describe('the scripts of sql/mssql', () => {
   it.each([
     ['001-usage-log', 'flags int NOT NULL,', 'flags int NOT,'],
     ['001-usage-log', 'last_id bigint NOT NULL\n)', 'last_id bigint NOT NULL\n) ENGINE=InnoDB'],
-    ['002-ledger', 'CROSS APPLY (', 'CROSS APPLY (('],
+    ['views/1-hits', 'CROSS APPLY (', 'CROSS APPLY (('],
     ['005-roles', 'ON SCHEMA::catalog TO etl_reader', 'ON SCHEMA::catalog etl_reader'],
     ['005-roles', 'CREATE ROLE etl_reader', 'CREATE ROLE etl_reader FOR'],
     ['take-over', 'ADD webid', 'ADD COLUMN webid'],
@@ -45,6 +47,22 @@ describe('the scripts of sql/mssql', () => {
     const newer =
       /\b(CREATE OR ALTER|CREATE \w+ IF NOT EXISTS|DROP \w+ IF EXISTS|AT TIME ZONE|FOR JSON|IS (NOT )?DISTINCT FROM|(STRING_(AGG|SPLIT|ESCAPE)|TRIM|CONCAT_WS|TRANSLATE|GREATEST|LEAST|DATETRUNC|DATEDIFF_BIG|OPENJSON|JSON_\w+|GENERATE_SERIES)\s*\()/i;
     for (const name of NAMES) expect(script(name).replace(/--.*/g, ''), name).not.toMatch(newer);
+  });
+
+  it('put no COLLATE on an expression that already has one, which is error 445', () => {
+    const doubled = (sql) => {
+      const open = [''];
+      const found = [];
+      for (const [token] of sql.replace(/--.*|'[^']*'/g, '').matchAll(/\)\s*COLLATE|[()]|COLLATE/g)) {
+        const inner = token.startsWith(')') ? open.pop() : '';
+        if (token === '(') open.push('');
+        else open[open.length - 1] += inner + token;
+        if (token.endsWith('COLLATE') && inner.includes('COLLATE')) found.push(inner + token);
+      }
+      return found;
+    };
+    expect(doubled('SELECT LOWER(RTRIM(x COLLATE a)) COLLATE b')).toHaveLength(1);
+    for (const name of NAMES) expect(doubled(script(name)), name).toEqual([]);
   });
 
   it('are numbered without a gap, and each notes that it has run', () => {

@@ -1,7 +1,7 @@
 import type { DuckDBConnection, DuckDBResult } from '@duckdb/node-api';
 import { describeError, EtlError, UsageError } from '../../core/errors.js';
 import type { Cell, Database, HitBatch, ResultSet, Row, Session, TextLimits } from '../database.js';
-import { dueMigrations } from '../migrations.js';
+import { planUpgrade } from '../migrations.js';
 import type { Statement } from '../statement.js';
 import { Turns } from '../turns.js';
 import { duckdb } from './driver.js';
@@ -110,10 +110,10 @@ export class DuckDbStore implements Database {
   }
 
   async upgrade(): Promise<void> {
-    const due = dueMigrations(this, await this.schemaVersion());
+    const { scripts } = await planUpgrade(this, await this.schemaVersion(), this);
     await this.transaction(async () => {
       try {
-        for (const { sql } of due) await this.connection.run(sql);
+        for (const { sql } of scripts) await this.connection.run(sql);
       } catch (error) {
         const taken = /with name (\S+) already exists/.exec(describeError(error))?.[1];
         if (!taken) throw error;

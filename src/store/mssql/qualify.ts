@@ -1,4 +1,4 @@
-import { migrationsOf } from '../migrations.js';
+import { migrationsOf, viewScriptsOf } from '../migrations.js';
 
 let ours: Set<string> | undefined;
 
@@ -7,7 +7,11 @@ let ours: Set<string> | undefined;
  * it is added here, or a table of the same name in that schema would be read, or pruned, in place of ours.
  */
 export function inDbo(sql: string): string {
-  ours ??= new Set(migrationsOf('mssql').flatMap((script) => script.sql.match(/(?<=\bdbo\.)\w+/g) ?? []));
+  ours ??= new Set(
+    [...migrationsOf('mssql'), ...viewScriptsOf('mssql')].flatMap(
+      (script) => script.sql.match(/(?<=\bdbo\.)\w+/g) ?? [],
+    ),
+  );
   return sql.replace(/--[^\n]*|'[^']*'|\b((?:FROM|JOIN|INTO|UPDATE)\s+)(\w+)\b(?!\.)/g, (whole, keyword, name) => {
     const isTable = ours?.has(name) && !new RegExp(`(WITH|,)\\s*${name}\\s+AS\\s*\\(`).test(sql);
     return isTable ? `${keyword}dbo.${name}` : whole;

@@ -1,7 +1,7 @@
 // What a database has, before any script is run on it.
 import { EtlError, TransientError } from '../../core/errors.js';
 import type { Session } from '../database.js';
-import type { Migration } from '../migrations.js';
+import type { Script, Upgrade } from '../migrations.js';
 import { complaintOf } from './errors.js';
 import { script } from './scripts.js';
 
@@ -42,9 +42,9 @@ export async function checkNoOldTable(db: Session, name: string): Promise<void> 
 }
 
 /** The objects, schemas and roles that these scripts create without first looking whether they exist. */
-function namesOf(due: Migration[]): Set<string> {
+function namesOf(scripts: Script[]): Set<string> {
   const names = new Set<string>();
-  for (const { sql } of due) {
+  for (const { sql } of scripts) {
     const text = sql.replace(/--.*|[[\]"]/g, '').toLowerCase();
     for (const [, kind, name] of text.matchAll(/\bcreate\s+(table|view|function|procedure|schema|role)\s+([\w.]+)/g)) {
       if (kind === 'schema' || kind === 'role') names.add(`${kind} ${name}`);
@@ -55,9 +55,10 @@ function namesOf(due: Migration[]): Set<string> {
 }
 
 /** Throws where a script would meet something that has one of our names and is not ours. */
-export async function checkNamesFree(db: Session, database: string, due: Migration[]): Promise<void> {
-  const ours = namesOf(due);
-  const first = due[0]?.version === 1;
+export async function checkNamesFree(db: Session, database: string, upgrade: Upgrade): Promise<void> {
+  const ours = namesOf(upgrade.scripts);
+  for (const view of upgrade.droppedViews) ours.delete(view.toLowerCase());
+  const first = upgrade.fromVersion === 0;
   const taken = (await db.rows<{ name: string; type: string }>(script('names')))
     .filter(({ name, type }) => {
       const key = name.toLowerCase();

@@ -1,7 +1,7 @@
 import { systemClock } from '../../core/clock.js';
 import { EtlError, TransientError } from '../../core/errors.js';
 import type { Database, HitBatch, ResultSet, Row, TextLimits } from '../database.js';
-import { dueMigrations } from '../migrations.js';
+import { planUpgrade } from '../migrations.js';
 import type { Statement } from '../statement.js';
 import { Turns } from '../turns.js';
 import type { Column } from './columns.js';
@@ -119,7 +119,7 @@ export class MssqlStore implements Database {
     const version = await readVersion(this);
     if (version > 0) return version;
     try {
-      await checkNamesFree(this, this.name, dueMigrations(this, 0));
+      await checkNamesFree(this, this.name, await planUpgrade(this, 0));
       await checkNoOldTable(this, this.name);
       return 0;
     } catch (error) {
@@ -134,11 +134,11 @@ export class MssqlStore implements Database {
     const release = await this.lock(SCHEMA_LOCK);
     try {
       const version = await readVersion(this);
-      const due = dueMigrations(this, version);
-      if (due.length === 0) return;
-      await checkNamesFree(this, this.name, due);
+      const upgrade = await planUpgrade(this, version, this);
+      if (upgrade.scripts.length === 0) return;
+      await checkNamesFree(this, this.name, upgrade);
       if (version === 0 && !takeOver) await checkNoOldTable(this, this.name);
-      const scripts = [...(version === 0 && takeOver ? [takeOver] : []), ...due.map(({ sql }) => sql)];
+      const scripts = [...(version === 0 && takeOver ? [takeOver] : []), ...upgrade.scripts.map(({ sql }) => sql)];
       await this.transaction(async (session) => {
         for (const batch of scripts.flatMap(batchesOf)) await session.script(batch);
       });
