@@ -1,4 +1,4 @@
-// What src/db/database.ts promises, on each store.
+// What src/store/database.ts promises, on each store.
 import { expect, it } from 'vitest';
 import { EtlError, TransientError, UsageError } from '../src/core/errors.js';
 import { formatRows } from '../src/output/formats.js';
@@ -124,6 +124,20 @@ describeStores('a store', (fresh, dialect) => {
 
       await expect(db.select('SELECT nothing FROM things')).rejects.toThrow(EtlError);
       expect((await db.select('SELECT n, day FROM things WHERE n < 0')).columns).toEqual(['n', 'day']);
+    }));
+
+  it("passes on what a transaction's own code throws, and does not call it the database's error", () =>
+    withThings(async (db) => {
+      for (const bug of [new TypeError('x is not a function'), new Error('No space left for a thought')]) {
+        const work = async (session) => {
+          await session.insert('things', numbers(2));
+          throw bug;
+        };
+        await expect(db.transaction(work)).rejects.toBe(bug);
+      }
+      await expect(db.transaction((session) => session.insertHits({ rows: [] }))).rejects.toThrow(TypeError);
+      await expect(db.transaction((session) => session.run('SELECT nothing FROM things'))).rejects.toThrow('says:');
+      expect(await counted(db)).toBe(0);
     }));
 
   it('is usable after a loop over pages is left', () =>

@@ -22,6 +22,11 @@ export class TransientError extends EtlError {
   override name = 'TransientError';
 }
 
+/** Whether JavaScript itself raised this error, as it does for a mistake in the program. A database never does. */
+export function isBug(error: unknown): error is Error {
+  return [TypeError, RangeError, ReferenceError, SyntaxError].some((kind) => error instanceof kind);
+}
+
 /** The reader closed the pipe, as `head` does. */
 export class OutputClosed extends Error {}
 

@@ -76,6 +76,7 @@ export async function runLoad(settings: Settings, host: LoadHost): Promise<LoadR
   const outcome = (final: Result): string =>
     settings.dryRun ? `Dry run ${STATUS[final]}: ${hits} to load.` : `Load ${STATUS[final]}: ${hits} inserted.`;
   const final = await run.end(result, outcome);
+  failure ??= run.checkpointFailure;
   const loaded = tally.result(run.id || null, STATUS[final], failure);
   try {
     if (!db || !settings.retain || failure || host.signal?.aborted) return loaded;

@@ -31,19 +31,32 @@ export async function recorded(
   const stderr = settings.verbose ? host.stderr : { ...host.stderr, write: () => undefined };
   const run = await Run.begin(kind, settings, { ...host, stderr });
   try {
-    await run.record(db);
-    const outcome = await work(run);
+    const outcome = await recordAndWork(kind, db, run, work);
     const result = await run.end(host.signal?.aborted ? 'canceled' : 'success', outcome);
+    if (run.checkpointFailure) throw run.checkpointFailure;
     if (result === 'completed' && run.logFailures.length > 0) (host.onLogFailure ?? exitWithThree)();
     return outcome;
-  } catch (error) {
-    run.root.emit('OnError', describeError(error));
-    await run.end('failure', `The ${kind} failed.`);
-    throw error;
   } finally {
     const aloud = new Step('Package', '\\Package', [consoleSink({ ...settings, ...host.stderr })], host.clock);
     for (const message of settings.verbose ? [] : run.logFailures) {
       if (host.suppressor?.note(logWarning(message)) !== false) aloud.emit('OnError', message);
     }
+  }
+}
+
+/** If either fails, the run is ended as a failure. */
+async function recordAndWork(
+  kind: OperationKind,
+  db: Database,
+  run: Run,
+  work: (run: Run) => Promise<string>,
+): Promise<string> {
+  try {
+    await run.record(db);
+    return await work(run);
+  } catch (error) {
+    run.root.emit('OnError', describeError(error));
+    await run.end('failure', `The ${kind} failed.`);
+    throw error;
   }
 }

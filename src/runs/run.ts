@@ -49,6 +49,8 @@ export class Run {
   readonly logFailures: string[] = [];
   /** Set by work that leaves something undone, so that its success is recorded as `completed`. */
   unfinished = false;
+  /** Set by `end` when the database's checkpoint failed, which makes the run a failure. */
+  checkpointFailure: Error | undefined;
   /** Why providers were left out at the start. `record` tells of them. */
   private leftOut: string[] = [];
   private readonly identity: Identity;
@@ -149,11 +151,16 @@ export class Run {
     await this.flushing;
   }
 
-  /** Gives the final result, which is `completed` in place of `success` when a log failed or work is left. Never throws. */
+  /**
+   * Records the end of the run, and returns its final result. `success` becomes `completed` when a log failed or work is
+   * left, and any result becomes `failure` when the database's checkpoint fails. Never throws.
+   */
   async end(result: Result, outcome: string | ((final: Result) => string)): Promise<Result> {
     const { db, root, providers } = this;
-    const final = (): Result =>
-      result === 'success' && (this.unfinished || this.logFailures.length > 0) ? 'completed' : result;
+    const final = (): Result => {
+      if (this.checkpointFailure) return 'failure';
+      return result === 'success' && (this.unfinished || this.logFailures.length > 0) ? 'completed' : result;
+    };
     const text = (): string => (typeof outcome === 'string' ? outcome : outcome(final()));
     const said = (): string =>
       final() === 'completed' && this.logFailures.length > 0 ? `${text()} Its log is incomplete.` : text();
@@ -162,6 +169,7 @@ export class Run {
 
     await this.flushing;
     if (db && this.kind === 'load' && (result === 'success' || result === 'completed')) await this.purge(db);
+    if (db && this.kind !== 'validate' && result !== 'failure') await this.checkpoint(db);
     if (AUDITED.includes(this.kind) && redact(text()) !== this.recorder.lastMessage) root.emit('OnInformation', text());
     await providers?.drain();
     root.end(final());
@@ -255,6 +263,16 @@ export class Run {
       );
     } catch (error) {
       this.root.emit('OnWarning', `Old messages are left for the next run. ${describeError(error)}`);
+    }
+  }
+
+  /** Unreported, a checkpoint that keeps failing would let the write-ahead log grow until no run can commit. */
+  private async checkpoint(db: Database): Promise<void> {
+    try {
+      await db.checkpoint();
+    } catch (error) {
+      this.checkpointFailure = error as Error;
+      this.root.emit('OnError', describeError(error));
     }
   }
 

@@ -87,6 +87,11 @@ export interface Database extends Session {
   readonly batchRows: number;
   /** Commits when `work` returns and rolls back when it throws. After a `TransientError` it may have committed. */
   transaction<T>(work: (session: Session) => Promise<T>): Promise<T>;
+  /**
+   * Moves what is committed from DuckDB's write-ahead log into its file, and throws if that fails. `close` does the same,
+   * but DuckDB reports no failure there. SQL Server needs none.
+   */
+  checkpoint(): Promise<void>;
   /** Streams a result of any size. */
   select(sql: Statement<unknown> | string, params?: Row): Promise<ResultSet>;
   /** Runs a user's statement, if it is one SELECT that can change no table and no file. */

@@ -1,8 +1,8 @@
-import { describeError, EtlError, TransientError } from '../../core/errors.js';
+import { describeError, EtlError, isBug, TransientError } from '../../core/errors.js';
 
-/** DuckDB's error as one that says what to do. */
-export function explain(error: unknown, name: string): EtlError {
-  if (error instanceof EtlError) return error;
+/** Turns DuckDB's error into one that says what to do. Our own errors and bugs are returned as they are. */
+export function explain(error: unknown, name: string): Error {
+  if (error instanceof EtlError || isBug(error)) return error;
   const text = describeError(error);
   const options = { cause: error };
   if (/Could not set lock|being used by another process|already open in/i.test(text)) {
@@ -25,5 +25,13 @@ export function explain(error: unknown, name: string): EtlError {
   if (/^IO Error.*Permission denied|^permission denied/i.test(text)) {
     return new EtlError(`The database ${name} can't be opened: permission denied on it or its folder.`, options);
   }
-  return new EtlError(`The database ${name} says: ${text.split('\n\n')[0].replaceAll('\n', ' ')}`, options);
+  const said = text.split('\n\n')[0].replaceAll('\n', ' ');
+  if (/checkpoint(ing)? failed|failed to create checkpoint/i.test(said)) {
+    return new EtlError(
+      `The checkpoint of ${name} failed. What was committed is safe in ${name}.wal: keep that file beside the database, ` +
+        `remove the cause and run again. The cause: ${said.replace(/.*Original error: /, '')}`,
+      options,
+    );
+  }
+  return new EtlError(`The database ${name} says: ${said}`, options);
 }

@@ -1,55 +1,78 @@
+// How much memory DuckDB takes.
+//
+// A writer works under DuckDB's own `memory_limit`, which is most of the machine's memory. A lower one would fail sound
+// work: an index, or 2,048 values of a column, must fit in memory at once. The size of a batch bounds what a load needs.
+// Two other things would grow with the database, and `WriterMemory` deals with both: the block cache, and merging row groups.
 import { totalmem } from 'node:os';
 import type { DuckDBConnection } from '@duckdb/node-api';
-import { TEXT_COLUMNS } from '../../formats/wss/hit.js';
-import type { HitBatch, Row, Session } from '../database.js';
-import { sqlFile } from '../sql.js';
+import type { OpenMode } from '../database.js';
 
-/** A writer's memory is what a batch needs. A reader's leaves room to group millions of rows, and spills past it. */
-export const WRITER_MEMORY_MB = 128;
-export const READER_MEMORY_MB: number = Math.round(Math.min(4096, totalmem() / 4 / 2 ** 20));
+/** Leaves room to group millions of rows. A query that needs more spills to a temporary folder. */
+const READER_MEMORY_MB = Math.round(Math.min(4096, totalmem() / 4 / 2 ** 20));
 
-const VECTOR_ROWS = 2048;
-/** A vector of values up to this size fits in a writer's memory. */
-const SMALL_BYTES = 16 * 1024;
-const STEP_MB = 32;
+export function memorySettings(mode: OpenMode): Record<string, string> {
+  if (mode === 'read') return { memory_limit: `${READER_MEMORY_MB}MiB` };
+  return {
+    // Compress and write each row group as soon as it is full. By default a thread collects five first.
+    write_buffer_row_group_count: '1',
+    // Row groups are merged only by `mergeRowGroups`.
+    max_vacuum_tasks: '0',
+  };
+}
 
-/**
- * A checkpoint holds a whole vector of a column at once, and fails if that does not fit. A span can be a MiB and a hit half
- * that, so a writer's limit rises with the large ones that the database has. They are rare, and usually there are none.
- */
-export class Headroom {
-  private bytes = 0;
-  private granted = 0;
+const MERGE_MEMORY_MB = 128;
+const MOST_CACHED_BYTES = 8 * 2 ** 20;
+/** What is left of the cache. It is also the room for the statement that lifts the limit again. */
+const KEPT_BYTES = 4 * 2 ** 20;
+/** DuckDB reads little in this time, and asking after each of many quick calls would slow them. */
+const CHECK_EVERY_MS = 50;
 
-  constructor(private readonly connection: DuckDBConnection) {}
+/** The two tags are those of blocks that are copies of the file's, which DuckDB can read again. */
+const MEMORY_IN_USE = `
+  SELECT sum(memory_usage_bytes), sum(memory_usage_bytes) FILTER (tag IN ('BASE_TABLE', 'OVERFLOW_STRINGS'))
+  FROM duckdb_memory()`;
 
-  async measure(session: Session): Promise<void> {
-    const sql = sqlFile('duckdb', 'large-values');
-    this.bytes = (await session.rows<{ bytes: number }>(sql, { least: SMALL_BYTES }))[0].bytes;
-    await this.grant();
-  }
+export class WriterMemory {
+  private checkedAt = performance.now();
 
-  async add(rows: readonly Row[]): Promise<void> {
-    for (const { raw_bytes: raw } of rows) {
-      if (Buffer.isBuffer(raw) && raw.length > SMALL_BYTES) this.bytes += raw.length;
+  /** `reattach` closes the file and opens it again, which is how DuckDB recovers from a failed checkpoint. */
+  constructor(
+    private readonly connection: DuckDBConnection,
+    private readonly reattach: () => Promise<void>,
+  ) {}
+
+  /**
+   * DuckDB caches each block that it reads or writes, until it reaches `memory_limit`. The only way to drop that cache is
+   * to lower the limit, so it is lowered and at once lifted again. Call this outside a transaction, with no result open.
+   */
+  async trimCache(): Promise<void> {
+    if (performance.now() - this.checkedAt < CHECK_EVERY_MS) return;
+    const { connection } = this;
+    const [total, cached] = (await connection.runAndReadAll(MEMORY_IN_USE)).getRows()[0].map(Number);
+    if (cached > MOST_CACHED_BYTES) {
+      // If DuckDB can't get down to this limit, it refuses the statement and keeps the one that it had.
+      await connection.run(`SET memory_limit = '${total - cached + KEPT_BYTES}B'`).catch(() => undefined);
+      await connection.run('RESET memory_limit');
     }
-    await this.grant();
+    this.checkedAt = performance.now();
   }
 
-  async addHits({ parts, rows }: HitBatch): Promise<void> {
-    const count = (bytes: number): void => {
-      if (bytes > SMALL_BYTES) this.bytes += bytes;
-    };
-    for (const { chunk, indexes } of parts)
-      for (let at = 0; at < indexes.length; at++) count(chunk.lengths[indexes[at]]);
-    for (const row of rows) count(TEXT_COLUMNS.reduce((sum, column) => sum + Buffer.byteLength(row[column]), 0));
-    await this.grant();
-  }
-
-  private async grant(): Promise<void> {
-    const wanted = Math.floor(Math.min(VECTOR_ROWS, this.bytes / 2 ** 20) / STEP_MB) * STEP_MB;
-    if (wanted <= this.granted) return;
-    this.granted = wanted;
-    await this.connection.run(`SET memory_limit = '${WRITER_MEMORY_MB + 2 * wanted}MiB'`);
+  /**
+   * Each run leaves a small row group in each table, and deletions leave gaps. This checkpoint merges them. DuckDB builds
+   * a merged row group in memory, which for the ledger is 32 bytes for each hit in the database, unless a limit makes it
+   * spill. Call this last, after an ordinary checkpoint: the run's work is then in the file, whatever happens here.
+   */
+  async mergeRowGroups(): Promise<void> {
+    const { connection } = this;
+    // After a failed checkpoint, a connection that is using that database could run nothing, not even USE.
+    await connection.run('USE memory; RESET max_vacuum_tasks');
+    try {
+      await connection.run(`SET memory_limit = '${MERGE_MEMORY_MB}MiB'; CHECKPOINT store`);
+    } catch {
+      // Very long values or a large index need more.
+      await connection.run('RESET memory_limit');
+      await this.reattach();
+      await connection.run('CHECKPOINT');
+    }
   }
 }

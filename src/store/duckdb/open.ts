@@ -10,7 +10,7 @@ import type { Database, OpenMode } from '../database.js';
 import { dueMigrations } from '../migrations.js';
 import { duckdb, sqlText } from './driver.js';
 import { explain } from './errors.js';
-import { READER_MEMORY_MB, WRITER_MEMORY_MB } from './memory.js';
+import { memorySettings, WriterMemory } from './memory.js';
 import { DuckDbStore } from './store.js';
 
 /** The oldest DuckDB that can open our files. Older formats lack the string compression that makes loads fast. */
@@ -43,15 +43,20 @@ export async function openDuckDb(path: string, mode: OpenMode): Promise<Database
     openPaths.add(real);
     undo.unshift(() => openPaths.delete(real));
 
-    const store = new DuckDbStore(connection, path, release);
+    const reattach = async (): Promise<void> => {
+      await detach(connection);
+      await attach(connection, real, 'READ_WRITE');
+    };
+    const memory = mode === 'read' ? undefined : new WriterMemory(connection, reattach);
+    const store = new DuckDbStore(connection, path, release, memory);
     if (mode !== 'read' && existsSync(`${real}.wal`)) {
       // Opening for writing would fold that log into the file, which must not happen to a newer program's.
       await attach(connection, real, 'READ_ONLY');
       dueMigrations(store, await store.schemaVersion());
-      await connection.run('USE memory; DETACH store');
+      await detach(connection);
     }
     await attach(connection, real, mode === 'read' ? 'READ_ONLY' : 'READ_WRITE');
-    if (mode !== 'read') await Promise.all([removeUnfinished(path), store.prepareToWrite()]);
+    if (mode !== 'read') await removeUnfinished(path);
     return store;
   } catch (error) {
     await release();
@@ -74,7 +79,7 @@ async function startEngine(mode: OpenMode, spill: string, undo: (() => unknown)[
   const instance = await duckdb.DuckDBInstance.create(':memory:', {
     autoinstall_known_extensions: 'false',
     autoload_known_extensions: 'false',
-    memory_limit: `${mode === 'read' ? READER_MEMORY_MB : WRITER_MEMORY_MB}MiB`,
+    ...memorySettings(mode),
     threads: String(Math.min(availableParallelism(), mode === 'read' ? 64 : MOST_WRITER_THREADS)),
     temp_directory: spill,
     // An insert that must keep its order has one thread.
@@ -91,6 +96,10 @@ async function attach(connection: DuckDBConnection, path: string, option: string
   await connection.run(`ATTACH ${sqlText(path)} AS store (TYPE duckdb, ${option}); USE store`);
 }
 
+async function detach(connection: DuckDBConnection): Promise<void> {
+  await connection.run('USE memory; DETACH store');
+}
+
 const UNFINISHED = /^\.[0-9a-f]{12}\.new$/;
 
 /** The file gets its name only when it is whole, so a kill or a full disk never leaves one that can't be opened. */
@@ -99,7 +108,7 @@ async function createFile(connection: DuckDBConnection, path: string): Promise<v
   const unfinished = `${path}.${randomBytes(6).toString('hex')}.new`;
   try {
     await attach(connection, unfinished, `STORAGE_VERSION '${STORAGE_VERSION}'`);
-    await connection.run('USE memory; DETACH store');
+    await detach(connection);
     if (existsSync(`${path}.wal`) && !existsSync(path)) {
       throw new EtlError(`${path} is missing but ${path}.wal is there. Restore the database, or remove that file.`);
     }

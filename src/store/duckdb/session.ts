@@ -1,9 +1,9 @@
 import type { DuckDBConnection, DuckDBValue } from '@duckdb/node-api';
 import type { HitBatch, Row, Session } from '../database.js';
 import type { Statement } from '../statement.js';
+import { RowAppender } from './appender.js';
 import { HitScan } from './hit-scan.js';
-import { Headroom } from './memory.js';
-import { append, rowsOf, toParameter } from './values.js';
+import { rowsOf, toParameter } from './values.js';
 
 /** The statement in DuckDB's spelling, and the parameters that it uses. */
 export function bind(
@@ -24,15 +24,13 @@ export function bind(
   return [text, Object.keys(values).length > 0 ? values : undefined];
 }
 
-/** Statements on a connection whose turn it is. */
+/** Runs statements on the connection. The store lets one caller use it at a time, and explains the driver's errors. */
 export class DuckDbSession implements Session {
-  private readonly columns = new Map<string, string[]>();
+  private readonly appender: RowAppender;
   private hits: HitScan | undefined;
 
-  readonly headroom: Headroom;
-
   constructor(private readonly connection: DuckDBConnection) {
-    this.headroom = new Headroom(connection);
+    this.appender = new RowAppender(connection);
   }
 
   async rows<T = Row>(sql: Statement<T> | string, params?: Row): Promise<T[]> {
@@ -53,28 +51,11 @@ export class DuckDbSession implements Session {
     return (await this.connection.run(...bind(sql, params))).rowsChanged;
   }
 
-  async insert(table: string, rows: readonly Row[]): Promise<void> {
-    if (rows.length === 0) return;
-    await this.headroom.add(rows);
-    const columns = this.columns.get(table) ?? (await this.connection.run(`FROM ${table} LIMIT 0`)).columnNames();
-    this.columns.set(table, columns);
-    const [name, schema] = table.split('.').reverse();
-    const appender = await this.connection.createAppender(name, schema);
-    try {
-      for (const row of rows) {
-        for (const column of columns) append(appender, row[column]);
-        appender.endRow();
-      }
-      appender.flushSync();
-    } finally {
-      // Closing would write whatever a failure left in the appender.
-      appender.clear();
-      appender.closeSync();
-    }
+  insert(table: string, rows: readonly Row[]): Promise<void> {
+    return this.appender.insert(table, rows);
   }
 
   async insertHits({ executionId, parts, rows }: HitBatch): Promise<void> {
-    await this.headroom.addHits({ executionId, parts, rows });
     if (parts.length > 0) {
       this.hits ??= new HitScan(this.connection);
       await this.hits.insert(parts, executionId);

@@ -1,12 +1,13 @@
 import type { DuckDBConnection, DuckDBResult } from '@duckdb/node-api';
+import pLimit from 'p-limit';
 import { describeError, EtlError, UsageError } from '../../core/errors.js';
 import type { Cell, Database, HitBatch, ResultSet, Row, Session, TextLimits } from '../database.js';
 import { planUpgrade } from '../migrations.js';
 import type { Statement } from '../statement.js';
-import { Turns } from '../turns.js';
 import { duckdb } from './driver.js';
 import { explain } from './errors.js';
 import { ROW_GROUP } from './hit-scan.js';
+import type { WriterMemory } from './memory.js';
 import { bind, DuckDbSession } from './session.js';
 import { rowsOf } from './values.js';
 
@@ -14,29 +15,27 @@ export class DuckDbStore implements Database {
   readonly dialect = 'duckdb';
   /** A row group for each of two threads. Whole ones go straight to the file; any other size is written twice or more. */
   readonly batchRows = 2 * ROW_GROUP;
-  private readonly turns = new Turns();
+  private readonly oneAtATime = pLimit(1);
   private readonly session: DuckDbSession;
-  private confined = false;
+  private checkpointed = false;
+  private externalAccessDisabled = false;
 
   constructor(
     private readonly connection: DuckDBConnection,
     readonly name: string,
     private readonly release: () => Promise<void>,
+    /** Only a writer has one. A reader's memory is bounded by its limit. */
+    private readonly memory?: WriterMemory,
   ) {
     this.session = new DuckDbSession(connection);
   }
 
-  async prepareToWrite(): Promise<void> {
-    // A database with no ledger yet, or one that will be refused, has nothing to measure.
-    await this.turn(() => this.session.headroom.measure(this.session)).catch(() => undefined);
-  }
-
   rows<T = Row>(sql: Statement<T> | string, params?: Row): Promise<T[]> {
-    return this.turn(() => this.session.rows<T>(sql, params));
+    return this.statement(() => this.session.rows<T>(sql, params));
   }
 
   run(sql: Statement<unknown> | string, params?: Row): Promise<number> {
-    return this.turn(() => this.session.run(sql, params));
+    return this.statement(() => this.session.run(sql, params));
   }
 
   insert(table: string, rows: readonly Row[]): Promise<void> {
@@ -48,30 +47,45 @@ export class DuckDbStore implements Database {
   }
 
   transaction<T>(work: (session: Session) => Promise<T>): Promise<T> {
-    return this.turn(async () => {
-      await this.connection.run('BEGIN');
+    const { connection, session } = this;
+    // Only calls into DuckDB are explained as the database's errors. What `work` itself throws is passed on as it is.
+    const explaining: Session = {
+      rows: (...args) => this.explained(session.rows(...args)),
+      run: (...args) => this.explained(session.run(...args)),
+      insert: (...args) => this.explained(session.insert(...args)),
+      insertHits: (...args) => this.explained(session.insertHits(...args)),
+    };
+    return this.oneAtATime(async () => {
+      await this.explained(this.begin());
       try {
-        const result = await work(this.session);
-        await this.connection.run('COMMIT');
+        const result = await work(explaining);
+        await this.explained(connection.run('COMMIT'));
         return result;
       } catch (error) {
         // A failed commit has rolled back by itself.
-        await this.connection.run('ROLLBACK').catch(() => undefined);
+        await connection.run('ROLLBACK').catch(() => undefined);
         throw error;
       }
     });
   }
 
+  checkpoint(): Promise<void> {
+    return this.call(async () => {
+      await this.connection.run('CHECKPOINT');
+      this.checkpointed = true;
+    });
+  }
+
   select(sql: Statement<unknown> | string, params?: Row): Promise<ResultSet> {
-    return this.turn(async () => this.resultSet(await this.connection.stream(...bind(sql, params))));
+    return this.statement(async () => this.resultSet(await this.connection.stream(...bind(sql, params))));
   }
 
   userSelect(sql: string): Promise<ResultSet> {
-    return this.turn(async () => {
+    return this.call(async () => {
       // Even a read-only connection could otherwise read any file, or COPY over one.
-      if (!this.confined)
+      if (!this.externalAccessDisabled)
         await this.connection.run('SET enable_external_access = false; SET lock_configuration = true');
-      this.confined = true;
+      this.externalAccessDisabled = true;
       const refusal = new UsageError('query runs one SELECT, and nothing that changes a table or a file.');
       if (/^(\s|;|--[^\n]*)*$/.test(sql)) throw refusal;
       try {
@@ -96,7 +110,7 @@ export class DuckDbStore implements Database {
   }
 
   async schemaVersion(): Promise<number> {
-    return this.turn(async () => {
+    return this.call(async () => {
       try {
         const [row] = await this.session.rows<{ version: number }>(
           'SELECT coalesce(max(version), 0) AS version FROM internal.migrations',
@@ -116,25 +130,48 @@ export class DuckDbStore implements Database {
         for (const { sql } of scripts) await this.connection.run(sql);
       } catch (error) {
         const taken = /with name (\S+) already exists/.exec(describeError(error))?.[1];
-        if (!taken) throw error;
+        if (!taken) throw explain(error, this.name);
         throw new EtlError(`${this.name} has its own ${taken}, and was left as it is. Name another file with --db.`);
       }
     });
   }
 
   close(): Promise<void> {
-    return this.turn(this.release);
+    return this.call(async () => {
+      // Merging only saves space and time. If it fails, the next run's checkpoint reports what is wrong.
+      if (this.checkpointed) await this.memory?.mergeRowGroups().catch(() => undefined);
+      this.checkpointed = false;
+      await this.release();
+    });
   }
 
-  private turn<T>(task: () => Promise<T>): Promise<T> {
-    return this.turns.take(task).catch((error: unknown) => {
+  private async begin(): Promise<void> {
+    await this.memory?.trimCache();
+    await this.connection.run('BEGIN');
+  }
+
+  /** Runs a statement outside any transaction. */
+  private statement<T>(task: () => Promise<T>): Promise<T> {
+    return this.call(async () => {
+      await this.memory?.trimCache();
+      return task();
+    });
+  }
+
+  /** Runs a call into DuckDB once the calls before it have ended. */
+  private call<T>(task: () => Promise<T>): Promise<T> {
+    return this.explained(this.oneAtATime(task));
+  }
+
+  private explained<T>(driverCall: Promise<T>): Promise<T> {
+    return driverCall.catch((error: unknown) => {
       throw explain(error, this.name);
     });
   }
 
   private resultSet(result: DuckDBResult): ResultSet {
     const next = (): Promise<Cell[][]> =>
-      this.turn(async () => {
+      this.call(async () => {
         const chunk = await result.fetchChunk();
         return chunk ? rowsOf(chunk) : [];
       });

@@ -44,12 +44,11 @@ export function toParameter(value: Value): DuckDBValue {
 }
 
 /** The appender casts to the column's type. */
-export function append(appender: DuckDBAppender, value: Value | undefined): void {
+export function append(appender: DuckDBAppender, value: Value): void {
   if (typeof value === 'string') appender.appendVarchar(value);
   else if (typeof value === 'number') appender.appendDouble(value);
   else if (typeof value === 'boolean') appender.appendBoolean(value);
   else if (value === null) appender.appendNull();
-  else if (value === undefined) appender.appendDefault();
   else if (value instanceof Date) appender.appendTimestampTZ(duckdb.timestampTZValue(BigInt(value.getTime()) * 1000n));
   else appender.appendBlob(value);
 }

@@ -1,6 +1,6 @@
 import type { EventEmitter } from 'node:events';
 import type { ConnectionPool, Request, Table } from 'mssql';
-import { EtlError } from '../../core/errors.js';
+import { EtlError, isBug } from '../../core/errors.js';
 import type { Row } from '../database.js';
 import type { Statement } from '../statement.js';
 import { type Connection, connectionName } from './connection-string.js';
@@ -140,7 +140,8 @@ export class Link {
   }
 
   /** The error to throw for one of the driver's. A connection that it has broken is closed. */
-  async failure(error: unknown): Promise<EtlError> {
+  async failure(error: unknown): Promise<Error> {
+    if (isBug(error)) return error;
     const lost = !this.alive || breaksConnection(error);
     if (lost) await this.close();
     return explain(error, this.name, lost);

@@ -1,7 +1,7 @@
+import pLimit from 'p-limit';
 import { EtlError } from '../../core/errors.js';
 import type { HitBatch, Row, Session, Value } from '../database.js';
 import type { Statement } from '../statement.js';
-import { Turns } from '../turns.js';
 import { type Column, qualified, readColumns } from './columns.js';
 import { HIT_COLUMNS, hitRows } from './hit-rows.js';
 import { insertRows } from './insert.js';
@@ -12,7 +12,7 @@ import { type Link, spelled } from './link.js';
  * statement by itself, so those all fail with the first error.
  */
 export class MssqlSession implements Session {
-  private readonly turns = new Turns();
+  private readonly oneAtATime = pLimit(1);
   private failure: unknown;
 
   /** `tables` keeps each table's columns from one transaction to the next. */
@@ -22,11 +22,11 @@ export class MssqlSession implements Session {
   ) {}
 
   rows<T = Row>(sql: Statement<T> | string, params?: Row): Promise<T[]> {
-    return this.turn(() => this.link.rows<T>(...spelled(sql, params)));
+    return this.call(() => this.link.rows<T>(...spelled(sql, params)));
   }
 
   run(sql: Statement<unknown> | string, params?: Row): Promise<number> {
-    return this.turn(() => this.link.execute(...spelled(sql, params)));
+    return this.call(() => this.link.execute(...spelled(sql, params)));
   }
 
   async insert(table: string, rows: readonly Row[]): Promise<void> {
@@ -43,12 +43,12 @@ export class MssqlSession implements Session {
 
   /** A part of a script, which may take as long as it needs. */
   script(sql: string): Promise<void> {
-    return this.turn(() => this.link.batch(sql, 0));
+    return this.call(() => this.link.batch(sql, 0));
   }
 
   /** Nothing can be sent after it. */
   end(how: 'commit' | 'rollback'): Promise<void> {
-    return this.turns.take(async () => {
+    return this.oneAtATime(async () => {
       const { failure, link } = this;
       this.failure = new Error('The transaction has ended.');
       if (how === 'rollback') return link.batch('IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION').catch(() => link.close());
@@ -58,7 +58,7 @@ export class MssqlSession implements Session {
   }
 
   private write(table: string, names: string[], rows: Value[][]): Promise<void> {
-    return this.turn(async () => {
+    return this.call(async () => {
       const known = this.tables.get(table) ?? (await readColumns(this.link, table));
       // A table that the login has no right to is hidden from it. Reading it makes the server say which it is.
       if (known.size === 0) await this.link.rows(`SELECT TOP (0) * FROM ${qualified(table)}`);
@@ -72,8 +72,8 @@ export class MssqlSession implements Session {
     });
   }
 
-  private turn<T>(task: () => Promise<T>): Promise<T> {
-    return this.turns.take(async () => {
+  private call<T>(task: () => Promise<T>): Promise<T> {
+    return this.oneAtATime(async () => {
       if (this.failure) throw this.failure;
       try {
         return await task();

@@ -1,9 +1,9 @@
+import pLimit from 'p-limit';
 import { systemClock } from '../../core/clock.js';
 import { EtlError, TransientError } from '../../core/errors.js';
 import type { Database, HitBatch, ResultSet, Row, TextLimits } from '../database.js';
 import { planUpgrade } from '../migrations.js';
 import type { Statement } from '../statement.js';
-import { Turns } from '../turns.js';
 import type { Column } from './columns.js';
 import { type Connection, connectionName, readConnection } from './connection-string.js';
 import { complaintOf } from './errors.js';
@@ -30,7 +30,7 @@ export class MssqlStore implements Database {
   readonly name: string;
   /** At 5,000 row and page locks the server locks the whole table, and other loaders and readers would wait. */
   readonly batchRows = 4000;
-  private readonly turns = new Turns();
+  private readonly oneAtATime = pLimit(1);
   private readonly tables = new Map<string, Map<string, Column>>();
   /** Each lock that is held, with the connection that it lives and dies with. */
   private readonly locks = new Set<{ link: Link }>();
@@ -45,7 +45,7 @@ export class MssqlStore implements Database {
   }
 
   rows<T = Row>(sql: Statement<T> | string, params?: Row): Promise<T[]> {
-    return this.turn((link) => link.rows<T>(...spelled(sql, params)));
+    return this.call((link) => link.rows<T>(...spelled(sql, params)));
   }
 
   run(sql: Statement<unknown> | string, params?: Row): Promise<number> {
@@ -74,8 +74,11 @@ export class MssqlStore implements Database {
     });
   }
 
+  /** The server makes its own checkpoints. */
+  async checkpoint(): Promise<void> {}
+
   select(sql: Statement<unknown> | string, params?: Row): Promise<ResultSet> {
-    return this.turn((link) => {
+    return this.call((link) => {
       const [text, values] = spelled(sql, params);
       this.stream = new RowStream(link, link.qualified(text), values, async () => undefined);
       return this.stream.result();
@@ -84,7 +87,7 @@ export class MssqlStore implements Database {
 
   async userSelect(sql: string): Promise<ResultSet> {
     checkOneSelect(sql);
-    return this.turn(async (link) => {
+    return this.call(async (link) => {
       const session = await this.begin(link);
       this.stream = new RowStream(link, sql, undefined, () => session.end('rollback'));
       return this.stream.result();
@@ -95,7 +98,7 @@ export class MssqlStore implements Database {
   async lock(name: string, signal?: AbortSignal): Promise<() => Promise<void>> {
     for (;;) {
       if (signal?.aborted) throw new TransientError(`The wait for "${name}" in ${this.name} was stopped.`);
-      const held = await this.turn(async (link) => {
+      const held = await this.call(async (link) => {
         try {
           await link.run(script('lock'), link.parameters({ name }));
         } catch (error) {
@@ -106,7 +109,7 @@ export class MssqlStore implements Database {
         this.locks.add(lock);
         return lock;
       });
-      if (held) return () => this.turns.take(() => this.unlock(name, held));
+      if (held) return () => this.oneAtATime(() => this.unlock(name, held));
       await systemClock.sleep(LOCK_PAUSE_MS * (0.5 + Math.random()), signal);
     }
   }
@@ -149,7 +152,7 @@ export class MssqlStore implements Database {
   }
 
   close(): Promise<void> {
-    return this.turns.take(async () => {
+    return this.oneAtATime(async () => {
       this.closed = true;
       await this.link.close();
     });
@@ -169,7 +172,7 @@ export class MssqlStore implements Database {
 
   /** A turn that may write. What was decided under a lock is void once another process may have had that lock. */
   private change<T>(task: (link: Link) => Promise<T>): Promise<T> {
-    return this.turn((link) => {
+    return this.call((link) => {
       if ([...this.locks].some((lock) => lock.link !== link)) {
         throw new TransientError(`The connection to ${this.name} was lost, and its locks with it.`);
       }
@@ -178,8 +181,8 @@ export class MssqlStore implements Database {
   }
 
   /** A lost connection is replaced between calls, never during one, and no statement is sent twice. */
-  private turn<T>(task: (link: Link) => Promise<T>): Promise<T> {
-    return this.turns.take(async () => {
+  private call<T>(task: (link: Link) => Promise<T>): Promise<T> {
+    return this.oneAtATime(async () => {
       if (this.closed) throw new EtlError(`The database ${this.name} is closed.`);
       await this.stream?.stop();
       this.stream = undefined;

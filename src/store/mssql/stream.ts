@@ -1,4 +1,5 @@
 import type { Request } from 'mssql';
+import { EtlError } from '../../core/errors.js';
 import type { Cell, ResultSet, Row } from '../database.js';
 import type { Link } from './link.js';
 import { columnNames, type ResultColumn, rowReader } from './values.js';
@@ -27,7 +28,7 @@ export class RowStream {
     request.stream = true;
     let read = rowReader([]);
     request.on('recordset', (columns: ResultColumn[]) => {
-      if (this.columns) this.error ??= new Error('The statement gave more than one result.');
+      if (this.columns) this.error ??= new EtlError('The statement gave more than one result.');
       this.columns ??= columnNames(columns);
       read = rowReader(columns);
       this.wake();
