@@ -1,6 +1,7 @@
 // Flags are only declared here. The settings schema checks their values, as it does a settings file's.
 import type { Command } from 'commander';
 import { refuseLogin, UsageError } from '../core/errors.js';
+import { looksLikeConnectionString } from '../core/secrets.js';
 
 function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
@@ -21,10 +22,20 @@ export function refuseRepeats(command: Command): void {
   for (const subcommand of command.commands) refuseRepeats(subcommand);
 }
 
-/** Whoever forgets `--db` leaves its value as an argument. Only a query may speak of passwords. */
+/** These may name a database, or hold a hit's own text. */
+const MAY_HOLD_PASSWORD = ['db', 'log', 'set'];
+
+/** A connection string in the wrong place would be printed or stored, with its password. Only a query may hold one. */
 export function refuseLogins(_program: Command, command: Command): void {
   if (command.name() !== 'query') for (const argument of command.args) refuseLogin(argument, 'An argument');
-  for (const name of ['out', 'file']) refuseLogin(command.getOptionValue(name) ?? '', `--${name}`);
+  for (const option of command.options) {
+    const name = option.attributeName();
+    const values = MAY_HOLD_PASSWORD.includes(name) ? [] : [command.getOptionValue(name)].flat();
+    for (const value of values.filter((given) => typeof given === 'string')) {
+      // A forms user such as `provider:ann@corp` only looks like `user:password@host`.
+      if (name !== 'user' || looksLikeConnectionString(value)) refuseLogin(value, `${option.long}`);
+    }
+  }
 }
 
 /** For every command that uses the database. */

@@ -10,11 +10,11 @@ export class UsageError extends EtlError {
   override name = 'UsageError';
 }
 
-export const NO_PATH = 'looks like a connection string or a URL with a password. A database goes after --db';
+export const LOOKS_LIKE_LOGIN = 'looks like a connection string or a URL with a password. A database goes after --db';
 
-/** A path is printed and logged, so one that may hold a password is refused unsaid. */
-export function refuseLogin(path: string, name: string): void {
-  if (looksLikeLogin(path)) throw new UsageError(`${name} ${NO_PATH}.`);
+/** Paths and names are printed and logged. So one that may hold a password is refused, without repeating it. */
+export function refuseLogin(value: string, name: string): void {
+  if (looksLikeLogin(value)) throw new UsageError(`${name} ${LOOKS_LIKE_LOGIN}.`);
 }
 
 /** The database is held or down, or a connection broke. The same work may succeed later. */

@@ -1,11 +1,11 @@
 import { rmSync } from 'node:fs';
 import { chmod, mkdir, mkdtemp, open, realpath, rename, rm, stat } from 'node:fs/promises';
-import { dirname, extname, join, resolve } from 'node:path';
+import { basename, dirname, extname, join, resolve } from 'node:path';
 import { describeError, EtlError, UsageError } from '../core/errors.js';
 import { ifExists } from '../core/files.js';
 import { identify } from '../formats/wss/identify.js';
+import type { Settings } from '../settings/settings.js';
 import { openLogFile } from '../source/log-file.js';
-import type { DatabaseTarget } from '../store/target.js';
 
 /** Extensions that promise a format. Any other, such as `.txt` or `.tmp`, promises none. */
 const EXTENSIONS = {
@@ -28,18 +28,32 @@ export function checkExtension(given: string, command: keyof typeof ADVICE): voi
   if (writer !== command) throw new UsageError(`--out ${given} names a .${extension} file, but ${ADVICE[command]}`);
 }
 
-/** A file's own path, through any link, whether or not it exists. */
+/** A file's path with every link resolved, whether or not the file exists. */
 async function realTarget(path: string): Promise<string> {
-  return (await ifExists(realpath(path))) ?? resolve(path);
+  const [full, folder] = [resolve(path), dirname(resolve(path))];
+  return (await ifExists(realpath(full))) ?? (folder === full ? full : join(await realTarget(folder), basename(full)));
+}
+
+/** The files that the settings name, each with what it is. */
+function filesInUse({ db, config, logging }: Settings): [path: string | undefined, what: string][] {
+  return [
+    [db.dialect === 'duckdb' ? db.path : undefined, 'the database'],
+    [config, 'the settings file'],
+    [logging.file, 'the file of the logging settings'],
+    ...logging.providers.map(({ module }): [string | undefined, string] => [module, "a log provider's module"]),
+    ...logging.providers.map(({ target }): [string | undefined, string] => [target, "a log provider's target"]),
+  ];
 }
 
 /** What a file is, if it must not be replaced. */
-async function precious(path: string, db: DatabaseTarget): Promise<string | undefined> {
+async function protectedAs(path: string, settings: Settings): Promise<string | undefined> {
   if (/\.log$/i.test(path)) return 'named like a usage log';
-  if (db.dialect === 'duckdb') {
-    const own = await realTarget(db.path);
-    if ([own, `${own}.wal`, `${own}.tmp`].some((file) => file.toLowerCase() === path.toLowerCase()))
-      return 'the database';
+  for (const [file, what] of filesInUse(settings)) {
+    // A provider's target need not be a path at all.
+    const real = file && (await realTarget(file).catch(() => undefined));
+    // DuckDB keeps the other two beside a database.
+    const names = real ? [real, `${real}.wal`, `${real}.tmp`] : [];
+    if (names.some((name) => name.toLowerCase() === path.toLowerCase())) return what;
   }
   const found = await ifExists(stat(path));
   if (!found) return undefined;
@@ -54,12 +68,15 @@ async function precious(path: string, db: DatabaseTarget): Promise<string | unde
   }
 }
 
-/** Gives the path to write to. Call it before the database is opened: reading that file would drop DuckDB's lock. */
-export async function checkOut(given: string, db: DatabaseTarget): Promise<string> {
+/**
+ * Returns the path to write to, or refuses it. Call it before the database is opened: it may read that file, and closing
+ * any handle of a file drops the lock that DuckDB holds on it.
+ */
+export async function checkOut(given: string, settings: Settings): Promise<string> {
   if (given.trim() === '') throw new UsageError('--out is empty. Name a file, or - for standard output.');
   try {
     const path = await realTarget(given);
-    const what = /[/\\]$/.test(given) ? 'a folder' : await precious(path, db);
+    const what = /[/\\]$/.test(given) ? 'a folder' : await protectedAs(path, settings);
     if (what) throw new UsageError(`--out ${given} is ${what}, and was left as it is. Name another file.`);
     return path;
   } catch (error) {
@@ -72,8 +89,8 @@ function unwritable(path: string, cause: unknown): EtlError {
 }
 
 /**
- * `write` makes the file in a private folder beside `path`, where it may also keep scratch files. Only a whole file
- * takes the name, so whatever fails, an earlier one stays. A kill leaves the folder, with no more than the file holds.
+ * `write` makes the file in a private folder beside `path`, where it may also keep scratch files. The file is renamed
+ * only once it is complete, so an earlier file survives any failure. If the process is killed, the folder is left behind.
  */
 export async function replaceFile(
   path: string,

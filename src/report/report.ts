@@ -20,9 +20,9 @@ export interface Terminal {
 type Flags = Pick<ExportRequest, 'out' | 'includeAutomated' | 'format' | 'view' | 'user' | 'url'>;
 
 /** The file to write, or none for standard output. */
-async function fileOf(command: 'report' | 'export', { out }: Flags, { db }: Settings): Promise<string | undefined> {
+async function fileOf(command: 'report' | 'export', { out }: Flags, settings: Settings): Promise<string | undefined> {
   if (out === undefined || out === '-') return undefined;
-  const path = await checkOut(out, db);
+  const path = await checkOut(out, settings);
   checkExtension(out, command);
   return path;
 }

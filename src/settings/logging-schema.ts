@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { EVENT_NAMES, STEP_NAMES } from '../model/events.js';
 import { FIELD_NAMES, LEVELS, type LevelName, STATISTICS } from './logging-setup.js';
-import { choice, flag, number, section, target, text } from './values.js';
+import { choice, flag, number, path, section, target, text } from './values.js';
 
 function list<T>(item: z.ZodType<T>): z.ZodType<T[]> {
   return z.array(item, { error: 'must be a list in [ ]' });
@@ -31,7 +31,7 @@ const provider = section({
   type: target,
   target,
   ssis: flag,
-  source: target,
+  source: path,
   timeout: number(0.01, 3600, false),
 });
 

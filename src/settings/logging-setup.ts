@@ -65,6 +65,8 @@ export interface LoggingSetup {
   level: Level;
   providers: ProviderSetup[];
   steps: Partial<Record<StepName, StepSetup>>;
+  /** The file that it was read from, where `"logging"` names one. */
+  file?: string;
 }
 
 /** Where a step's events go. */

@@ -14,14 +14,21 @@ export function addressOf(target: DatabaseTarget): string {
   return target.dialect === 'duckdb' ? target.path : target.connection;
 }
 
-/** The set-up in force, and the same as a settings file would hold it. `folder` is that of `file`. */
+interface ResolvedLogging {
+  setup: LoggingSetup;
+  /** The same, as a settings file would hold it. */
+  written: Pick<Options, 'log' | 'loggingLevel' | 'logging'>;
+}
+
+/** `given` are the flags, `file` the settings file's options, and `folder` the folder of that file. */
 export async function resolveLogging(
   given: Options,
   file: Options,
   folder: string,
   db: DatabaseTarget,
-): Promise<{ setup: LoggingSetup; written: Pick<Options, 'log' | 'loggingLevel' | 'logging'> }> {
-  const [logging, home] = await readLogging(given.logging ?? file.logging ?? {}, given.logging ? '.' : folder);
+): Promise<ResolvedLogging> {
+  const [logging, loggingFile] = await readLogging(given.logging ?? file.logging ?? {}, given.logging ? '.' : folder);
+  const home = loggingFile ? dirname(loggingFile) : given.logging ? '.' : folder;
   const listed = (given.log ?? file.log ?? []).flatMap((text) => {
     const [, type, target] = /^([^=]*)(?:=(.*))?$/s.exec(text) as RegExpExecArray;
     return resolveProvider({ type, target }, given.log ? '.' : folder, db, given.log ? '--log' : '"log"') ?? [];
@@ -55,7 +62,7 @@ export async function resolveLogging(
       ]),
     },
   };
-  return { setup: { level, providers, steps: logging.steps ?? {} }, written };
+  return { setup: { level, providers, steps: logging.steps ?? {}, file: loggingFile }, written };
 }
 
 /** A provider as `--log` takes it. */
@@ -63,17 +70,17 @@ export function spelled({ type, module, target }: ProviderSetup): string {
   return `${module ?? type}${target === undefined ? '' : `=${target}`}`;
 }
 
-/** Another file holds the set-up by itself, or under its own `"logging"`. Gives the folder that its paths start from. */
-async function readLogging(logging: string | LoggingOptions, folder: string): Promise<[LoggingOptions, string]> {
-  if (typeof logging !== 'string') return [logging, folder];
+/** A string names a file that holds the options, by themselves or under `"logging"`. Its path is returned with them. */
+async function readLogging(logging: string | LoggingOptions, folder: string): Promise<[LoggingOptions, string?]> {
+  if (typeof logging !== 'string') return [logging];
   refuseLogin(logging, '"logging"');
   const path = resolve(folder, logging);
   const content = await readJsonFile(path);
   const nameOf = (key: string): string => `In ${path}, "${key || 'logging'}"`;
-  return [check(loggingSchema, content.logging ?? content, nameOf), dirname(path)];
+  return [check(loggingSchema, content.logging ?? content, nameOf), path];
 }
 
-/** The console is always on, and gives nothing. No message repeats what was given: it may be a password. */
+/** Returns nothing for the console, which is always on. No message repeats what was given, which may hold a password. */
 function resolveProvider(
   { type: written = '', target, ...rest }: ProviderOptions,
   folder: string,
@@ -108,7 +115,7 @@ function resolveProvider(
   return { type, target: path, ...rest };
 }
 
-/** A `--log` that repeats a provider adds nothing. Two others can't share a file. */
+/** A `--log` that repeats a provider adds nothing. Two different providers can't share a file. */
 function withoutRepeats(providers: ProviderSetup[]): ProviderSetup[] {
   return providers.filter((provider, at) => {
     const earlier = providers.slice(0, at);

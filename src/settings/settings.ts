@@ -39,6 +39,8 @@ export interface Settings extends Plain, SourceSettings {
   db: DatabaseTarget;
   /** By flag, environment or file, and not just the default. */
   dbNamed: boolean;
+  /** The settings file in use. */
+  config: string | undefined;
   from: Day | undefined;
   to: Day | undefined;
   date: Day | undefined;
@@ -94,6 +96,7 @@ export async function resolveSettings({ config, ...input }: Input, env = process
     written,
     logging: logging.setup,
     db: target,
+    config: config === undefined ? undefined : resolve(config),
     dbNamed: (db ?? file.db) !== undefined,
     from,
     to,

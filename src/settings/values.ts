@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { NO_PATH } from '../core/errors.js';
+import { LOOKS_LIKE_LOGIN } from '../core/errors.js';
 import { looksLikeLogin } from '../core/secrets.js';
 
 /** Flags arrive as text, and people quote numbers in files. */
@@ -23,16 +23,18 @@ export const flag: z.ZodType<boolean> = z.preprocess(
   z.boolean({ error: 'must be true or false' }),
 );
 
-export const text = z.string({ error: 'must be text in quotes' }).refine((value) => value.trim() !== '', 'is empty');
+const anyText = z.string({ error: 'must be text in quotes' }).refine((value) => value.trim() !== '', 'is empty');
 
-/** In JSON, `"D:\new"` holds a line feed. */
-export const target = text.refine(
+/** Settings are stored in the catalog and printed, so none but a database's may hold a password. */
+export const text = anyText.refine((value) => !looksLikeLogin(value), LOOKS_LIKE_LOGIN);
+
+/** A log provider's target: a path, or a database. In JSON, `"D:\new"` holds a line feed, which nobody means. */
+export const target = anyText.refine(
   (value) => !/[\0\b\t\n\f\r]/.test(value),
   'holds a control character. In a settings file, write each backslash twice',
 );
 
-/** A provider's target may be a database, and this never is. */
-export const path = target.refine((value) => !looksLikeLogin(value), NO_PATH);
+export const path = target.refine((value) => !looksLikeLogin(value), LOOKS_LIKE_LOGIN);
 
 export const CHOICES = 'Choose from';
 

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { UsageError } from '../core/errors.js';
+import { looksLikeLogin } from '../core/secrets.js';
 import { connectionName, readConnection } from './mssql/connection-string.js';
 
 /** Where `--db` points. `name` is safe to print. */
@@ -8,7 +9,7 @@ export type DatabaseTarget =
 
 const FORMS = 'Give a DuckDB file, mssql://user:password@host:port/database, or an ADO.NET connection string.';
 
-/** A file's path is taken from `folder`. */
+/** A relative path starts from `folder`. */
 export function parseTarget(text: string, folder = '.'): DatabaseTarget {
   const given = text.trim();
   if (given === '') throw new UsageError(`The database name is empty. ${FORMS}`);
@@ -17,7 +18,8 @@ export function parseTarget(text: string, folder = '.'): DatabaseTarget {
   }
   if (/^:memory:/i.test(given)) throw new UsageError(`A database in memory would lose every hit. ${FORMS}`);
   // A mistyped connection string must not become a file, least of all one with a password in its name.
-  if (/^[a-z][a-z0-9+.-]+:|\b(password|pwd|user id|initial catalog|database)\s*=|^[^/\\]{2,}:.*@/i.test(given)) {
+  const isUrlOrPair = /^[a-z][a-z0-9+.-]+:|^[\w ]+=[^/\\]*$(?<!\.duckdb)|\b(user id|initial catalog|database)\s*=/i;
+  if (isUrlOrPair.test(given) || looksLikeLogin(given)) {
     throw new UsageError(`The database name is not understood. ${FORMS}`);
   }
   // Reading it as a log would drop DuckDB's lock on it.

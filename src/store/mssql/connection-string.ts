@@ -1,6 +1,6 @@
 // Reads both forms of `--db` with no driver loaded, so that a password is known before anything can print it.
 import { UsageError } from '../../core/errors.js';
-import { addSecret } from '../../core/secrets.js';
+import { addSecret, looksLikeLogin } from '../../core/secrets.js';
 
 /** Each key that has an effect, as the driver spells it, with its other names. */
 const KEYS = {
@@ -85,6 +85,10 @@ export function connectionName(connection: Connection): string {
 
 function checked(key: Key, value: string): string | undefined {
   if (value === '') return undefined;
+  // With a wrong separator, the password ends up in another key's value, which may be printed.
+  if (!SECRETS.includes(key) && looksLikeLogin(value)) {
+    throw new UsageError(`The database's "${key}" seems to hold a password. ${PAIRS_FORM}`);
+  }
   if (NUMBERS.includes(key) && !/^\d+$/.test(value)) throw new UsageError(`The database's "${key}" must be a number.`);
   if (!SWITCHES.includes(key)) return value;
   if (key === 'encrypt' && /^strict$/i.test(value)) return 'strict';
