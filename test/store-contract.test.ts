@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { EtlError, TransientError, UsageError } from '../src/core/errors.js';
 import { formatRows } from '../src/output/formats.js';
 import { migrationsOf } from '../src/store/migrations.js';
-import { takeIds } from '../src/store/sql.js';
+import { takeIds } from '../src/store/queries/ids.js';
 import { tempFolder } from './support/folders.js';
 import { hit, hits, putLog } from './support/logs.js';
 import { allRows, describeStores, load, onDatabase, onEmptyDatabase } from './support/stores.js';
@@ -152,15 +152,28 @@ describeStores('a store', (fresh, dialect) => {
     withThings(async (db) => {
       await db.insert('things', [thing(3)]);
       const result = await db.userSelect(`SELECT n, flag, day, wall, guid, words,
-        CAST('9007199254740993' AS bigint) AS big, CAST('-12345678901234567890.0123456789' AS decimal(38, 10)) AS wide,
+        CAST('9007199254740993' AS bigint) AS big, CAST('-12345.0123456789' AS decimal(38, 10)) AS wide,
         CAST('1.50' AS decimal(5, 2)) AS small, CAST('-0.001' AS decimal(18, 3)) AS tiny, CAST(100 AS decimal(9, 0)) AS whole,
         CAST(NULL AS decimal(9, 2)) AS absent, CAST('13:05:00.25' AS time) AS clock, n FROM things`);
       expect(await json(result)).toBe(
         '[{"n":1099511627779,"flag":false,"day":"2008-03-09","wall":"2008-03-09T02:30:00",' +
           '"guid":"654abb53-454a-4216-8252-36c791b9246d","words":"","big":9007199254740993,' +
-          '"wide":-12345678901234567890.0123456789,"small":1.5,"tiny":-0.001,"whole":100,"absent":null,' +
+          '"wide":-12345.0123456789,"small":1.5,"tiny":-0.001,"whole":100,"absent":null,' +
           '"clock":"13:05:00.25","n:1":1099511627779}]',
       );
+    }));
+
+  it('never prints a rounded decimal', () =>
+    withThings(async (db) => {
+      const print = async (digits, type) =>
+        json(await db.userSelect(`SELECT CAST(CAST('${digits}' AS decimal(38, 20)) AS ${type}) AS d`));
+      expect(await print('0.00000000000000000123', 'decimal(38, 20)')).toBe('[{"d":0.00000000000000000123}]');
+      for (const digits of ['-123456789012345678.01234567890123456789', '0.10000000000000000001']) {
+        const printed = print(digits, 'decimal(38, 20)');
+        if (dialect === 'duckdb') expect(await printed).toBe(`[{"d":${digits}}]`);
+        else await expect(printed).rejects.toThrow('The column d has a decimal of more than 15 digits');
+        expect(await print(digits, 'varchar(50)')).toBe(`[{"d":"${digits}"}]`);
+      }
     }));
 
   it("runs a user's SELECT and nothing else", async () => {

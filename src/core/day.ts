@@ -19,8 +19,8 @@ function dayOf(year: string, month: string, date: string): Day[] {
 }
 
 /**
- * The days that a text can mean: one, or two when the year is last and `order` does not settle it.
- * None when it is written like a date but names no day, and `undefined` when it is no date at all.
+ * The days that a text can mean. That is one day, or two for a text like `04-05-2008` when `order` is not given. It is an
+ * empty list for an impossible date like `2008-02-31`, and `undefined` for a text that is not a date at all.
  */
 export function readDays(text: string, order?: DateOrder): Day[] | undefined {
   const yearFirst = /^(\d{4})[-_./ ](\d\d?)[-_./ ](\d\d?)$/.exec(text);

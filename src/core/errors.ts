@@ -17,7 +17,7 @@ export function refuseLogin(value: string, name: string): void {
   if (looksLikeLogin(value)) throw new UsageError(`${name} ${LOOKS_LIKE_LOGIN}.`);
 }
 
-/** The database is held or down, or a connection broke. The same work may succeed later. */
+/** The database is locked or down, or a connection broke. The same work may succeed later. */
 export class TransientError extends EtlError {
   override name = 'TransientError';
 }

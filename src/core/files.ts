@@ -39,7 +39,7 @@ export async function moveWithoutReplacing(from: string, to: string): Promise<vo
   }
 }
 
-/** Makes a folder's new names outlast a power cut. Windows and some shares can't, and keep their own journal. */
+/** Makes a folder's new names survive a power cut. Windows and some shares can't flush a folder, and rely on a journal. */
 export async function flushFolder(folder: string): Promise<void> {
   if (process.platform === 'win32') return;
   const handle = await open(folder, 'r');

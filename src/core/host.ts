@@ -3,10 +3,10 @@ import { type Clock, systemClock } from './clock.js';
 /** What a run takes from the process around it. */
 export interface Host {
   clock: Clock;
-  /** Asks the run to stop after the batch in hand. */
+  /** Asks the run to stop after its current batch. */
   signal?: AbortSignal;
   stderr: {
-    /** A person is reading. */
+    /** Whether standard error is a terminal. */
     terminal: boolean;
     write(text: string): void;
   };

@@ -8,27 +8,27 @@ export interface RetryPolicy {
   signal?: AbortSignal;
   /** Called at the first failure of a series. */
   onWait?(error: TransientError): void;
-  /** A number that rises when the work gets somewhere. The wait then starts anew. */
+  /** A number that rises when the work makes progress. Each rise starts the wait again. */
   progress?(): number;
 }
 
 const FIRST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 2000;
 
-/** Repeats `work` after each `TransientError`, with growing pauses, until policy runs out. */
+/** Repeats `work` after each `TransientError`, with growing pauses, until the policy's wait has run out. */
 export async function retry<T>(policy: RetryPolicy, work: () => Promise<T>): Promise<T> {
   const { clock, signal } = policy;
   let deadline: number | undefined;
-  let reached = policy.progress?.();
+  let lastProgress = policy.progress?.();
   let pause = FIRST_PAUSE_MS;
   for (;;) {
     try {
       return await work();
     } catch (error) {
       if (!(error instanceof TransientError)) throw error;
-      if (deadline === undefined || reached !== policy.progress?.()) {
+      if (deadline === undefined || lastProgress !== policy.progress?.()) {
         deadline = clock.now() + policy.waitSeconds * 1000;
-        reached = policy.progress?.();
+        lastProgress = policy.progress?.();
         pause = FIRST_PAUSE_MS;
         if (policy.waitSeconds > 0) policy.onWait?.(error);
       }

@@ -8,7 +8,7 @@ export function printable(text: string): string {
   );
 }
 
-/** `1,234`. It leaves `Intl` unloaded, which would cost each run 20 ms. */
+/** `1,234`. It avoids `Intl`, whose loading would cost each run 20 ms. */
 export function grouped(value: number): string {
   return String(value).replace(/\B(?=(\d{3})+$)/g, ',');
 }

@@ -8,13 +8,14 @@ import { planTakeOver, type TakeOver } from '../store/mssql/old-table.js';
 import { OldTableError } from '../store/mssql/schema.js';
 import { printedScript } from '../store/mssql/scripts.js';
 import { connect, NoDatabaseError } from '../store/open.js';
+import { databaseName } from '../store/queries/runs.js';
 
 export interface MigrateOptions {
   /** Leave the text columns of the SSIS package's table as they are. */
   keepWidths?: boolean;
 }
 
-/** Says what will happen to a table that this program did not make, and throws unless that is agreed to. */
+/** Shows what will happen to the SSIS package's table, and throws unless the user agrees. */
 export type Confirm = (plan: string[]) => Promise<void>;
 
 interface State {
@@ -42,7 +43,7 @@ export async function migrationScript(settings: Settings, host: Host, options: M
   try {
     if (db) state = await stateOf(db, options);
     due = (await planUpgrade(settings.db, state.version, db ?? undefined)).scripts;
-    if (db?.dialect === 'mssql') [{ database }] = await db.rows<{ database: string }>('SELECT DB_NAME() AS [database]');
+    if (db?.dialect === 'mssql') [{ name: database }] = await db.rows(databaseName());
   } finally {
     await db?.close();
   }

@@ -1,4 +1,4 @@
-// `runs ID`, for a person.
+// The text that `moss-etl runs ID` prints.
 import { formatInstant } from '../core/clock.js';
 import { counted, duration, grouped } from '../core/text.js';
 import { STEP_NAMES, STEPS, type StepName } from '../model/events.js';
@@ -26,7 +26,7 @@ function resultsOf({ step, passes, failed, completed, canceled }: StepTotal): st
     .join(', ');
 }
 
-/** A step that has not ended has no figures, and is shown for the sake of those inside it. */
+/** A step that has not ended has no figures, and is shown only if a step inside it has. */
 function tree(steps: StepTotal[]): string[] {
   return STEP_NAMES.flatMap((name) => {
     const total = steps.find(({ step }) => step === name);

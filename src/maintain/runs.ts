@@ -4,38 +4,23 @@ import { resultOf } from '../output/cells.js';
 import { OPERATION_TYPES } from '../runs/catalog/codes.js';
 import { trueStatus } from '../runs/catalog/dead-runs.js';
 import type { Database, ResultSet } from '../store/database.js';
-import { query } from '../store/sql.js';
+import {
+  firstError,
+  newestRuns,
+  type RunMessage,
+  runMessages,
+  runSteps,
+  type SlowPass,
+  type StoredRun,
+  slowestPasses,
+} from '../store/queries/runs.js';
 
 const EVERYTHING = 2 ** 31 - 1;
 const MOST_MESSAGES = 50;
 
-export interface RunRow {
-  execution_id: number;
+export interface RunRow extends Omit<StoredRun, 'operation_type'> {
   operation: string;
-  status: string;
-  start_time: Date;
-  end_time: Date | null;
   duration_ms: number | null;
-  /** The counts are a load's. */
-  rows_read: number | null;
-  rows_inserted: number | null;
-  rows_bounced: number | null;
-  rows_rejected: number | null;
-  package_name: string;
-  caller_name: string;
-  machine_name: string;
-  process_id: number;
-  execution_guid: string;
-  version: string;
-  outcome: string | null;
-  purged_time: Date | null;
-}
-
-export interface Message {
-  message_time: Date;
-  event_name: string;
-  execution_path: string;
-  message: string;
 }
 
 /** A step's passes taken together. They overlap, so the duration is from the first start to the last end. */
@@ -50,10 +35,10 @@ export interface StepTotal {
 }
 
 export interface RunDetails extends RunRow {
-  first_error: Message | null;
+  first_error: RunMessage | null;
   steps: StepTotal[];
-  slowest: { execution_path: string; duration_ms: number; message: string | null }[];
-  messages: Message[];
+  slowest: SlowPass[];
+  messages: RunMessage[];
   more_messages: boolean;
 }
 
@@ -62,8 +47,8 @@ export function runId(text: string): number {
   throw new UsageError('A run is named by its execution_id, such as 7. "moss-etl runs" lists them.');
 }
 
-async function readRuns(db: Database, id: number, most: number): Promise<RunRow[]> {
-  const rows = await db.rows<RunRow & { operation_type: number }>(query('list-runs'), { id, most });
+async function readRuns(db: Database, most: number, id?: number): Promise<RunRow[]> {
+  const rows = await db.rows(newestRuns(most, id));
   return rows.map(({ operation_type, ...run }) => ({
     ...run,
     status: trueStatus(db, run.status),
@@ -87,18 +72,18 @@ export async function listRuns(db: Database, most = EVERYTHING): Promise<ResultS
       'caller_name',
       'machine_name',
     ],
-    await readRuns(db, 0, most),
+    await readRuns(db, most),
   );
 }
 
-/** `everything` gives all its stored messages, not only the first that matter. */
+/** With `everything`, all of the run's stored messages are read. Otherwise only the first 50 important ones are. */
 export async function readRun(db: Database, id: number, everything: boolean): Promise<RunDetails> {
-  const [run] = await readRuns(db, id, 1);
+  const [run] = await readRuns(db, 1, id);
   if (!run) throw new EtlError(`There is no run ${id} that you can see in ${db.name}. "moss-etl runs" lists them.`);
-  const [error] = await db.rows<Message>(query('run-error'), { id, failed: Number(run.status === 'failed') });
-  const totals = await db.rows<StepTotal & { executable_id: number; end_time: Date }>(query('run-steps'), { id });
+  const [error] = await db.rows(firstError(id, run.status === 'failed'));
+  const totals = await db.rows(runSteps(id));
   const most = everything ? EVERYTHING : MOST_MESSAGES + 1;
-  const messages = await db.rows<Message>(query('run-messages'), { id, everything: Number(everything), most });
+  const messages = await db.rows(runMessages(id, everything, most));
   return {
     ...run,
     first_error: error ?? null,
@@ -111,7 +96,7 @@ export async function readRun(db: Database, id: number, everything: boolean): Pr
           duration_ms: end_time.getTime() - total.start_time.getTime(),
         })),
     ),
-    slowest: await db.rows(query('run-slowest'), { id }),
+    slowest: await db.rows(slowestPasses(id)),
     messages: messages.slice(0, most - 1),
     more_messages: messages.length === most,
   };

@@ -14,14 +14,14 @@ export async function announce(
   name: EventName,
   message: string,
 ): Promise<void> {
-  const aloud = new Step('Package', '\\Package', [consoleSink({ ...settings, ...host.stderr })], host.clock);
-  aloud.emit(name, message, { notice: true });
+  const toConsole = new Step('Package', '\\Package', [consoleSink({ ...settings, ...host.stderr })], host.clock);
+  toConsole.emit(name, message, { notice: true });
   const route = routesOf(settings.logging).Package;
   const setups = route.providers.filter(({ type }) => type !== 'sql');
   if (settings.dryRun || setups.length === 0 || !route.events.has(name)) return;
 
   const report = (problem: string): void => {
-    if (host.suppressor?.note(logWarning(problem)) !== false) aloud.emit('OnError', problem);
+    if (host.suppressor?.note(logWarning(problem)) !== false) toConsole.emit('OnError', problem);
   };
   const { Providers } = await import('./providers/providers.js');
   const providers = new Providers(setups, settings, host, identityOf(settings.name, NO_GUID), report);

@@ -1,4 +1,4 @@
-// Reaching a database without creating it, or without waiting long.
+// Helpers for connecting without creating the database, or without a long wait.
 import { constants } from 'node:fs';
 import { access } from 'node:fs/promises';
 import { dirname } from 'node:path';
@@ -13,7 +13,10 @@ import type { DatabaseTarget } from '../store/target.js';
 
 const LAST_WAIT_SECONDS = 5;
 
-/** For a run's last writes. It may have just waited in vain, and a signal must not leave it marked as running. */
+/**
+ * For a run's last writes. The wait is short, because the run may just have used up `--wait`. It ignores the stop signal,
+ * which would otherwise leave the run marked as running.
+ */
 export function closingRetryPolicy({ wait }: Settings, { clock }: Host): RetryPolicy {
   return { waitSeconds: Math.min(wait, LAST_WAIT_SECONDS), clock };
 }

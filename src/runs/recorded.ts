@@ -16,9 +16,10 @@ function exitWithThree(): void {
 }
 
 /**
- * Makes a change as a run of its own, so that the catalog tells who made it and when. `work` gives its outcome.
+ * Makes a change as a run of its own, so that the catalog tells who made it and when. `work` returns the sentence
+ * that is stored as its outcome.
  * Work that sets `run.unfinished` is recorded as `completed`.
- * When a log provider fails meanwhile, the change stands and the exit status is 3, or `host.onLogFailure` is told.
+ * When a log provider fails meanwhile, the change stands and the exit status is 3, or `host.onLogFailure` is called.
  */
 export async function recorded(
   kind: OperationKind,
@@ -37,9 +38,9 @@ export async function recorded(
     if (result === 'completed' && run.logFailures.length > 0) (host.onLogFailure ?? exitWithThree)();
     return outcome;
   } finally {
-    const aloud = new Step('Package', '\\Package', [consoleSink({ ...settings, ...host.stderr })], host.clock);
+    const toConsole = new Step('Package', '\\Package', [consoleSink({ ...settings, ...host.stderr })], host.clock);
     for (const message of settings.verbose ? [] : run.logFailures) {
-      if (host.suppressor?.note(logWarning(message)) !== false) aloud.emit('OnError', message);
+      if (host.suppressor?.note(logWarning(message)) !== false) toConsole.emit('OnError', message);
     }
   }
 }

@@ -8,7 +8,8 @@ import { counted } from '../core/text.js';
 import { RESULT, type Result, type Sink } from '../model/events.js';
 import type { Settings } from '../settings/settings.js';
 import type { Database, Session } from '../store/database.js';
-import { query, takeIds } from '../store/sql.js';
+import { takeIds } from '../store/queries/ids.js';
+import { addCounts, batchCount, endRun, findRun, type RowCounts } from '../store/queries/runs.js';
 import { AUDITED, OPERATION_TYPES, type OperationKind, RUNNING, STATUSES } from './catalog/codes.js';
 import { liveRuns, markDeadRuns, processScope } from './catalog/dead-runs.js';
 import { parameterRows } from './catalog/parameters.js';
@@ -20,18 +21,12 @@ import { type Identity, identityOf } from './logging/identity.js';
 import { Step } from './logging/step.js';
 import type { Providers } from './providers/providers.js';
 
-export type { OperationKind };
+export type { OperationKind, RowCounts };
 
 const FLUSH_EVERY_MS = 1000;
 
-export interface RowCounts {
-  inserted: number;
-  bounced: number;
-  rejected: number;
-}
-
 export interface RunHost extends Host {
-  /** A service checked the log providers at its start. One that fails now is left out, and the run goes on. */
+  /** Set by `watch` and `schedule`, which check the log providers when they start. One that fails later is skipped. */
   providersPassed?: boolean;
 }
 
@@ -39,25 +34,26 @@ export interface RunHost extends Host {
 export class Run {
   /** The step `\Package`. */
   readonly root: Step;
-  /** 0 until `record`. */
+  /** The run's `execution_id`. It is 0 until `record` has been called. */
   id = 0;
   /** How each log provider's validation went. */
   providerChecks: { ok: boolean; message: string }[] = [];
-  /** Why a log provider keeps this run from starting. `record` throws it, so that the catalog tells too. */
+  /** Why a log provider keeps this run from starting. `record` throws it, so that the catalog shows the failure too. */
   refusal: EtlError | undefined;
-  /** What went wrong with the logging itself, later on. */
+  /** Failures of a log provider or of the catalog, after the run had started. */
   readonly logFailures: string[] = [];
   /** Set by work that leaves something undone, so that its success is recorded as `completed`. */
   unfinished = false;
   /** Set by `end` when the database's checkpoint failed, which makes the run a failure. */
   checkpointFailure: Error | undefined;
-  /** Why providers were left out at the start. `record` tells of them. */
-  private leftOut: string[] = [];
+  /** Why each provider was skipped at the start. `record` logs these. */
+  private skippedProviders: string[] = [];
   private readonly identity: Identity;
   private readonly recorder: Recorder;
   private readonly sinks: Sink[];
   private providers: Providers | undefined;
   private db: Database | undefined;
+  /** The id from an earlier try of `record`, whose commit may have succeeded although its answer was lost. */
   private unconfirmedId: number | undefined;
   private flushedAt: number;
   private flushing: Promise<void> = Promise.resolve();
@@ -76,17 +72,17 @@ export class Run {
     this.flushedAt = this.root.startTime;
   }
 
-  /** Starts the log. Follow it with `end`, whatever happens. */
+  /** Starts the log. Call `end` afterwards, whatever happens. */
   static async begin(kind: OperationKind, settings: Settings, host: RunHost): Promise<Run> {
     const run = new Run(kind, settings, host);
     if (settings.logging.providers.length > 0 && (kind === 'validate' || !settings.dryRun)) await run.startProviders();
     run.root.emit('PackageStart', 'Beginning of package execution.');
     run.root.start();
-    run.providers?.nudge();
+    run.providers?.startDelivery();
     return run;
   }
 
-  /** Adds the run to the catalog of a database that stays open until `end`. It may be tried again. */
+  /** Adds the run to the catalog. The database must stay open until `end`. It is safe to call again after a failure. */
   async record(db: Database): Promise<void> {
     liveRuns.add(this.identity.executionGuid);
     this.id ||= await db.transaction((session) => this.insert(session));
@@ -94,26 +90,26 @@ export class Run {
     for (const id of await markDeadRuns(db, this.identity.computer, this.host.clock.now())) {
       this.root.emit('OnInformation', `Run ${id} ended unexpectedly. What it committed is kept.`, { notice: true });
     }
-    this.doWithout((await this.providers?.attach(db)) ?? []);
-    for (const problem of this.leftOut.splice(0)) this.logFailed(problem);
+    this.handleUnusableProviders((await this.providers?.attach(db)) ?? []);
+    for (const problem of this.skippedProviders.splice(0)) this.logFailed(problem);
     if (this.refusal) throw this.refusal;
   }
 
   /** Counts a batch, in the transaction that writes it. */
   async count(session: Session, counts: RowCounts): Promise<void> {
-    await session.run(query('add-counts'), { execution_id: this.id, ...counts, batches: 1 });
+    await session.run(addCounts(this.id, counts, 1));
   }
 
   /**
    * Makes a change and stores the message about it in one transaction, so that a kill leaves both or neither.
-   * `work` gives a count, and `describe` the message for it, if any.
+   * `work` returns a count, and `describe` turns that into the message, or into nothing.
    */
   async change(
     work: (session: Session) => Promise<number>,
     describe: (count: number) => string | undefined,
   ): Promise<number> {
     const { root: step, host } = this;
-    // What was said earlier keeps its place before this.
+    // Earlier messages are written first, so that the catalog has them in order.
     await this.flush(true);
     const count = await (this.db as Database).transaction(async (session) => {
       const changed = await work(session);
@@ -127,25 +123,27 @@ export class Run {
     return count;
   }
 
-  /** How many batches are committed. The empty update waits for a commit that the server may still be making. */
+  /**
+   * How many batches of this run are committed. After a lost connection the server may still be committing one, so an
+   * update that adds nothing first waits for that transaction's lock on the row.
+   */
   async committedBatches(session: Session): Promise<number> {
-    const nothing = { execution_id: this.id, inserted: 0, bounced: 0, rejected: 0, batches: 0 };
-    await session.run(query('add-counts'), nothing);
-    const [row] = await session.rows<{ batch_count: number }>(query('batch-count'), { execution_id: this.id });
+    await session.run(addCounts(this.id, { inserted: 0, bounced: 0, rejected: 0 }, 0));
+    const [row] = await session.rows(batchCount(this.id));
     return row.batch_count;
   }
 
-  /** Writes what the sinks hold, when that is due. Call it between transactions. It never throws. */
+  /** Writes buffered messages, at most once a second unless they are urgent. Call it between transactions. Never throws. */
   async flush(atOnce = false): Promise<void> {
     const { db, recorder } = this;
     const now = this.host.clock.now();
     if (!db || (!atOnce && now - this.flushedAt < FLUSH_EVERY_MS && !recorder.isFull && !recorder.isUrgent)) return;
     this.flushedAt = now;
-    this.providers?.nudge();
+    this.providers?.startDelivery();
     this.flushing = this.flushing
       .then(() => recorder.write(db, this.id))
       .catch((error: unknown) => {
-        // After a lost connection the messages stay for the next time.
+        // After a lost connection, the messages stay buffered for the next flush.
         if (!(error instanceof TransientError)) this.catalogFailed(error);
       });
     await this.flushing;
@@ -162,7 +160,7 @@ export class Run {
       return result === 'success' && (this.unfinished || this.logFailures.length > 0) ? 'completed' : result;
     };
     const text = (): string => (typeof outcome === 'string' ? outcome : outcome(final()));
-    const said = (): string =>
+    const lastMessage = (): string =>
       final() === 'completed' && this.logFailures.length > 0 ? `${text()} Its log is incomplete.` : text();
     const lastWrite = (work: () => Promise<unknown>): Promise<unknown> =>
       retry(closingRetryPolicy(this.settings, this.host), work).catch((error: unknown) => this.catalogFailed(error));
@@ -173,24 +171,25 @@ export class Run {
     if (AUDITED.includes(this.kind) && redact(text()) !== this.recorder.lastMessage) root.emit('OnInformation', text());
     await providers?.drain();
     root.end(final());
-    // A provider can fail as it closes, which the console and the catalog must still hear of.
-    const ending = (sinks: Sink[]): void =>
-      new Step('Package', root.executionPath, sinks, this.host.clock).emit('PackageEnd', said(), {
+    // A provider can fail as it closes, which changes the result. So the providers get PackageEnd first, and the
+    // catalog and the console get the result only after they have closed.
+    const emitPackageEnd = (sinks: Sink[]): void =>
+      new Step('Package', root.executionPath, sinks, this.host.clock).emit('PackageEnd', lastMessage(), {
         dataCode: RESULT[final()],
       });
-    if (providers) ending([providers.sink]);
+    if (providers) emitPackageEnd([providers.sink]);
     await providers?.close();
     if (db) {
       await lastWrite(() => this.recorder.write(db, this.id));
-      const ended = { operation_id: this.id, status: STATUSES[final()], outcome: redact(said()) };
-      await lastWrite(() => db.run(query('end-operation'), { ...ended, end_time: new Date(this.host.clock.now()) }));
+      const ended = endRun(this.id, STATUSES[final()], redact(lastMessage()), new Date(this.host.clock.now()));
+      await lastWrite(() => db.run(ended));
     }
     liveRuns.delete(this.identity.executionGuid);
-    ending(this.sinks.slice(0, 1));
+    emitPackageEnd(this.sinks.slice(0, 1));
     return final();
   }
 
-  /** `validate` only checks them, since opening one creates its file or table. */
+  /** The command `validate` only checks the providers, because opening one creates its file or table. */
   private async startProviders(): Promise<void> {
     const { settings } = this;
     const { Providers } = await import('./providers/providers.js');
@@ -203,22 +202,22 @@ export class Run {
       ...this.providerChecks.filter(({ ok }) => !ok).map(({ message }) => message),
       ...(await providers.open()),
     ];
-    this.doWithout(problems);
+    this.handleUnusableProviders(problems);
     this.providers = providers;
     this.sinks.push(providers.sink);
   }
 
-  private doWithout(problems: string[]): void {
-    if (this.host.providersPassed) this.leftOut.push(...problems);
+  private handleUnusableProviders(problems: string[]): void {
+    if (this.host.providersPassed) this.skippedProviders.push(...problems);
     else if (problems.length > 0) this.refusal ??= new EtlError(problems.join(' '));
   }
 
   private async insert(session: Session): Promise<number> {
     const { name, packageGuid, executionGuid: execution_guid, computer, operator } = this.identity;
-    // Taking an id first waits for an earlier try that the server may still be committing.
+    // Take the id first: the counter's lock makes this wait for an earlier try that the server may still be committing.
     const id = await takeIds(session, 'operation', 1);
     const earlier = this.unconfirmedId;
-    if (earlier && (await session.rows(query('is-recorded'), { operation_id: earlier, execution_guid })).length > 0) {
+    if (earlier && (await session.rows(findRun(earlier, execution_guid))).length > 0) {
       return earlier;
     }
     const time = new Date(this.root.startTime);

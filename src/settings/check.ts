@@ -14,7 +14,7 @@ function innermost(issue: z.core.$ZodIssue): z.core.$ZodIssue {
   return inner ? innermost({ ...inner, path: [...issue.path, ...inner.path] }) : issue;
 }
 
-/** The value as the schema reads it. `nameOf` tells how the user wrote a key. No value is echoed: it may be a password. */
+/** Parses a value, or throws. `nameOf` returns a key as the user wrote it. No message repeats a value, which may be a password. */
 export function check<T>(schema: z.ZodType<T>, value: unknown, nameOf: (key: string) => string): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;

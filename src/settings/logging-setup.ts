@@ -80,7 +80,7 @@ export function routesOf({ level, providers, steps }: LoggingSetup): Record<Step
   for (const step of STEP_NAMES) {
     const { parent } = STEPS[step];
     const own = steps[step] ?? {};
-    // Choices that are written down are meant, so they turn a step on.
+    // Listing providers or events for a step enables it.
     const mode = own.mode ?? (own.providers || own.events ? 'enabled' : 'useParentSettings');
     if (mode === 'disabled') routes[step] = { providers: [], events: new Map() };
     else if (mode === 'useParentSettings' && parent) routes[step] = routes[parent];

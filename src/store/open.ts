@@ -11,7 +11,7 @@ export class NoDatabaseError extends EtlError {
   }
 }
 
-/** Connects, and waits for a database that is held or down. The schema is not looked at. */
+/** Connects, waiting for a database that is locked or down. It does not check the schema. */
 export function connect(target: DatabaseTarget, mode: OpenMode, policy: RetryPolicy): Promise<Database> {
   return retry(policy, async () => {
     if (target.dialect === 'mssql') return (await import('./mssql/store.js')).openMssql(target.connection);

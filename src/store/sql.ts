@@ -53,9 +53,4 @@ export function deleteKeys(
   return runForList(session, `DELETE FROM ${table} WHERE ${column} IN (@list)`, keys);
 }
 
-/** Takes `count` ids of a kind, and gives the first. Other loaders wait for that kind until the transaction ends. */
-export async function takeIds(session: Session, name: string, count: number): Promise<number> {
-  await session.run(query('advance-counter'), { name, count });
-  const [{ last_id }] = await session.rows<{ last_id: number }>(query('read-counter'), { name });
-  return last_id - count + 1;
-}
+export { takeIds } from './queries/ids.js';

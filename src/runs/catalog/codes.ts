@@ -12,7 +12,7 @@ export const OPERATION_TYPES = {
 };
 export type OperationKind = keyof typeof OPERATION_TYPES;
 
-/** Their messages are the record of a change made by hand, so they are stored at every level and never purged. */
+/** These runs are changes that a person made. Their messages are stored at every logging level, and never purged. */
 export const AUDITED: readonly OperationKind[] = ['prune', 'forget', 'fix', 'dismiss'];
 
 export const RUNNING = 2;

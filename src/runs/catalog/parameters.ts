@@ -18,7 +18,7 @@ function typeOf(value: unknown): string {
 
 /** The rows of `execution_parameter_values`, without their ids. A setting that holds a password has no value. */
 export function parameterRows({ written, logging }: Settings): Row[] {
-  // What a user's provider takes as its target may be a token, which nothing could recognize.
+  // The target of a user's provider may be a token that no pattern recognizes, so its whole setting is withheld.
   const withTokens: string[] = logging.providers
     .filter(({ type, target }) => type === 'module' && target !== undefined)
     .map(({ name }) => (name === undefined ? 'log' : 'logging'));

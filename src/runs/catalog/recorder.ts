@@ -13,22 +13,13 @@ import {
 } from '../../model/events.js';
 import type { Level } from '../../settings/logging-setup.js';
 import type { Database, Row, Session } from '../../store/database.js';
-import { query, takeIds } from '../../store/sql.js';
-
-/** The tables of a run's details, and the id of each. All ids come from one counter. */
-export const DETAIL_IDS = {
-  event_messages: 'event_message_id',
-  event_message_context: 'context_id',
-  executable_statistics: 'statistics_id',
-  execution_component_phases: 'phase_stats_id',
-  execution_data_statistics: 'data_stats_id',
-} as const;
-type Table = keyof typeof DETAIL_IDS;
+import { takeIds } from '../../store/queries/ids.js';
+import { countFlush, DETAIL_IDS, type DetailTable } from '../../store/queries/runs.js';
 
 const ROWS_PER_TRANSACTION = 10_000;
 
 interface Detail {
-  table: Table;
+  table: DetailTable;
   row: Row;
   /** The message that a row of context belongs to. */
   message?: Row;
@@ -50,21 +41,21 @@ function messageRow({ name, storedAs, step, time, message, subcomponent, dataCod
   };
 }
 
-/** Stores one message in the caller's transaction. Call it last there: other runs' messages wait for the commit. */
+/** Stores one message in the caller's transaction. Call it last: it locks the counter that every run's messages need. */
 export async function storeMessage(session: Session, execution_id: number, event: LogEvent): Promise<void> {
   const event_message_id = await takeIds(session, 'message', 1);
   await session.insert('internal.event_messages', [{ ...messageRow(event), event_message_id, execution_id }]);
 }
 
-/** Holds a run's messages and statistics until they are written, in transactions that no batch of hits shares. */
+/** Buffers a run's messages and statistics. They are written in transactions of their own, never with a batch of hits. */
 export class Recorder implements Sink {
-  /** An error waits, which a kill should not take with it. */
+  /** An error is buffered. It should be written at once, so that it survives a kill. */
   isUrgent = false;
   lastMessage = '';
   private readonly events: Set<EventName>;
   private readonly statistics: Set<string>;
   private waiting: Detail[] = [];
-  /** Taken from `waiting`, and perhaps committed. */
+  /** The rows of the write in progress, or of a failed one that may have been committed all the same. */
   private writing: Detail[] | undefined;
   private flushes = 0;
   private stopped = false;
@@ -122,7 +113,7 @@ export class Recorder implements Sink {
     });
   }
 
-  /** Writes what is held now. After a `TransientError`, call it again: nothing is lost or doubled. */
+  /** Writes what is buffered now. After a `TransientError`, call it again: nothing is lost or doubled. */
   async write(db: Database, executionId: number): Promise<void> {
     this.isUrgent = false;
     for (let left = this.waiting.length + (this.writing?.length ?? 0); left > 0; ) {
@@ -134,25 +125,26 @@ export class Recorder implements Sink {
     }
   }
 
-  /** Drops what is held, and holds nothing more. Tells whether it was still going. */
+  /** Drops the buffer and records nothing more. Returns false if it had already been stopped. */
   stop(): boolean {
-    const wasGoing = !this.stopped;
+    const wasRecording = !this.stopped;
     this.stopped = true;
     this.waiting = [];
     this.writing = undefined;
-    return wasGoing;
+    return wasRecording;
   }
 
-  private add(table: Table, row: Row, message?: Row): void {
+  private add(table: DetailTable, row: Row, message?: Row): void {
     if (!this.stopped) this.waiting.push({ table, row, message });
   }
 
   private commit(db: Database, execution_id: number, details: Detail[]): Promise<void> {
     return db.transaction(async (session) => {
       // No row changes if an earlier try was committed after all.
-      if ((await session.run(query('count-flush'), { execution_id, flushes: this.flushes })) === 0) return;
+      if ((await session.run(countFlush(execution_id, this.flushes))) === 0) return;
+      // One counter gives the ids of all five tables.
       let id = await takeIds(session, 'message', details.length);
-      const tables = new Map<Table, Row[]>();
+      const tables = new Map<DetailTable, Row[]>();
       for (const { table, row, message } of details) {
         row[DETAIL_IDS[table]] = id++;
         row.execution_id = execution_id;

@@ -1,50 +1,50 @@
 import type { LogEntry, LogProvider } from '../../model/log-provider.js';
 
-/** A provider that falls further behind has failed. */
+/** A provider with more entries than this in its queue counts as failed. */
 export const MOST_WAITING = 500_000;
-/** Seconds that one call may take. Starting up gets this long even where less is set. */
+/** Seconds that one call may take. Validating and opening get at least this long, even if the user sets less. */
 export const DEFAULT_TIMEOUT = 15;
 const ENTRIES_PER_FLUSH = 5000;
 
 export interface ChannelOptions {
   create(): Promise<LogProvider>;
-  /** Seconds that one call may take. They are real ones: a test's clock would run out at once. */
+  /** Seconds that one call may take. They are measured on the system's clock, since a test's clock never waits. */
   timeout: number;
-  /** Milliseconds for which entries gather. Without it, they wait for `nudge` or `drain`. */
+  /** Milliseconds to collect entries before delivering them. Without it, they wait for `startDelivery` or `drain`. */
   pause: number | undefined;
   /** Called once, for a failure after `open`. */
   onFailure(error: unknown): void;
 }
 
-/** The queue in front of one provider. A run never waits for it before its end, and nothing in it can throw there. */
+/** The queue in front of one provider. A run waits for it only at its end, and a provider's error never reaches the run's code. */
 export class Channel {
   private provider: LogProvider | undefined;
-  private state: 'new' | 'open' | 'over' = 'new';
+  private state: 'new' | 'open' | 'closed' = 'new';
   private mustClose = false;
   private waiting: LogEntry[] = [];
   private draining: Promise<void> | undefined;
   private timer: NodeJS.Timeout | undefined;
-  /** Ends the wait for the call in hand. */
+  /** Stops waiting for the provider's current call. */
   private interrupt: ((error: unknown) => void) | undefined;
 
   constructor(private readonly options: ChannelOptions) {}
 
-  /** Throws what the provider does. */
+  /** Passes on the provider's error. */
   async validate(): Promise<void> {
-    this.provider = await this.limited(this.options.create, this.startTimeout);
-    await this.limited(() => this.provider?.validate?.(), this.startTimeout);
+    this.provider = await this.withTimeout(this.options.create, this.startTimeout);
+    await this.withTimeout(() => this.provider?.validate?.(), this.startTimeout);
   }
 
-  /** Throws what the provider does. */
+  /** Passes on the provider's error. */
   async open(): Promise<void> {
     this.mustClose = true;
-    await this.limited(() => this.provider?.open?.(), this.startTimeout);
+    await this.withTimeout(() => this.provider?.open?.(), this.startTimeout);
     this.state = 'open';
   }
 
-  /** Entries from before `open` are kept for it. */
+  /** Entries that are sent before `open` stay in the queue until then. */
   send(entry: LogEntry): void {
-    if (this.state === 'over') return;
+    if (this.state === 'closed') return;
     if (this.waiting.push(entry) > MOST_WAITING) this.fail(new Error(`it is ${MOST_WAITING} entries behind`));
     else this.schedule();
   }
@@ -53,8 +53,8 @@ export class Channel {
     return this.draining !== undefined || (this.state === 'open' && this.waiting.length > 0);
   }
 
-  /** Starts to hand over what waits. */
-  nudge(): void {
+  /** Starts to deliver the queued entries, without waiting for that. */
+  startDelivery(): void {
     if (this.isBusy) void this.deliverOnce();
   }
 
@@ -63,7 +63,7 @@ export class Channel {
     if (this.interrupt || this.isBusy) this.fail(new Error('the run had to stop'));
   }
 
-  /** Hands over all that waits. */
+  /** Delivers every queued entry. */
   async drain(): Promise<void> {
     while (this.isBusy) await this.deliverOnce();
   }
@@ -71,21 +71,21 @@ export class Channel {
   async close(): Promise<void> {
     await this.drain();
     clearTimeout(this.timer);
-    // One that has failed is not waited for a second time.
+    // A provider that has failed gets only a second to close.
     const seconds = this.state === 'open' ? this.options.timeout : Math.min(this.options.timeout, 1);
     try {
-      if (this.mustClose) await this.limited(() => this.provider?.close?.(), seconds);
+      if (this.mustClose) await this.withTimeout(() => this.provider?.close?.(), seconds);
     } catch (error) {
       if (this.state === 'open') this.fail(error);
     }
     this.mustClose = false;
-    this.state = 'over';
+    this.state = 'closed';
     this.waiting = [];
   }
 
   private fail(error: unknown): void {
-    if (this.state === 'over') return;
-    this.state = 'over';
+    if (this.state === 'closed') return;
+    this.state = 'closed';
     this.waiting = [];
     this.interrupt?.(error);
     this.options.onFailure(error);
@@ -100,7 +100,7 @@ export class Channel {
     if (pause === undefined || this.timer || this.draining || this.state !== 'open') return;
     this.timer = setTimeout(() => {
       this.timer = undefined;
-      this.nudge();
+      this.startDelivery();
     }, pause);
   }
 
@@ -117,15 +117,15 @@ export class Channel {
     try {
       for (let done = 1; done <= entries.length && this.state === 'open'; done++) {
         const pending = provider.log(entries[done - 1]);
-        if (pending !== undefined) await this.limited(() => pending);
-        if (done % ENTRIES_PER_FLUSH === 0 || done === entries.length) await this.limited(() => provider.flush?.());
+        if (pending !== undefined) await this.withTimeout(() => pending);
+        if (done % ENTRIES_PER_FLUSH === 0 || done === entries.length) await this.withTimeout(() => provider.flush?.());
       }
     } catch (error) {
       this.fail(error);
     }
   }
 
-  private async limited<T>(call: () => T, seconds = this.options.timeout): Promise<Awaited<T>> {
+  private async withTimeout<T>(call: () => T, seconds = this.options.timeout): Promise<Awaited<T>> {
     let timer: NodeJS.Timeout | undefined;
     const late = new Promise<never>((_resolve, reject) => {
       this.interrupt = reject;

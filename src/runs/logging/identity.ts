@@ -30,7 +30,7 @@ function operator(): string {
   try {
     return userInfo().username;
   } catch {
-    // A container may run under a number that has no name.
+    // A container may run under a user id that has no name.
     return `uid ${process.getuid?.()}`;
   }
 }

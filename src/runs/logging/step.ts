@@ -19,7 +19,7 @@ function redacted(context: Record<string, string | number>): Record<string, stri
   );
 }
 
-/** Gives the event to emit in place of this one, or none. */
+/** Returns the name under which to emit an event, or nothing to drop it. */
 export type EventFilter = (
   step: Step,
   name: EventName,
@@ -30,7 +30,7 @@ export type EventFilter = (
 /** A step that has begun. It tells the run's sinks what happens in it. */
 export class Step implements StepInfo {
   readonly startTime: number;
-  /** The steps that begin inside it from then on have it too. */
+  /** Steps that begin inside this one inherit it. */
   filter: EventFilter | undefined;
   private running: Set<Step> | undefined;
 
@@ -47,7 +47,7 @@ export class Step implements StepInfo {
     this.filter = parent?.filter;
   }
 
-  /** `pass` counts the turns of a container from 1. */
+  /** `pass` numbers the iterations of a loop, from 1. */
   begin(name: StepName, pass?: number): Step {
     const path = `${this.executionPath}${pass === undefined ? '' : `[${pass}]`}\\${name}`;
     const step = new Step(name, path, this.sinks, this.clock, this, pass);
@@ -57,7 +57,7 @@ export class Step implements StepInfo {
     return step;
   }
 
-  /** `begin` does this for every step but the first. */
+  /** Only the root step needs this call. `begin` makes it for the others. */
   start(): void {
     this.emit('OnPreExecute', '');
     this.emit('OnExecStatusChanged', 'Executing');

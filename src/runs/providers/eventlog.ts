@@ -1,4 +1,5 @@
-// The system's log. Node can reach neither, so a program does, and entries go to it as data on its standard input.
+// The Windows event log, or syslog. Node has no interface to either, so PowerShell or `logger` is run, and the entries are
+// passed as data on its standard input.
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { errorCode } from '../../core/errors.js';
@@ -90,7 +91,7 @@ function run({ file, args, input }: Command, seconds = 0): Promise<void> {
       else if (errorCode(error) === 'ENOENT') reject(new Error(`it needs the program ${file}, which was not found`));
       else reject(new Error(stderr.trim().split('\n')[0] || `${file} did not finish`));
     });
-    // The exit tells why the pipe closed.
+    // If the pipe closes early, the program's exit status reports why.
     child.stdin?.on('error', () => undefined).end(input);
   });
 }

@@ -25,9 +25,9 @@ export default function jsonProvider({ target }: { target: string }): LogProvide
     head: '',
     tail: '',
     recognizes: (start) => start.startsWith(START) || START.startsWith(start),
-    async seam({ size, read, findLast }) {
+    async appendPoint({ size, read, findLast }) {
       const end = (await findLast('\n'))?.end ?? 0;
-      return end < size && isJson(await read(end, size)) ? { at: size, glue: '\n' } : { at: end, glue: '' };
+      return end < size && isJson(await read(end, size)) ? { at: size, prefix: '\n' } : { at: end, prefix: '' };
     },
     format({ message, ...fields }) {
       logger[severityOf(fields.event)]({ time: fields.starttime, ...fields }, '%s', message);

@@ -49,10 +49,10 @@ export default function profilerProvider({ target }: { target: string }): LogPro
     head: `\ufeff<?xml version="1.0" encoding="utf-16"?>\n${ROOT}${header()}\n<Events>`,
     tail: '\n</Events>\n</TraceData>\n',
     recognizes: (start) => start.startsWith('\ufeff') && start.includes(ROOT),
-    async seam({ findLast }) {
+    async appendPoint({ findLast }) {
       const events = await findLast('</Event>', '<Events>', '</Header>');
       if (!events) throw new Error('the file has no list of events');
-      return { at: events.end, glue: events.text === '</Header>' ? '\n<Events>' : '' };
+      return { at: events.end, prefix: events.text === '</Header>' ? '\n<Events>' : '' };
     },
     format(entry) {
       const values = {

@@ -10,10 +10,10 @@ import { Channel, DEFAULT_TIMEOUT } from '../logging/channel.js';
 import type { Identity } from '../logging/identity.js';
 import { Router } from '../logging/router.js';
 
-/** The process ends a few seconds after a signal, and the catalog must hear of the run's end before that. */
+/** The process ends a few seconds after a signal, and the run's end must be in the catalog before that. */
 const STOPPING_MS = 2000;
 const PAUSE_MS = 100;
-/** Each write to another database opens it. */
+/** Longer, because each write to another database has to open it. */
 const DATABASE_PAUSE_MS = 1000;
 
 const WITHOUT_DATABASE = {
@@ -45,7 +45,7 @@ export class Providers {
   private readonly threads: { dispose(): Promise<void> }[] = [];
   private db: Database | undefined;
 
-  /** `onFailure` hears once of each provider that fails after it was opened. */
+  /** `onFailure` is called once for each provider that fails after it was opened. */
   constructor(
     setups: ProviderSetup[],
     private readonly settings: Settings,
@@ -68,7 +68,7 @@ export class Providers {
     this.sink = new Router(settings.logging, identity, (setup, entry) => this.channels.get(setup)?.send(entry));
   }
 
-  /** Checks each, and creates nothing. One that fails is left out from here on. */
+  /** Checks each provider without creating its file or table. One that fails is not used any further. */
   async validate(): Promise<{ ok: boolean; message: string }[]> {
     const checks = [];
     for (const setup of [...this.channels.keys()]) {
@@ -78,21 +78,21 @@ export class Providers {
     return checks;
   }
 
-  /** Opens all that do without the run's database. Gives what went wrong. */
+  /** Opens the providers that don't need the run's database. Returns a message for each that failed. */
   open(): Promise<string[]> {
     return this.openEach((setup) => !usesOwnDatabase(setup));
   }
 
-  /** Opens those that write to the run's database. Gives what went wrong. */
+  /** Opens the providers that write to the run's database. Returns a message for each that failed. */
   async attach(db: Database): Promise<string[]> {
     if (this.db) return [];
     this.db = db;
     return this.openEach(usesOwnDatabase);
   }
 
-  /** Starts to hand over what waits. */
-  nudge(): void {
-    for (const channel of this.channels.values()) channel.nudge();
+  /** Starts to deliver the queued entries, without waiting for that. */
+  startDelivery(): void {
+    for (const channel of this.channels.values()) channel.startDelivery();
   }
 
   drain(): Promise<void> {
@@ -112,20 +112,20 @@ export class Providers {
     return problems.filter((problem) => problem !== undefined);
   }
 
-  /** Waits for as long as the providers get on, but only briefly once the run is told to stop. */
+  /** Waits for as long as the providers make progress, but only briefly once the run is told to stop. */
   private async waitForEach(work: (channel: Channel) => Promise<void>): Promise<void> {
     const { signal } = this.host;
     const channels = [...this.channels.values()];
     let timer: NodeJS.Timeout | undefined;
-    const hurry = (): void => {
+    const startCountdown = (): void => {
       timer = setTimeout(() => {
         for (const channel of channels) channel.giveUp();
       }, STOPPING_MS);
     };
-    if (signal?.aborted) hurry();
-    else signal?.addEventListener('abort', hurry);
+    if (signal?.aborted) startCountdown();
+    else signal?.addEventListener('abort', startCountdown);
     await Promise.all(channels.map(work));
-    signal?.removeEventListener('abort', hurry);
+    signal?.removeEventListener('abort', startCountdown);
     clearTimeout(timer);
   }
 

@@ -8,19 +8,20 @@ import { retryPolicyOf, type Settings } from '../../settings/settings.js';
 import type { Database, Row, Session } from '../../store/database.js';
 import { migrationsOf } from '../../store/migrations.js';
 import { connect } from '../../store/open.js';
-import { query } from '../../store/sql.js';
+import { checkLogColumns, countEntriesAfter, findLogTable, lastLogId } from '../../store/queries/sysssislog.js';
+import { verbatim } from '../../store/statement.js';
 import { type DatabaseTarget, parseTarget } from '../../store/target.js';
 import { checkCreatable, closingRetryPolicy, connectIfThere } from '../connect.js';
 import { MOST_WAITING } from '../logging/channel.js';
 import { NO_GUID } from '../logging/identity.js';
 import { shortened } from './columns.js';
 
-/** `where` is another database, or gives the run's own from `open` on. */
+/** `where` names another database, or is a function that returns the run's own once the provider is opened. */
 export function sqlProvider(where: string | (() => Database), settings: Settings, host: Host): LogProvider {
   const other = typeof where === 'string' ? parseTarget(where) : undefined;
   const policy = retryPolicyOf(settings, host);
   const table = new LogTable();
-  // Another database is held only for each write, since other programs may log there too.
+  // Another database is opened only for each write, since other programs may log there too.
   const use = async (work: (db: Database) => Promise<void>): Promise<void> => {
     if (typeof where !== 'string') return work(where());
     const db = await connect(other as DatabaseTarget, 'create', { ...policy, waitSeconds: 0 });
@@ -35,9 +36,9 @@ export function sqlProvider(where: string | (() => Database), settings: Settings
       const db = await connectIfThere(other, 'read', policy);
       await (db ? hasTable(db).finally(() => db.close()) : checkCreatable(other.name));
     },
-    open: () => retry(policy, () => use(provideTable)),
+    open: () => retry(policy, () => use(createTableIfMissing)),
     log: (entry) => table.add(entry),
-    // After a lost connection the entries stay for the next time.
+    // After a lost connection, the entries stay buffered for the next flush.
     flush: () =>
       write().catch((error: unknown) => {
         if (!(error instanceof TransientError) || table.waiting > MOST_WAITING) throw error;
@@ -48,9 +49,8 @@ export function sqlProvider(where: string | (() => Database), settings: Settings
 
 /** Refuses a table of that name that lacks SSIS's columns. */
 async function hasTable(db: Database): Promise<boolean> {
-  const [{ tables }] = await db.rows<{ tables: number }>(query('has-sysssislog'));
-  if (tables === 0) return false;
-  await db.rows(query('sysssislog-columns')).catch((error: unknown) => {
+  if ((await db.rows(findLogTable())).length === 0) return false;
+  await db.rows(checkLogColumns()).catch((error: unknown) => {
     if (error instanceof TransientError) throw error;
     throw new Error(
       `its table sysssislog can't be read, or is not in SSIS's form (${describeError(error).split('\n')[0]})`,
@@ -59,19 +59,20 @@ async function hasTable(db: Database): Promise<boolean> {
   return true;
 }
 
-async function provideTable(db: Database): Promise<void> {
+/** The table's definition is taken from the schema's script, where two comments mark it. */
+async function createTableIfMissing(db: Database): Promise<void> {
   if (await hasTable(db)) return;
   const scripts = migrationsOf(db.dialect).map(({ sql }) => sql);
   const [, statements] = /-- Begin of the sql provider.*?\n(.*?)-- End of the sql provider/s.exec(
     scripts.join(''),
   ) as string[];
-  await db.transaction((session) => session.run(statements.replace(/^GO\s*$/gm, '')));
+  await db.transaction((session) => session.run(verbatim(statements.replace(/^GO\s*$/gm, ''))));
 }
 
 class LogTable {
   private readonly pending: LogEntry[] = [];
   /** A write whose commit was not confirmed: how many entries it had, and the last id before it. */
-  private doubt: { count: number; after: number } | undefined;
+  private unknownCommit: { count: number; after: number } | undefined;
 
   get waiting(): number {
     return this.pending.length;
@@ -83,35 +84,36 @@ class LogTable {
 
   async write(db: Database): Promise<void> {
     const count = await db.transaction(async (session) => {
-      await this.settleDoubt(session, db.dialect);
+      await this.resolveUnknownCommit(session);
       const entries = [...this.pending];
-      const [{ last_id }] = await session.rows<{ last_id: number }>(query('sysssislog-last-id'));
+      const [{ last_id }] = await session.rows(lastLogId());
       // DuckDB has no identity columns, and only one writer.
       const rows = entries.map((entry, at) => ({
         ...(db.dialect === 'duckdb' && { id: last_id + at + 1 }),
         ...rowOf(entry, db.dialect),
       }));
       await session.insert('sysssislog', rows);
-      if (entries.length > 0) this.doubt = { count: entries.length, after: last_id };
+      if (entries.length > 0) this.unknownCommit = { count: entries.length, after: last_id };
       return entries.length;
     });
     this.pending.splice(0, count);
-    this.doubt = undefined;
+    this.unknownCommit = undefined;
   }
 
-  private async settleDoubt(session: Session, dialect: Database['dialect']): Promise<void> {
-    if (!this.doubt) return;
-    const { count, after } = this.doubt;
-    const { event, executionid, sourceid } = rowOf(this.pending[count - 1], dialect);
-    const [{ found }] = await session.rows<{ found: number }>(query('sysssislog-written'), {
-      after,
-      event,
-      executionid,
-      sourceid,
-    });
-    if (found > 0) this.pending.splice(0, count);
-    this.doubt = undefined;
+  /** If the unconfirmed write's last entry is in the table, that write was committed and must not be repeated. */
+  private async resolveUnknownCommit(session: Session): Promise<void> {
+    if (!this.unknownCommit) return;
+    const { count, after } = this.unknownCommit;
+    const last = this.pending[count - 1];
+    const [{ entries }] = await session.rows(countEntriesAfter(after, { event: last.event, ...guidsOf(last) }));
+    if (entries > 0) this.pending.splice(0, count);
+    this.unknownCommit = undefined;
   }
+}
+
+/** The columns can't be empty, which a field is when the user has not chosen it. */
+function guidsOf({ sourceid, executionid }: LogEntry): { sourceid: string; executionid: string } {
+  return { sourceid: sourceid || NO_GUID, executionid: executionid || NO_GUID };
 }
 
 /** `databytes` stays NULL: no event has any, and the driver can't send an `image` parameter. */
@@ -123,8 +125,7 @@ function rowOf(entry: LogEntry, dialect: Database['dialect']): Row {
     computer: shortened(entry.computer, 128),
     operator: shortened(entry.operator, 128),
     source: entry.source,
-    sourceid: entry.sourceid || NO_GUID,
-    executionid: entry.executionid || NO_GUID,
+    ...guidsOf(entry),
     starttime: time(entry.starttime),
     endtime: time(entry.endtime),
     datacode: entry.datacode,

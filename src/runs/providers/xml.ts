@@ -12,12 +12,12 @@ export default function xmlProvider({ target }: { target: string }): LogProvider
     head: '<?xml version="1.0" encoding="utf-8"?>\n<dtslogs>\n<dtslog>',
     tail: '\n</dtslog>\n</dtslogs>\n',
     recognizes: (start) => /^\ufeff?(<\?xml version="1.0"( encoding="utf-8")?[^>=]*\?>)?\s*<dtslogs>/i.test(start),
-    // No text holds a bare `<`, so the last of these tags ends the last thing that is whole.
-    async seam({ size, findLast }) {
+    // No text holds a bare `<`, so the last of these tags is the end of the last complete element.
+    async appendPoint({ size, findLast }) {
       const record = size === ownSize ? await findLast('</record>') : undefined;
-      if (record) return { at: record.end, glue: '' };
+      if (record) return { at: record.end, prefix: '' };
       const last = await findLast('</record>', '</dtslog>', '<dtslogs>');
-      return { at: last?.end ?? size, glue: `${last?.text === '</record>' ? '\n</dtslog>' : ''}\n<dtslog>` };
+      return { at: last?.end ?? size, prefix: `${last?.text === '</record>' ? '\n</dtslog>' : ''}\n<dtslog>` };
     },
     written(size) {
       ownSize = size;

@@ -17,7 +17,7 @@ import { DuckDbStore } from './store.js';
 const STORAGE_VERSION = 'v1.3.0';
 const MOST_WRITER_THREADS = 8;
 
-/** DuckDB's file lock does not hold within one process, where a second instance would lose commits. */
+/** DuckDB's file lock only keeps other processes out. Two instances in this process would overwrite each other's commits. */
 const openPaths = new Set<string>();
 
 /** `undefined` when there is no such file and `mode` does not create one. */
@@ -32,7 +32,7 @@ export async function openDuckDb(path: string, mode: OpenMode): Promise<Database
     if (found && !found.isFile()) throw new EtlError(`${path} is not a file. Give --db a file's name.`);
     if (found?.size === 0) throw new EtlError(`${path} is empty, not a DuckDB database. Remove it or name another.`);
 
-    // A writer is alone with the file, and DuckDB clears this folder. Readers may be many, and may not write there.
+    // Where DuckDB spills. Readers get a private folder each, since several may run and may lack the right to write here.
     const spill = mode === 'read' ? await mkdtemp(join(tmpdir(), 'moss-etl-')) : `${path}.tmp`;
     if (mode === 'read') undo.push(() => rm(spill, { recursive: true, force: true }));
     const connection = await startEngine(mode, spill, undo);
@@ -50,7 +50,8 @@ export async function openDuckDb(path: string, mode: OpenMode): Promise<Database
     const memory = mode === 'read' ? undefined : new WriterMemory(connection, reattach);
     const store = new DuckDbStore(connection, path, release, memory);
     if (mode !== 'read' && existsSync(`${real}.wal`)) {
-      // Opening for writing would fold that log into the file, which must not happen to a newer program's.
+      // Opening for writing may merge the write-ahead log into the file. So first check, read-only, that the database is
+      // not from a newer moss-etl: that one must be left untouched.
       await attach(connection, real, 'READ_ONLY');
       dueMigrations(store, await store.schemaVersion());
       await detach(connection);
@@ -64,7 +65,7 @@ export async function openDuckDb(path: string, mode: OpenMode): Promise<Database
   }
 }
 
-/** An empty database that vanishes. */
+/** An empty database in memory, with our schema. */
 export async function openScratch(name: string): Promise<Database> {
   const undo: (() => unknown)[] = [];
   const connection = await startEngine('write', '', undo);
@@ -82,7 +83,7 @@ async function startEngine(mode: OpenMode, spill: string, undo: (() => unknown)[
     ...memorySettings(mode),
     threads: String(Math.min(availableParallelism(), mode === 'read' ? 64 : MOST_WRITER_THREADS)),
     temp_directory: spill,
-    // An insert that must keep its order has one thread.
+    // To keep the order, DuckDB would run an insert on one thread.
     preserve_insertion_order: String(mode === 'read'),
   });
   undo.push(() => instance.closeSync());
@@ -91,7 +92,10 @@ async function startEngine(mode: OpenMode, spill: string, undo: (() => unknown)[
   return connection;
 }
 
-/** Opened directly, a `.csv` would be read into memory and a `catalog.duckdb` would hide our schema of that name. */
+/**
+ * Attaches the file under a fixed name. If it were opened directly, DuckDB would import a `.csv` file into memory, and a
+ * file called `catalog.duckdb` would hide our schema `catalog`.
+ */
 async function attach(connection: DuckDBConnection, path: string, option: string): Promise<void> {
   await connection.run(`ATTACH ${sqlText(path)} AS store (TYPE duckdb, ${option}); USE store`);
 }
@@ -102,7 +106,7 @@ async function detach(connection: DuckDBConnection): Promise<void> {
 
 const UNFINISHED = /^\.[0-9a-f]{12}\.new$/;
 
-/** The file gets its name only when it is whole, so a kill or a full disk never leaves one that can't be opened. */
+/** The file is renamed only once it is complete, so a kill or a full disk never leaves one that can't be opened. */
 async function createFile(connection: DuckDBConnection, path: string): Promise<void> {
   await mkdir(dirname(path), { recursive: true });
   const unfinished = `${path}.${randomBytes(6).toString('hex')}.new`;
@@ -115,7 +119,7 @@ async function createFile(connection: DuckDBConnection, path: string): Promise<v
     await moveWithoutReplacing(unfinished, path);
     await flushFolder(dirname(path));
   } catch (error) {
-    // Another process was first, and its file is as good.
+    // Another process created the database first, so that one is used.
     if (!['EEXIST', 'ENOENT'].includes(errorCode(error) ?? '')) throw error;
   } finally {
     await rm(unfinished, { force: true });

@@ -6,7 +6,7 @@ import type { Cell } from '../database.js';
 import { bindings, duckdb, INLINE_BYTES, STRING_BYTES } from './driver.js';
 
 type IsValid = (row: number) => boolean;
-/** Gives nothing when the driver should do it after all. */
+/** Returns nothing when it meets a value that only the driver can convert. */
 type Reader = (data: Buffer, rows: number, isValid: IsValid) => Cell[] | undefined;
 
 const WORD = 2 ** 32;
@@ -89,7 +89,7 @@ function asBuffer(bytes: Uint8Array): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
-/** A column's cells, or nothing when its type or one of its values is the driver's to convert. */
+/** A column's cells, or nothing when the driver must convert its type or one of its values. */
 export function readColumn({ chunk, rowCount }: DuckDBDataChunk, column: number): Cell[] | undefined {
   const vector = bindings.data_chunk_get_vector(chunk, column);
   const [width, read] = READERS[bindings.get_type_id(bindings.vector_get_column_type(vector))] ?? [];

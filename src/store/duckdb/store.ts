@@ -13,7 +13,7 @@ import { rowsOf } from './values.js';
 
 export class DuckDbStore implements Database {
   readonly dialect = 'duckdb';
-  /** A row group for each of two threads. Whole ones go straight to the file; any other size is written twice or more. */
+  /** One row group for each of two threads. A full row group goes straight to the file. A partial one is written twice. */
   readonly batchRows = 2 * ROW_GROUP;
   private readonly oneAtATime = pLimit(1);
   private readonly session: DuckDbSession;

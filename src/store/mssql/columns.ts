@@ -46,7 +46,7 @@ export function lengthOf({ type, max_length }: Column): number {
   return max_length < 0 ? Infinity : type.startsWith('n') ? max_length / 2 : max_length;
 }
 
-/** As a DBA writes it: `varchar(50)`. */
+/** The column's type as it is written in SQL: `varchar(50)`. */
 export function declaration(column: Column): string {
   const { type, max_length, precision, scale } = column;
   if (/char$|binary$/.test(type)) return `${type}(${max_length < 0 ? 'max' : lengthOf(column)})`;

@@ -1,4 +1,4 @@
-// Reads both forms of `--db` with no driver loaded, so that a password is known before anything can print it.
+// Reads a URL or a connection string without loading a driver, so that the password can be masked from the very start.
 import { UsageError } from '../../core/errors.js';
 import { addSecret, looksLikeLogin } from '../../core/secrets.js';
 
@@ -30,11 +30,11 @@ const KEYS = {
 } as const;
 
 /** Strings copied from SSIS, SSMS or the Azure portal have these, and one plain connection has no use for them. */
-const WITHOUT_EFFECT =
+const IGNORED_KEYS =
   /^(provider|autotranslate|persistsecurityinfo|pooling|m(in|ax)poolsize|multipleactiveresultsets|enlist|connectionlifetime|loadbalancetimeout|connectretry(count|interval)|commandtimeout|(current)?language)$/;
 
 export type Key = keyof typeof KEYS;
-export type Connection = Partial<Record<Key, string>>;
+export type ConnectionOptions = Partial<Record<Key, string>>;
 
 const SECRETS: Key[] = ['password', 'client secret', 'token', 'msi secret'];
 const YES = /^(true|yes|1|sspi|mandatory)$/i;
@@ -42,9 +42,9 @@ const NO = /^(false|no|0|optional)$/i;
 const SWITCHES: Key[] = ['integrated security', 'encrypt', 'trustservercertificate', 'multisubnetfailover'];
 const NUMBERS: Key[] = ['connection timeout', 'request timeout', 'packet size'];
 
-const squeezed = (key: string): string => key.toLowerCase().replace(/[\s_]/g, '');
+const normalizedKey = (key: string): string => key.toLowerCase().replace(/[\s_]/g, '');
 const BY_NAME = new Map(
-  Object.entries(KEYS).flatMap(([key, others]) => [key, ...others].map((name) => [squeezed(name), key as Key])),
+  Object.entries(KEYS).flatMap(([key, others]) => [key, ...others].map((name) => [normalizedKey(name), key as Key])),
 );
 
 const URL_FORM =
@@ -53,15 +53,15 @@ const PAIRS_FORM =
   'Write Server=host;Database=name;User Id=user;Password=secret, with quotes round a value that has a ;.';
 
 /** No message repeats any of the text, since a misread piece of it may be part of a password. */
-export function readConnection(text: string): Connection {
+export function readConnection(text: string): ConnectionOptions {
   const isUrl = /^mssql:\/\//i.test(text);
   const pairs = isUrl ? urlPairs(text) : stringPairs(text);
-  const connection: Connection = {};
+  const options: ConnectionOptions = {};
   for (const [index, [name, value]] of pairs.entries()) {
-    const key = BY_NAME.get(squeezed(name));
+    const key = BY_NAME.get(normalizedKey(name));
     if (key && SECRETS.includes(key)) for (const form of [value, encodeURIComponent(value)]) addSecret(form);
-    if (key) connection[key] = checked(key, value);
-    else if (!WITHOUT_EFFECT.test(squeezed(name))) {
+    if (key) options[key] = checked(key, value);
+    else if (!IGNORED_KEYS.test(normalizedKey(name))) {
       throw new UsageError(
         isUrl
           ? 'A key after the ? of the database URL is not known. The keys are those of a connection string.'
@@ -69,18 +69,18 @@ export function readConnection(text: string): Connection {
       );
     }
   }
-  if (!connection['data source']) throw new UsageError(`No server is named. ${isUrl ? URL_FORM : PAIRS_FORM}`);
-  const port = /,(.*)$/.exec(connection['data source'])?.[1].trim();
+  if (!options['data source']) throw new UsageError(`No server is named. ${isUrl ? URL_FORM : PAIRS_FORM}`);
+  const port = /,(.*)$/.exec(options['data source'])?.[1].trim();
   if (port !== undefined && !(/^\d+$/.test(port) && Number(port) >= 1 && Number(port) <= 65_535)) {
     throw new UsageError("The server's port must be a number from 1 to 65535.");
   }
-  return connection;
+  return options;
 }
 
 /** `mssql://host:port/database`, with no user and no password. */
-export function connectionName(connection: Connection): string {
-  const server = connection['data source']?.replace(/^tcp:/i, '').replace(/\s*,\s*/, ':');
-  return `mssql://${server}/${connection['initial catalog'] ?? ''}`;
+export function connectionName(options: ConnectionOptions): string {
+  const server = options['data source']?.replace(/^tcp:/i, '').replace(/\s*,\s*/, ':');
+  return `mssql://${server}/${options['initial catalog'] ?? ''}`;
 }
 
 function checked(key: Key, value: string): string | undefined {

@@ -1,23 +1,23 @@
 import { createRequire } from 'node:module';
 import type * as Mssql from 'mssql';
 import { EtlError, errorCode } from '../../core/errors.js';
-import type { Connection } from './connection-string.js';
+import type { ConnectionOptions } from './connection-string.js';
 
 export type Driver = typeof Mssql;
 
 const require = createRequire(import.meta.url);
 
-/** The driver's own 15 seconds would end a report, or a batch that waits for a backup. */
+/** The driver's default of 15 seconds would cut off a report, or a batch that is waiting for a backup. */
 const REQUEST_MILLISECONDS = 3_600_000;
 const ODBC_DRIVER = 'ODBC Driver 17 for SQL Server';
 
 /** Only ODBC can log in as the account that the process runs under. */
-export function usesOdbc(connection: Connection): boolean {
-  return connection['integrated security'] === 'true';
+export function usesOdbc(options: ConnectionOptions): boolean {
+  return options['integrated security'] === 'true';
 }
 
-export function loadDriver(connection: Connection): Driver {
-  if (!usesOdbc(connection)) return require('mssql');
+export function loadDriver(options: ConnectionOptions): Driver {
+  if (!usesOdbc(options)) return require('mssql');
   try {
     return require('mssql/msnodesqlv8');
   } catch (error) {
@@ -30,13 +30,13 @@ export function loadDriver(connection: Connection): Driver {
 }
 
 /** For a pool of one connection, which is encrypted and checks the certificate unless the user says otherwise. */
-export function poolConfig(driver: Driver, connection: Connection): Mssql.config {
-  const { password, ...rest } = connection;
+export function poolConfig(driver: Driver, options: ConnectionOptions): Mssql.config {
+  const { password, ...rest } = options;
   const text = Object.entries(rest).flatMap(([key, value]) =>
     value ? [`${key}="${value.replaceAll('"', '""')}"`] : [],
   );
   const parsed = driver.ConnectionPool.parseConnectionString(text.join(';')) as Mssql.config;
-  const server = connection['data source'] ?? '';
+  const server = options['data source'] ?? '';
   const config = {
     ...parsed,
     password,
@@ -47,31 +47,31 @@ export function poolConfig(driver: Driver, connection: Connection): Mssql.config
       ...parsed.options,
       // A port needs no SQL Server Browser, and the driver would drop it in favour of the instance.
       instanceName: server.includes(',') ? undefined : parsed.options?.instanceName,
-      appName: connection['application name'] ?? 'moss-etl',
-      serverName: connection['host name in certificate'],
+      appName: options['application name'] ?? 'moss-etl',
+      serverName: options['host name in certificate'],
       useUTC: true,
       // `--wait` decides how long to try.
       maxRetriesOnTransientErrors: 0,
     },
   };
-  return usesOdbc(connection) ? ({ ...config, connectionString: odbcString(connection) } as Mssql.config) : config;
+  return usesOdbc(options) ? ({ ...config, connectionString: odbcString(options) } as Mssql.config) : config;
 }
 
 /** The string that `mssql` would build leaves encryption off, and has no place for the certificate's keys. */
-export function odbcString(connection: Connection): string {
+export function odbcString(options: ConnectionOptions): string {
   const word = (value: string | undefined): string | undefined => ({ true: 'yes', false: 'no' })[value ?? ''] ?? value;
   const braced = (value: string | undefined): string | undefined => value && `{${value.replaceAll('}', '}}')}}`;
   const pairs = {
-    Driver: braced(connection.driver ?? ODBC_DRIVER),
-    Server: braced(connection['data source']),
-    Database: braced(connection['initial catalog']),
+    Driver: braced(options.driver ?? ODBC_DRIVER),
+    Server: braced(options['data source']),
+    Database: braced(options['initial catalog']),
     Trusted_Connection: 'yes',
-    Encrypt: word(connection.encrypt ?? 'true'),
-    TrustServerCertificate: word(connection.trustservercertificate),
-    HostNameInCertificate: braced(connection['host name in certificate']),
-    MultiSubnetFailover: word(connection.multisubnetfailover),
-    ApplicationIntent: braced(connection.applicationintent),
-    APP: braced(connection['application name'] ?? 'moss-etl'),
+    Encrypt: word(options.encrypt ?? 'true'),
+    TrustServerCertificate: word(options.trustservercertificate),
+    HostNameInCertificate: braced(options['host name in certificate']),
+    MultiSubnetFailover: word(options.multisubnetfailover),
+    ApplicationIntent: braced(options.applicationintent),
+    APP: braced(options['application name'] ?? 'moss-etl'),
   };
   return Object.entries(pairs)
     .flatMap(([key, value]) => (value ? [`${key}=${value}`] : []))

@@ -10,10 +10,10 @@ import {
   lengthOf,
   qualified,
 } from './columns.js';
-import type { Link } from './link.js';
+import type { Connection } from './connection.js';
 import { type Parameter, toParameter } from './values.js';
 
-/** Up to here one INSERT is quicker than a bulk load, which takes two round trips. */
+/** Up to this many rows, one INSERT is quicker than a bulk load, which takes two round trips. */
 const FEW_ROWS = 4;
 /** The server takes 2,100 parameters, of which the driver needs a few, and 1,000 rows after VALUES. */
 const MOST_PARAMETERS = 2000;
@@ -22,18 +22,23 @@ const MOST_VALUES = 1000;
 const NOT_ASCII = /[\u0080-\uffff]/;
 
 /** Writes rows whose values are in the order of `columns`. Call it in a transaction. */
-export async function insertRows(link: Link, table: string, columns: Column[], rows: Value[][]): Promise<void> {
+export async function insertRows(
+  connection: Connection,
+  table: string,
+  columns: Column[],
+  rows: Value[][],
+): Promise<void> {
   for (const [index, column] of columns.entries()) prepare(table, column, index, rows);
   // Over ODBC, the driver's bulk load puts NULL in place of a column's default.
   // Babelfish lets only a table's owner fill an identity column in bulk, and sysssislog has one.
-  const plain = link.odbc || rows.length <= FEW_ROWS || table === 'sysssislog';
-  if (plain) return insertValues(link, table, columns, rows);
+  const useInsert = connection.odbc || rows.length <= FEW_ROWS || table === 'sysssislog';
+  if (useInsert) return insertValues(connection, table, columns, rows);
 
   // In bulk, the driver would encode varchar text itself, and in the database's code page, not the column's.
   const narrow = columns.flatMap((column, index) => (hasCodePage(column) ? [index] : []));
-  const needsServer = (row: Value[]): boolean => narrow.some((index) => NOT_ASCII.test(String(row[index])));
-  await insertBulk(link, table, columns, narrow.length > 0 ? rows.filter((row) => !needsServer(row)) : rows);
-  if (narrow.length > 0) await insertValues(link, table, columns, rows.filter(needsServer));
+  const hasNonAscii = (row: Value[]): boolean => narrow.some((index) => NOT_ASCII.test(String(row[index])));
+  await insertBulk(connection, table, columns, narrow.length > 0 ? rows.filter((row) => !hasNonAscii(row)) : rows);
+  if (narrow.length > 0) await insertValues(connection, table, columns, rows.filter(hasNonAscii));
 }
 
 /** Turns days and times into what the driver takes, and refuses text that would break its stream or be cut. */
@@ -51,22 +56,22 @@ function prepare(table: string, column: Column, index: number, rows: Value[][]):
   }
 }
 
-async function insertBulk(link: Link, name: string, columns: Column[], rows: Value[][]): Promise<void> {
+async function insertBulk(connection: Connection, name: string, columns: Column[], rows: Value[][]): Promise<void> {
   if (rows.length === 0) return;
-  const table = new link.driver.Table(qualified(name));
+  const table = new connection.driver.Table(qualified(name));
   for (const column of columns) {
-    table.columns.add(column.name, driverType(link.driver, column), { nullable: column.is_nullable });
+    table.columns.add(column.name, driverType(connection.driver, column), { nullable: column.is_nullable });
   }
   Object.assign(table, { rows });
   // Otherwise the server would put a column's default in place of a NULL.
   const keepNulls = columns.some((column) => column.has_default && column.is_nullable);
-  checkCount(name, await link.bulk(table, keepNulls), rows.length);
+  checkCount(name, await connection.bulk(table, keepNulls), rows.length);
 }
 
-async function insertValues(link: Link, table: string, columns: Column[], rows: Value[][]): Promise<void> {
+async function insertValues(connection: Connection, table: string, columns: Column[], rows: Value[][]): Promise<void> {
   const step = Math.min(MOST_VALUES, Math.floor(MOST_PARAMETERS / columns.length));
   const names = columns.map(({ name }) => bracketed(name)).join(', ');
-  const types = columns.map((column) => (isText(column) ? undefined : driverType(link.driver, column)));
+  const types = columns.map((column) => (isText(column) ? undefined : driverType(connection.driver, column)));
   for (let from = 0; from < rows.length; from += step) {
     const parameters: Record<string, Parameter> = {};
     let count = 0;
@@ -75,12 +80,15 @@ async function insertValues(link: Link, table: string, columns: Column[], rows: 
         const type = types[index];
         parameters[`p${count}`] = type
           ? { type, value }
-          : toParameter(link.driver, value === null ? null : String(value));
+          : toParameter(connection.driver, value === null ? null : String(value));
         return `@p${count++}`;
       });
       return `(${places.join(',')})`;
     });
-    const written = await link.run(`INSERT INTO ${qualified(table)} (${names}) VALUES ${tuples.join(',')}`, parameters);
+    const written = await connection.run(
+      `INSERT INTO ${qualified(table)} (${names}) VALUES ${tuples.join(',')}`,
+      parameters,
+    );
     checkCount(table, written, tuples.length);
   }
 }

@@ -17,7 +17,7 @@ const TOKEN =
 
 /**
  * Words in upper case, punctuation, and `?` for each literal or quoted name. Comments nest, as on the server.
- * Nothing for text that does not end, or that servers may cut differently, such as `1DELETE` or `1EXEC`.
+ * Returns nothing for an unclosed quote or comment, and for text that servers may split differently, such as `1DELETE` or `1EXEC`.
  */
 function tokensOf(sql: string): string[] | undefined {
   const tokens: string[] = [];
@@ -56,7 +56,7 @@ function isOneStatement(tokens: string[]): boolean {
   return selects <= 1 && tokens.includes('SELECT');
 }
 
-/** Throws unless the text is one SELECT that changes nothing. The server has no read-only mode that would tell. */
+/** Throws unless the text is one SELECT that changes nothing. SQL Server has no read-only connections to enforce that. */
 export function checkOneSelect(sql: string): void {
   const tokens = tokensOf(sql);
   if (!tokens)

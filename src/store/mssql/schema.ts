@@ -1,8 +1,8 @@
-// What a database has, before any script is run on it.
+// Checks of a database before any migration is run on it.
 import { EtlError, TransientError } from '../../core/errors.js';
 import type { Session } from '../database.js';
 import type { Script, Upgrade } from '../migrations.js';
-import { complaintOf } from './errors.js';
+import { driverErrorOf } from './errors.js';
 import { script } from './scripts.js';
 
 /** The database has a UsageLog that this program did not make. Only `migrate` may alter it. */
@@ -23,14 +23,14 @@ export async function readVersion(db: Session): Promise<number> {
   const [{ id }] = await db.rows<{ id: number | null }>("SELECT SCHEMA_ID(N'internal') AS id");
   if (id === null) return 0;
   try {
-    // OBJECT_ID would hide the table from a login with no right to it, which must hear of that instead.
+    // OBJECT_ID would hide the table from a login with no right to it, which should get a permission error instead.
     const [{ version }] = await db.rows<{ version: number | null }>(
       'SELECT MAX(version) AS version FROM internal.migrations WHERE applied_time IS NOT NULL',
     );
     return version ?? 0;
   } catch (error) {
     if (error instanceof TransientError) throw error;
-    const { number = 0, message = '' } = complaintOf(error) ?? {};
+    const { number = 0, message = '' } = driverErrorOf(error) ?? {};
     if (MISSING.includes(number) || /does not exist/.test(message)) return 0;
     throw error;
   }

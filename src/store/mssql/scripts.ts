@@ -6,7 +6,7 @@ export function script(name: string): string {
   return sqlFile('mssql', name);
 }
 
-/** A script's parts, cut at the lines that hold only GO. The server does not know that word. */
+/** Splits a script at the lines that hold only GO, as SSMS does. The server itself does not know that word. */
 export function batchesOf(sql: string): string[] {
   return sql.split(/^[ \t]*GO[ \t]*\r?$/im).filter((batch) => batch.trim() !== '');
 }

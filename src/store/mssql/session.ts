@@ -3,9 +3,9 @@ import { EtlError } from '../../core/errors.js';
 import type { HitBatch, Row, Session, Value } from '../database.js';
 import type { Statement } from '../statement.js';
 import { type Column, qualified, readColumns } from './columns.js';
+import { type Connection, spelled } from './connection.js';
 import { HIT_COLUMNS, hitRows } from './hit-rows.js';
 import { insertRows } from './insert.js';
-import { type Link, spelled } from './link.js';
 
 /**
  * The statements of one transaction. After an error the server has rolled it back, and would commit each later
@@ -17,16 +17,16 @@ export class MssqlSession implements Session {
 
   /** `tables` keeps each table's columns from one transaction to the next. */
   constructor(
-    private readonly link: Link,
+    private readonly connection: Connection,
     private readonly tables: Map<string, Map<string, Column>>,
   ) {}
 
   rows<T = Row>(sql: Statement<T> | string, params?: Row): Promise<T[]> {
-    return this.call(() => this.link.rows<T>(...spelled(sql, params)));
+    return this.call(() => this.connection.rows<T>(...spelled(sql, params)));
   }
 
   run(sql: Statement<unknown> | string, params?: Row): Promise<number> {
-    return this.call(() => this.link.execute(...spelled(sql, params)));
+    return this.call(() => this.connection.execute(...spelled(sql, params)));
   }
 
   async insert(table: string, rows: readonly Row[]): Promise<void> {
@@ -41,34 +41,35 @@ export class MssqlSession implements Session {
     if (rows.length > 0) await this.write('UsageLog', HIT_COLUMNS, rows);
   }
 
-  /** A part of a script, which may take as long as it needs. */
+  /** Runs one batch of a migration, with no time limit. */
   script(sql: string): Promise<void> {
-    return this.call(() => this.link.batch(sql, 0));
+    return this.call(() => this.connection.batch(sql, 0));
   }
 
-  /** Nothing can be sent after it. */
+  /** Ends the transaction. Any later statement of this session fails. */
   end(how: 'commit' | 'rollback'): Promise<void> {
     return this.oneAtATime(async () => {
-      const { failure, link } = this;
+      const { failure, connection } = this;
       this.failure = new Error('The transaction has ended.');
-      if (how === 'rollback') return link.batch('IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION').catch(() => link.close());
+      if (how === 'rollback')
+        return connection.batch('IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION').catch(() => connection.close());
       if (failure) throw failure;
-      return link.batch('COMMIT TRANSACTION');
+      return connection.batch('COMMIT TRANSACTION');
     });
   }
 
   private write(table: string, names: string[], rows: Value[][]): Promise<void> {
     return this.call(async () => {
-      const known = this.tables.get(table) ?? (await readColumns(this.link, table));
-      // A table that the login has no right to is hidden from it. Reading it makes the server say which it is.
-      if (known.size === 0) await this.link.rows(`SELECT TOP (0) * FROM ${qualified(table)}`);
+      const known = this.tables.get(table) ?? (await readColumns(this.connection, table));
+      // A table that the login has no right to is hidden from it. Reading it makes the server say whether it is missing or denied.
+      if (known.size === 0) await this.connection.rows(`SELECT TOP (0) * FROM ${qualified(table)}`);
       const columns = names.map((name) => {
         const column = known.get(name.toLowerCase());
-        if (!column) throw new EtlError(`The table ${table} in ${this.link.name} has no column ${name}.`);
+        if (!column) throw new EtlError(`The table ${table} in ${this.connection.name} has no column ${name}.`);
         return column;
       });
       this.tables.set(table, known);
-      await insertRows(this.link, table, columns, rows);
+      await insertRows(this.connection, table, columns, rows);
     });
   }
 

@@ -5,9 +5,9 @@ import type { Database, HitBatch, ResultSet, Row, TextLimits } from '../database
 import { planUpgrade } from '../migrations.js';
 import type { Statement } from '../statement.js';
 import type { Column } from './columns.js';
-import { type Connection, connectionName, readConnection } from './connection-string.js';
-import { complaintOf } from './errors.js';
-import { Link, spelled } from './link.js';
+import { Connection, spelled } from './connection.js';
+import { type ConnectionOptions, connectionName, readConnection } from './connection-string.js';
+import { driverErrorOf } from './errors.js';
 import { checkOneSelect } from './one-select.js';
 import { checkNamesFree, checkNoOldTable, readVersion } from './schema.js';
 import { batchesOf, script } from './scripts.js';
@@ -21,8 +21,8 @@ const LOCK_PAUSE_MS = 100;
 const LOCK_IS_HELD = 50_001;
 
 export async function openMssql(text: string): Promise<MssqlStore> {
-  const connection = readConnection(text);
-  return new MssqlStore(connection, await Link.open(connection, false));
+  const options = readConnection(text);
+  return new MssqlStore(options, await Connection.open(options, false));
 }
 
 export class MssqlStore implements Database {
@@ -32,24 +32,24 @@ export class MssqlStore implements Database {
   readonly batchRows = 4000;
   private readonly oneAtATime = pLimit(1);
   private readonly tables = new Map<string, Map<string, Column>>();
-  /** Each lock that is held, with the connection that it lives and dies with. */
-  private readonly locks = new Set<{ link: Link }>();
+  /** Each lock that is held, with its connection. The server releases it when that connection ends. */
+  private readonly locks = new Set<{ connection: Connection }>();
   private stream: RowStream | undefined;
   private closed = false;
 
   constructor(
-    private readonly connection: Connection,
-    private link: Link,
+    private readonly options: ConnectionOptions,
+    private connection: Connection,
   ) {
-    this.name = connectionName(connection);
+    this.name = connectionName(options);
   }
 
   rows<T = Row>(sql: Statement<T> | string, params?: Row): Promise<T[]> {
-    return this.call((link) => link.rows<T>(...spelled(sql, params)));
+    return this.call((connection) => connection.rows<T>(...spelled(sql, params)));
   }
 
   run(sql: Statement<unknown> | string, params?: Row): Promise<number> {
-    return this.change((link) => link.execute(...spelled(sql, params)));
+    return this.writingCall((connection) => connection.execute(...spelled(sql, params)));
   }
 
   insert(table: string, rows: readonly Row[]): Promise<void> {
@@ -61,8 +61,8 @@ export class MssqlStore implements Database {
   }
 
   transaction<T>(work: (session: MssqlSession) => Promise<T>): Promise<T> {
-    return this.change(async (link) => {
-      const session = await this.begin(link);
+    return this.writingCall(async (connection) => {
+      const session = await this.begin(connection);
       try {
         const result = await work(session);
         await session.end('commit');
@@ -78,34 +78,34 @@ export class MssqlStore implements Database {
   async checkpoint(): Promise<void> {}
 
   select(sql: Statement<unknown> | string, params?: Row): Promise<ResultSet> {
-    return this.call((link) => {
+    return this.call((connection) => {
       const [text, values] = spelled(sql, params);
-      this.stream = new RowStream(link, link.qualified(text), values, async () => undefined);
+      this.stream = new RowStream(connection, connection.qualified(text), values, async () => undefined);
       return this.stream.result();
     });
   }
 
   async userSelect(sql: string): Promise<ResultSet> {
     checkOneSelect(sql);
-    return this.call(async (link) => {
-      const session = await this.begin(link);
-      this.stream = new RowStream(link, sql, undefined, () => session.end('rollback'));
+    return this.call(async (connection) => {
+      const session = await this.begin(connection);
+      this.stream = new RowStream(connection, sql, undefined, () => session.end('rollback'));
       return this.stream.result();
     });
   }
 
-  /** Tries without waiting on the server, so that between tries the connection can commit what an earlier lock guards. */
+  /** Polls, and does not wait on the server: between tries, the one connection must be free to commit work under other locks. */
   async lock(name: string, signal?: AbortSignal): Promise<() => Promise<void>> {
     for (;;) {
       if (signal?.aborted) throw new TransientError(`The wait for "${name}" in ${this.name} was stopped.`);
-      const held = await this.call(async (link) => {
+      const held = await this.call(async (connection) => {
         try {
-          await link.run(script('lock'), link.parameters({ name }));
+          await connection.run(script('lock'), connection.parameters({ name }));
         } catch (error) {
-          if (complaintOf(error)?.number === LOCK_IS_HELD) return undefined;
+          if (driverErrorOf(error)?.number === LOCK_IS_HELD) return undefined;
           throw error;
         }
-        const lock = { link };
+        const lock = { connection };
         this.locks.add(lock);
         return lock;
       });
@@ -126,7 +126,7 @@ export class MssqlStore implements Database {
       await checkNoOldTable(this, this.name);
       return 0;
     } catch (error) {
-      // It may be the schema that another loader has created since the first look.
+      // What is in the way may be our own schema, which another loader has created since the version was read.
       const now = error instanceof TransientError ? 0 : await readVersion(this);
       if (now === 0) throw error;
       return now;
@@ -154,44 +154,47 @@ export class MssqlStore implements Database {
   close(): Promise<void> {
     return this.oneAtATime(async () => {
       this.closed = true;
-      await this.link.close();
+      await this.connection.close();
     });
   }
 
-  private async begin(link: Link): Promise<MssqlSession> {
-    await link.batch('BEGIN TRANSACTION');
-    return new MssqlSession(link, this.tables);
+  private async begin(connection: Connection): Promise<MssqlSession> {
+    await connection.batch('BEGIN TRANSACTION');
+    return new MssqlSession(connection, this.tables);
   }
 
-  private async unlock(name: string, lock: { link: Link }): Promise<void> {
-    const { link } = lock;
-    if (!this.locks.delete(lock) || !link.alive) return;
+  private async unlock(name: string, lock: { connection: Connection }): Promise<void> {
+    const { connection } = lock;
+    if (!this.locks.delete(lock) || !connection.alive) return;
     await this.stream?.stop();
-    await link.run(script('unlock'), link.parameters({ name })).catch(() => link.close());
+    await connection.run(script('unlock'), connection.parameters({ name })).catch(() => connection.close());
   }
 
-  /** A turn that may write. What was decided under a lock is void once another process may have had that lock. */
-  private change<T>(task: (link: Link) => Promise<T>): Promise<T> {
-    return this.call((link) => {
-      if ([...this.locks].some((lock) => lock.link !== link)) {
+  /**
+   * A call that may write. It is refused while a lock from a lost connection is unreleased: another process may have taken
+   * that lock meanwhile, so what the caller decided under it may no longer be true.
+   */
+  private writingCall<T>(task: (connection: Connection) => Promise<T>): Promise<T> {
+    return this.call((connection) => {
+      if ([...this.locks].some((lock) => lock.connection !== connection)) {
         throw new TransientError(`The connection to ${this.name} was lost, and its locks with it.`);
       }
-      return task(link);
+      return task(connection);
     });
   }
 
-  /** A lost connection is replaced between calls, never during one, and no statement is sent twice. */
-  private call<T>(task: (link: Link) => Promise<T>): Promise<T> {
+  /** Runs one call at a time. A lost connection is replaced between calls, never during one, so no statement is sent twice. */
+  private call<T>(task: (connection: Connection) => Promise<T>): Promise<T> {
     return this.oneAtATime(async () => {
       if (this.closed) throw new EtlError(`The database ${this.name} is closed.`);
       await this.stream?.stop();
       this.stream = undefined;
-      if (!this.link.alive) {
-        await this.link.close();
+      if (!this.connection.alive) {
+        await this.connection.close();
         this.tables.clear();
-        this.link = await Link.open(this.connection, true);
+        this.connection = await Connection.open(this.options, true);
       }
-      return task(this.link);
+      return task(this.connection);
     });
   }
 }

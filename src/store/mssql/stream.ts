@@ -1,7 +1,7 @@
 import type { Request } from 'mssql';
 import { EtlError } from '../../core/errors.js';
 import type { Cell, ResultSet, Row } from '../database.js';
-import type { Link } from './link.js';
+import type { Connection } from './connection.js';
 import { columnNames, type ResultColumn, rowReader } from './values.js';
 
 const PAGE_ROWS = 1000;
@@ -18,12 +18,12 @@ export class RowStream {
 
   /** `after` runs once, when the connection is free again. */
   constructor(
-    private readonly link: Link,
+    private readonly connection: Connection,
     sql: string,
     params: Row | undefined,
     private readonly after: () => Promise<void>,
   ) {
-    const request = link.request(link.parameters(params));
+    const request = connection.request(connection.parameters(params));
     this.request = request;
     request.stream = true;
     let read = rowReader([]);
@@ -34,8 +34,13 @@ export class RowStream {
       this.wake();
     });
     request.on('row', (row: unknown[]) => {
-      if (this.stopping || this.error || this.page.push(read(row)) < PAGE_ROWS) return;
-      request.pause();
+      if (this.stopping || this.error) return;
+      try {
+        if (this.page.push(read(row)) < PAGE_ROWS) return;
+        request.pause();
+      } catch (error) {
+        this.error = error;
+      }
       this.wake();
     });
     request.on('error', (error: unknown) => {
@@ -62,7 +67,7 @@ export class RowStream {
         this.request.cancel();
         this.request.resume();
       }
-      while (!this.done && this.link.alive) await this.change();
+      while (!this.done && this.connection.alive) await this.nextEvent();
       await this.after();
     })();
     return this.stopping;
@@ -85,14 +90,15 @@ export class RowStream {
   }
 
   private async fill(): Promise<void> {
-    while (!this.done && !this.error && this.page.length < PAGE_ROWS) await this.change();
+    while (!this.done && !this.error && this.page.length < PAGE_ROWS) await this.nextEvent();
     if (!this.error) return;
-    const failure = await this.link.failure(this.error);
+    const failure = await this.connection.failure(this.error);
     await this.stop();
     throw failure;
   }
 
-  private change(): Promise<void> {
+  /** Resolves when the request has a full page, an error or its end. */
+  private nextEvent(): Promise<void> {
     return new Promise((resolve) => {
       const earlier = this.wake;
       this.wake = () => {

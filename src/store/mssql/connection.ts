@@ -3,17 +3,23 @@ import type { ConnectionPool, Request, Table } from 'mssql';
 import { EtlError, isBug } from '../../core/errors.js';
 import type { Row } from '../database.js';
 import type { Statement } from '../statement.js';
-import { type Connection, connectionName } from './connection-string.js';
+import { type ConnectionOptions, connectionName } from './connection-string.js';
 import { type Driver, loadDriver, poolConfig, usesOdbc } from './driver.js';
-import { breaksConnection, type Complaint, explain, explainLogin } from './errors.js';
-import { readDecimalsExactly } from './exact-decimals.js';
+import { breaksConnection, type DriverError, explain, explainLogin } from './errors.js';
 import { inDbo } from './qualify.js';
 import { script } from './scripts.js';
 import { type Parameter, type ResultColumn, rowReader, toParameter } from './values.js';
 
-/** The driver's own connection. */
-type Wire = { closed?: boolean; hasError?: boolean };
-type Pool = ConnectionPool & { acquire(requester: object): Promise<Wire>; release(wire: Wire): void; config: object };
+// `acquire`, `release` and the object that `request` builds are not part of mssql's documented interface. That is why
+// package.json pins its exact version.
+
+/** The connection of tedious or of msnodesqlv8, which mssql wraps. */
+type DriverConnection = { closed?: boolean; hasError?: boolean };
+type Pool = ConnectionPool & {
+  acquire(requester: object): Promise<DriverConnection>;
+  release(driverConnection: DriverConnection): void;
+  config: object;
+};
 
 /** Skipping checks or triggers would need the right to alter the table, and would hide rows from a DBA's trigger. */
 const BULK_OPTIONS = { checkConstraints: true, fireTriggers: true };
@@ -25,10 +31,10 @@ export function spelled(sql: Statement<unknown> | string, params?: Row): [string
 }
 
 /**
- * One session on the server. A pool would put a new connection in the place of a lost one without a word, and its
- * locks and transaction would be gone, so the connection is taken out of the pool for good.
+ * One session on the server. A pool would silently replace a lost connection with a new one that has none of its locks and
+ * no transaction. So the one connection is taken out of the pool, and returned only to be closed.
  */
-export class Link {
+export class Connection {
   private closing: Promise<void> | undefined;
   private defaultSchema: string | null = null;
 
@@ -36,55 +42,55 @@ export class Link {
     readonly driver: Driver,
     readonly odbc: boolean,
     private readonly pool: Pool,
-    private readonly wire: Wire,
+    private readonly driverConnection: DriverConnection,
     readonly name: string,
   ) {}
 
-  /** `known` is true when this login has worked before. */
-  static async open(connection: Connection, known: boolean): Promise<Link> {
-    const [name, driver, odbc] = [connectionName(connection), loadDriver(connection), usesOdbc(connection)];
-    const heard: Complaint[] = [];
-    const hear = (complaint: Complaint): number => heard.push(complaint);
-    const listen = (wire: EventEmitter & { config: { options: object } }): void => {
-      wire.on('errorMessage', hear).once('connect', () => wire.off('errorMessage', hear));
-      readDecimalsExactly(wire);
+  /** `hasWorked` is true when this login has worked before. */
+  static async open(options: ConnectionOptions, hasWorked: boolean): Promise<Connection> {
+    const [name, driver, odbc] = [connectionName(options), loadDriver(options), usesOdbc(options)];
+    const serverErrors: DriverError[] = [];
+    const collect = (driverError: DriverError): number => serverErrors.push(driverError);
+    const listen = (driverConnection: EventEmitter): void => {
+      driverConnection.on('errorMessage', collect).once('connect', () => driverConnection.off('errorMessage', collect));
     };
     let pool: Pool | undefined;
-    let link: Link;
+    let connection: Connection;
     try {
       pool = new driver.ConnectionPool({
-        ...poolConfig(driver, connection),
+        ...poolConfig(driver, options),
         beforeConnect: odbc ? undefined : listen,
       }) as Pool;
-      // The statement in hand, or the next, fails with the same error.
+      // Nothing is lost by ignoring it: the current or the next statement fails with the same error.
       pool.on('error', () => undefined);
       await pool.connect();
-      link = new Link(driver, odbc, pool, await pool.acquire(pool), name);
+      connection = new Connection(driver, odbc, pool, await pool.acquire(pool), name);
     } catch (error) {
       await pool?.close().catch(() => undefined);
-      throw explainLogin(error, heard, name, known);
+      throw explainLogin(error, serverErrors, name, hasWorked);
     }
     try {
-      await link.setUp(connection);
-      return link;
+      await connection.setUp(options);
+      return connection;
     } catch (error) {
-      await link.close();
+      await connection.close();
       throw error;
     }
   }
 
   get alive(): boolean {
-    return !this.closing && !this.wire.closed && !this.wire.hasError;
+    return !this.closing && !this.driverConnection.closed && !this.driverConnection.hasError;
   }
 
-  /** A request on this connection, which gives rows as arrays. A `timeout` of 0 is none. */
+  /** A request on this connection, which returns rows as arrays. A `timeout` of 0 means no limit. */
   request(parameters: Record<string, Parameter> = {}, timeout?: number): Request {
-    const { pool, wire } = this;
+    const { pool, driverConnection } = this;
     // The driver's Transaction pins a connection in the same way.
     const holder = {
       config: pool.config,
       connected: this.alive,
-      acquire: (_: Request, take: (error: null, wire: Wire, config: object) => void) => take(null, wire, pool.config),
+      acquire: (_: Request, take: (error: null, driverConnection: DriverConnection, config: object) => void) =>
+        take(null, driverConnection, pool.config),
       release: () => undefined,
     };
     const Request = this.driver.Request as new (holder: object, overrides: object) => Request;
@@ -94,7 +100,7 @@ export class Link {
     return request;
   }
 
-  /** One of our statements, as this login must put it. */
+  /** Adds `dbo.` to our tables' names, if this login has another default schema. */
   qualified(sql: string): string {
     return this.defaultSchema === 'dbo' ? sql : inDbo(sql);
   }
@@ -119,7 +125,7 @@ export class Link {
     return this.run(sql, this.parameters(params));
   }
 
-  /** Gives the rows that the last statement changed. A trigger's counts come before that one. */
+  /** Returns how many rows the last statement changed. Earlier counts in the answer may be a trigger's. */
   async run(sql: string, parameters?: Record<string, Parameter>): Promise<number> {
     return (await this.send(() => this.request(parameters).query(this.qualified(sql)))).rowsAffected.at(-1) ?? 0;
   }
@@ -139,7 +145,7 @@ export class Link {
     }
   }
 
-  /** The error to throw for one of the driver's. A connection that it has broken is closed. */
+  /** Turns the driver's error into the one to throw, and closes the connection if the error has broken it. */
   async failure(error: unknown): Promise<Error> {
     if (isBug(error)) return error;
     const lost = !this.alive || breaksConnection(error);
@@ -150,17 +156,17 @@ export class Link {
   /** The server rolls back what is open, and releases the session's locks. Never throws. */
   close(): Promise<void> {
     if (!this.closing) {
-      this.pool.release(this.wire);
+      this.pool.release(this.driverConnection);
       this.closing = this.pool.close().catch(() => undefined);
     }
     return this.closing;
   }
 
-  private async setUp(connection: Connection): Promise<void> {
-    // A batch, since what is SET inside sp_executesql ends with it.
+  private async setUp(options: ConnectionOptions): Promise<void> {
+    // Sent as a batch, because a SET inside sp_executesql lasts only for that call.
     const { recordset } = await this.send(() => this.request().batch(script('session')));
     const [database, schema] = recordset[0] as [string, string | null];
-    if (database === 'master' && !connection['initial catalog']) {
+    if (database === 'master' && !options['initial catalog']) {
       throw new EtlError(`No database is named in ${this.name}, and the login's default is master. Name one in --db.`);
     }
     this.defaultSchema = schema;

@@ -1,1 +1,0 @@
-UPDATE internal.counters SET last_id = last_id + @count WHERE name = @name

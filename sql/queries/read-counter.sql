@@ -1,1 +1,0 @@
-SELECT last_id FROM internal.counters WHERE name = @name

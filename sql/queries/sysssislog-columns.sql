@@ -1,3 +1,0 @@
-SELECT id, event, computer, operator, source, sourceid, executionid, starttime, endtime, datacode, databytes, message
-FROM sysssislog
-WHERE 1 = 0

@@ -1,1 +1,0 @@
-SELECT coalesce(max(id), 0) AS last_id FROM sysssislog
