@@ -51,7 +51,13 @@ function unreliable(db, faults) {
     if (fault === 'after') throw new TransientError('The connection was lost.');
     return result;
   };
-  return { dialect: db.dialect, rows: db.rows.bind(db), run: db.run.bind(db), transaction };
+  return {
+    dialect: db.dialect,
+    rows: db.rows.bind(db),
+    run: db.run.bind(db),
+    checkpoint: db.checkpoint.bind(db),
+    transaction,
+  };
 }
 
 describeStores('the catalog', (fresh, dialect) => {
