@@ -4,4 +4,5 @@
 DECLARE @resource nvarchar(255) = @name + N' in ' + CAST(DB_ID() AS nvarchar(10));
 DECLARE @result int;
 EXEC @result = sp_getapplock @Resource = @resource, @LockMode = 'Exclusive', @LockOwner = 'Session', @LockTimeout = 0;
+IF @result = -999 THROW 50003, N'sp_getapplock refused the call.', 1;
 IF @result < 0 THROW 50001, N'Another session holds the lock.', 1;

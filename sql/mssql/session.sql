@@ -6,4 +6,6 @@ SET IMPLICIT_TRANSACTIONS OFF;
 SET ARITHABORT ON;
 SET DATEFORMAT mdy;
 
-SELECT DB_NAME() AS database_name, SCHEMA_NAME() AS default_schema;
+-- 2 means DELAYED_DURABILITY = FORCED.
+SELECT DB_NAME() AS database_name, SCHEMA_NAME() AS default_schema,
+  (SELECT delayed_durability FROM sys.databases WHERE name = DB_NAME()) AS delayed_durability;

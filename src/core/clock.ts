@@ -10,7 +10,7 @@ export interface Clock {
 }
 
 /** Node's timers fire at once when they are given a longer delay than this. */
-const LONGEST_TIMER = 2 ** 31 - 1;
+export const LONGEST_TIMER: number = 2 ** 31 - 1;
 
 export const systemClock: Clock = {
   now: () => Date.now(),

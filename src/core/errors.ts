@@ -22,6 +22,9 @@ export class TransientError extends EtlError {
   override name = 'TransientError';
 }
 
+/** The server is starting, failing over or overloaded. Quick retries would only add to its load. */
+export class ServerBusyError extends TransientError {}
+
 /** Whether JavaScript itself raised this error, as it does for a mistake in the program. A database never does. */
 export function isBug(error: unknown): error is Error {
   return [TypeError, RangeError, ReferenceError, SyntaxError].some((kind) => error instanceof kind);

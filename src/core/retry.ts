@@ -1,5 +1,5 @@
 import type { Clock } from './clock.js';
-import { TransientError } from './errors.js';
+import { ServerBusyError, TransientError } from './errors.js';
 
 export interface RetryPolicy {
   /** How long to go on trying, from the first failure. */
@@ -12,15 +12,16 @@ export interface RetryPolicy {
   progress?(): number;
 }
 
-const FIRST_PAUSE_MS = 50;
-const LONGEST_PAUSE_MS = 2000;
+const USUAL_PAUSES = { first: 50, longest: 2000 };
+/** What Microsoft advises for Azure SQL, in milliseconds like the others. */
+const BUSY_SERVER_PAUSES = { first: 5000, longest: 60_000 };
 
 /** Repeats `work` after each `TransientError`, with growing pauses, until the policy's wait has run out. */
 export async function retry<T>(policy: RetryPolicy, work: () => Promise<T>): Promise<T> {
   const { clock, signal } = policy;
   let deadline: number | undefined;
   let lastProgress = policy.progress?.();
-  let pause = FIRST_PAUSE_MS;
+  let pause = 0;
   for (;;) {
     try {
       return await work();
@@ -29,14 +30,17 @@ export async function retry<T>(policy: RetryPolicy, work: () => Promise<T>): Pro
       if (deadline === undefined || lastProgress !== policy.progress?.()) {
         deadline = clock.now() + policy.waitSeconds * 1000;
         lastProgress = policy.progress?.();
-        pause = FIRST_PAUSE_MS;
+        pause = 0;
         if (policy.waitSeconds > 0) policy.onWait?.(error);
       }
       if (clock.now() >= deadline) throw error;
+      const isBusy = error instanceof ServerBusyError;
+      const { first, longest } = isBusy ? BUSY_SERVER_PAUSES : USUAL_PAUSES;
+      pause = Math.min(Math.max(pause * 2, first), longest);
       // The random part keeps two processes that failed together from trying together.
-      await clock.sleep(Math.min(pause * (0.5 + Math.random() / 2), deadline - clock.now()), signal);
+      const randomized = Math.max(pause * (0.5 + Math.random() / 2), isBusy ? first : 0);
+      await clock.sleep(Math.min(randomized, deadline - clock.now()), signal);
       if (signal?.aborted) throw error;
-      pause = Math.min(pause * 2, LONGEST_PAUSE_MS);
     }
   }
 }

@@ -14,7 +14,7 @@ export class NoDatabaseError extends EtlError {
 /** Connects, waiting for a database that is locked or down. It does not check the schema. */
 export function connect(target: DatabaseTarget, mode: OpenMode, policy: RetryPolicy): Promise<Database> {
   return retry(policy, async () => {
-    if (target.dialect === 'mssql') return (await import('./mssql/store.js')).openMssql(target.connection);
+    if (target.dialect === 'mssql') return (await import('./mssql/store.js')).openMssql(target.connection, mode);
     const { openDuckDb } = await import('./duckdb/open.js');
     const db = await openDuckDb(target.path, mode);
     if (!db) throw new NoDatabaseError(target.name);

@@ -42,7 +42,9 @@ describeMssql('a connection that fails', () => {
   });
 
   it('names an unknown database', async () => {
-    expect(await refusal(`${MSSQL};Database=moss_etl_absent`)).toMatch(/moss_etl_absent does not exist.*create it/);
+    expect(await refusal(`${MSSQL};Database=moss_etl_absent`, '--wait', '1')).toMatch(
+      /moss_etl_absent .*does not exist.*create it/,
+    );
   });
 
   it('does not load into master for want of a name', async () => {

@@ -1,10 +1,12 @@
 import { createRequire } from 'node:module';
 import fc from 'fast-check';
+import { Connection } from 'tedious';
 import { describe, expect, it } from 'vitest';
 import { UsageError } from '../../src/core/errors.js';
 import { redact } from '../../src/core/secrets.js';
 import { readConnection } from '../../src/store/mssql/connection-string.js';
-import { loadDriver, odbcString, poolConfig } from '../../src/store/mssql/driver.js';
+import { loadDriver, poolConfig } from '../../src/store/mssql/driver.js';
+import { odbcString } from '../../src/store/mssql/odbc.js';
 import { parseTarget } from '../../src/store/target.js';
 
 const configOf = (text) => poolConfig(loadDriver({}), readConnection(text));
@@ -71,12 +73,71 @@ describe('--db for SQL Server', () => {
     expect(() => parseTarget(text)).not.toThrow(/hunter/);
   });
 
+  it('takes a Connect Timeout of 0 for no limit', () => {
+    const limits = ['', ';Connect Timeout=90', ';Connect Timeout=0', ';Connect Timeout=9999999'];
+    expect(limits.map((key) => configOf(`Server=s${key}`).connectionTimeout)).toEqual([
+      15_000,
+      90_000,
+      2 ** 31 - 1,
+      2 ** 31 - 1,
+    ]);
+  });
+
+  const principal = { clientId: 'app', clientSecret: 'Entra-secret', tenantId: 'corp' };
+  it.each([
+    ['User Id=etl;Password=Sql-secret', 'default', { userName: 'etl', password: 'Sql-secret' }],
+    ['Authentication=Sql Password;User Id=etl;Password=Sql-secret', 'default', { userName: 'etl' }],
+    ['User Id=CORP\\etl;Password=Sql-secret', 'ntlm', { domain: 'CORP', userName: 'etl' }],
+    ['Token=Entra-token', 'access-token', { token: 'Entra-token' }],
+    ['Authentication="Active Directory Default"', 'azure-active-directory-default', {}],
+    ['Authentication=Active Directory Integrated', 'azure-active-directory-default', {}],
+    ['Authentication=Active Directory Managed Identity;User Id=app', 'msi-vm', { clientId: 'app' }],
+    ['Authentication=ActiveDirectoryMsi', 'msi-vm', {}],
+    [
+      'Authentication=Active Directory Service Principal;User Id=app;Password=Entra-secret;Tenant Id=corp',
+      'service-principal-secret',
+      principal,
+    ],
+    [
+      'Authentication=Active Directory Integrated;Client Id=app;Client Secret=Entra-secret;Tenant Id=corp',
+      'service-principal-secret',
+      principal,
+    ],
+    ['Client Id=app;Client Secret=Entra-secret;Tenant Id=corp', 'service-principal-secret', principal],
+    [
+      'Authentication=Active Directory Password;User Id=ann@corp;Password=Entra-secret;Client Id=app',
+      'password',
+      { userName: 'ann@corp', clientId: 'app' },
+    ],
+  ])('logs in as meant with %s', (keys, type, options) => {
+    // What tedious has accepted from mssql. Making its connection does not connect.
+    const pool = new (loadDriver({}).ConnectionPool)(configOf(`Server=s;${keys}`));
+    const { authentication } = new Connection(pool._config()).config;
+    const named = /^(default|ntlm|azure)/.test(type) ? type : `azure-active-directory-${type}`;
+    expect(authentication).toMatchObject({ type: named, options });
+  });
+
+  it.each([
+    ['Authentication=Active Directory Interactive;Password=hunter', 'must be one of'],
+    ['Authentication=Active Directory Service Principal;User Id=app;Password=hunter', 'Tenant Id'],
+    ['Authentication=Active Directory Password;User Id=ann@corp;Password=hunter', 'Client Id'],
+    ['Integrated Security=true;Token=hunter', 'Keep one'],
+  ])('refuses the login %s', (keys, advice) => {
+    expect(() => parseTarget(`Server=s;${keys}`)).toThrow(UsageError);
+    expect(() => parseTarget(`Server=s;${keys}`)).toThrow(advice);
+  });
+
   it('gives ODBC an encrypted Windows login', () => {
     expect(
-      odbcString(readConnection('Server=sql01\\OLD;Database="a};b";Integrated Security=SSPI;TrustServerCertificate=1')),
+      odbcString(
+        readConnection(
+          'Server=sql01\\OLD;Database="a};b";Integrated Security=SSPI;TrustServerCertificate=1;WSID=etl01',
+        ),
+        'ODBC Driver 17 for SQL Server',
+      ),
     ).toBe(
       'Driver={ODBC Driver 17 for SQL Server};Server={sql01\\OLD};Database={a}};b};Trusted_Connection=yes;Encrypt=yes;' +
-        'TrustServerCertificate=yes;APP={moss-etl}',
+        'TrustServerCertificate=yes;APP={moss-etl};WSID={etl01};ConnectRetryCount=0',
     );
   });
 

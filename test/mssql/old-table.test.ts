@@ -144,7 +144,11 @@ describeMssql("the SSIS package's table", (fresh) => {
 
   it('gives up a day whose records are all rejected, also after its columns have changed', async () => {
     const [db, root] = [await fresh(), tempFolder()];
-    await run(db, OLD_TABLE.replace(/\)$/, ', batch int NOT NULL DEFAULT 1, tag varchar(2) NULL)'), OLD_ROWS);
+    await run(
+      db,
+      OLD_TABLE.replace(/\)$/, ', batch int NOT NULL CONSTRAINT first_batch DEFAULT 1, tag varchar(2) NULL)'),
+      OLD_ROWS,
+    );
     await migrated(db, '--keep-widths');
     const replace = { db, sources: [root], legacyDays: 'replace' };
     putLog(root, [hit(1, { url: 'u'.repeat(101) })], { day: '2008-04-27' });
@@ -156,6 +160,8 @@ describeMssql("the SSIS package's table", (fresh) => {
       'ALTER TABLE dbo.UsageLog ADD note nvarchar(9) NULL',
       'ALTER TABLE dbo.UsageLog ADD cost decimal(9, 3) NULL',
       'ALTER TABLE dbo.UsageLog ALTER COLUMN tag varchar(9)',
+      // SQL Server refuses to drop a column that has a default. Babelfish doesn't, and can't drop a default by name.
+      `IF SERVERPROPERTY('Babelfish') IS NULL EXEC (N'ALTER TABLE dbo.UsageLog DROP CONSTRAINT first_batch')`,
       'ALTER TABLE dbo.UsageLog DROP COLUMN batch',
       "UPDATE dbo.UsageLog SET note = N'Łódź', cost = 1.125, tag = 'longer'",
     );

@@ -1,6 +1,7 @@
 // Reads a URL or a connection string without loading a driver, so that the password can be masked from the very start.
 import { UsageError } from '../../core/errors.js';
 import { addSecret, looksLikeLogin } from '../../core/secrets.js';
+import { entraAuthentication } from './authentication.js';
 
 /** Each key that has an effect, as the driver spells it, with its other names. */
 const KEYS = {
@@ -74,6 +75,8 @@ export function readConnection(text: string): ConnectionOptions {
   if (port !== undefined && !(/^\d+$/.test(port) && Number(port) >= 1 && Number(port) <= 65_535)) {
     throw new UsageError("The server's port must be a number from 1 to 65535.");
   }
+  // Only to refuse a login that can't work before anything is done.
+  entraAuthentication(options);
   return options;
 }
 

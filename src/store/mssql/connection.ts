@@ -1,11 +1,13 @@
 import type { EventEmitter } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { ConnectionPool, Request, Table } from 'mssql';
 import { EtlError, isBug } from '../../core/errors.js';
 import type { Row } from '../database.js';
 import type { Statement } from '../statement.js';
 import { type ConnectionOptions, connectionName } from './connection-string.js';
-import { type Driver, loadDriver, poolConfig, usesOdbc } from './driver.js';
-import { breaksConnection, type DriverError, explain, explainLogin } from './errors.js';
+import { type Driver, loadDriver, loadOdbc, poolConfig, usesOdbc } from './driver.js';
+import { breaksConnection, type DriverError, driverErrorOf, explain, explainLogin } from './errors.js';
+import { findOdbcString } from './odbc.js';
 import { inDbo } from './qualify.js';
 import { script } from './scripts.js';
 import { type Parameter, type ResultColumn, rowReader, toParameter } from './values.js';
@@ -23,6 +25,10 @@ type Pool = ConnectionPool & {
 
 /** Skipping checks or triggers would need the right to alter the table, and would hide rows from a DBA's trigger. */
 const BULK_OPTIONS = { checkConstraints: true, fireTriggers: true };
+/** The error that lock.sql raises when another session has the lock. */
+const LOCK_IS_HELD = 50_001;
+const DELAYED_DURABILITY_FORCED = 2;
+const CLEAN_UP_MS = 5000;
 
 export function spelled(sql: Statement<unknown> | string, params?: Row): [string, Row | undefined] {
   if (typeof sql === 'string') return [sql, params];
@@ -37,6 +43,9 @@ export function spelled(sql: Statement<unknown> | string, params?: Row): [string
 export class Connection {
   private closing: Promise<void> | undefined;
   private defaultSchema: string | null = null;
+  private delaysCommits = false;
+  /** A name is here as often as its lock was taken, since the server counts that too. */
+  private readonly locks: string[] = [];
 
   private constructor(
     readonly driver: Driver,
@@ -59,7 +68,7 @@ export class Connection {
     try {
       pool = new driver.ConnectionPool({
         ...poolConfig(driver, options),
-        beforeConnect: odbc ? undefined : listen,
+        ...(odbc ? { connectionString: await findOdbcString(loadOdbc(), options) } : { beforeConnect: listen }),
       }) as Pool;
       // Nothing is lost by ignoring it: the current or the next statement fails with the same error.
       pool.on('error', () => undefined);
@@ -145,6 +154,31 @@ export class Connection {
     }
   }
 
+  /** Takes an application lock for this session, without waiting. Returns false if another session has it. */
+  async tryLock(name: string): Promise<boolean> {
+    try {
+      await this.execute(script('lock'), { name });
+    } catch (error) {
+      if (driverErrorOf(error)?.number === LOCK_IS_HELD) return false;
+      throw error;
+    }
+    this.locks.push(name);
+    return true;
+  }
+
+  async unlock(name: string): Promise<void> {
+    await this.execute(script('unlock'), { name });
+    this.locks.splice(this.locks.indexOf(name), 1);
+  }
+
+  /**
+   * Call it after a commit. In a database with DELAYED_DURABILITY = FORCED, COMMIT returns before the log is on disk, and
+   * no option of COMMIT overrides that. A crash could then lose the hits of a file that has been deleted.
+   */
+  async flushLog(): Promise<void> {
+    if (this.delaysCommits) await this.batch('EXEC sys.sp_flush_log');
+  }
+
   /** Turns the driver's error into the one to throw, and closes the connection if the error has broken it. */
   async failure(error: unknown): Promise<Error> {
     if (isBug(error)) return error;
@@ -155,21 +189,35 @@ export class Connection {
 
   /** The server rolls back what is open, and releases the session's locks. Never throws. */
   close(): Promise<void> {
-    if (!this.closing) {
-      this.pool.release(this.driverConnection);
-      this.closing = this.pool.close().catch(() => undefined);
-    }
+    this.closing ??= this.disconnect();
     return this.closing;
+  }
+
+  private async disconnect(): Promise<void> {
+    if (this.odbc) await Promise.race([this.cleanUpSession(), delay(CLEAN_UP_MS, undefined, { ref: false })]);
+    this.pool.release(this.driverConnection);
+    await this.pool.close().catch(() => undefined);
+  }
+
+  /** ODBC's driver manager keeps a closed connection in its own pool, so the session and its locks would live on. */
+  private async cleanUpSession(): Promise<void> {
+    // All requests are made first: once `closing` is set, `request` makes ones that count as disconnected.
+    const unlocks = this.locks.map((name) => this.request(this.parameters({ name })));
+    const rollback = this.request();
+    // These fail on a connection that is really gone, which holds nothing any more.
+    await rollback.batch('IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION').catch(() => undefined);
+    for (const request of unlocks) await request.query(script('unlock')).catch(() => undefined);
   }
 
   private async setUp(options: ConnectionOptions): Promise<void> {
     // Sent as a batch, because a SET inside sp_executesql lasts only for that call.
     const { recordset } = await this.send(() => this.request().batch(script('session')));
-    const [database, schema] = recordset[0] as [string, string | null];
+    const [database, schema, durability] = recordset[0] as [string, string | null, number | null];
     if (database === 'master' && !options['initial catalog']) {
       throw new EtlError(`No database is named in ${this.name}, and the login's default is master. Name one in --db.`);
     }
     this.defaultSchema = schema;
+    this.delaysCommits = durability === DELAYED_DURABILITY_FORCED;
   }
 
   private async send<T>(task: () => Promise<T>): Promise<T> {

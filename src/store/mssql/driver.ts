@@ -1,7 +1,10 @@
 import { createRequire } from 'node:module';
 import type * as Mssql from 'mssql';
+import { LONGEST_TIMER } from '../../core/clock.js';
 import { EtlError, errorCode } from '../../core/errors.js';
+import { entraAuthentication } from './authentication.js';
 import type { ConnectionOptions } from './connection-string.js';
+import type { OdbcModule } from './odbc.js';
 
 export type Driver = typeof Mssql;
 
@@ -9,7 +12,7 @@ const require = createRequire(import.meta.url);
 
 /** The driver's default of 15 seconds would cut off a report, or a batch that is waiting for a backup. */
 const REQUEST_MILLISECONDS = 3_600_000;
-const ODBC_DRIVER = 'ODBC Driver 17 for SQL Server';
+const LOGIN_MILLISECONDS = 15_000;
 
 /** Only ODBC can log in as the account that the process runs under. */
 export function usesOdbc(options: ConnectionOptions): boolean {
@@ -29,6 +32,11 @@ export function loadDriver(options: ConnectionOptions): Driver {
   }
 }
 
+/** Call it after `loadDriver`, which checks that the package is installed. */
+export function loadOdbc(): OdbcModule {
+  return require('msnodesqlv8');
+}
+
 /** For a pool of one connection, which is encrypted and checks the certificate unless the user says otherwise. */
 export function poolConfig(driver: Driver, options: ConnectionOptions): Mssql.config {
   const { password, ...rest } = options;
@@ -37,12 +45,17 @@ export function poolConfig(driver: Driver, options: ConnectionOptions): Mssql.co
   );
   const parsed = driver.ConnectionPool.parseConnectionString(text.join(';')) as Mssql.config;
   const server = options['data source'] ?? '';
-  const config = {
+  // In ADO.NET, 0 means no limit. tedious would give up at once.
+  const connectionTimeout = Math.min((parsed.connectionTimeout ?? LOGIN_MILLISECONDS) || Infinity, LONGEST_TIMER);
+  return {
     ...parsed,
     password,
+    authentication: entraAuthentication(options),
+    connectionTimeout,
     requestTimeout: parsed.requestTimeout ?? REQUEST_MILLISECONDS,
     validateConnection: false,
-    pool: { min: 0, max: 1 },
+    // The pool's own limits of 30 seconds would cut a longer Connection Timeout short.
+    pool: { min: 0, max: 1, acquireTimeoutMillis: LONGEST_TIMER, createTimeoutMillis: LONGEST_TIMER },
     options: {
       ...parsed.options,
       // A port needs no SQL Server Browser, and the driver would drop it in favour of the instance.
@@ -54,26 +67,4 @@ export function poolConfig(driver: Driver, options: ConnectionOptions): Mssql.co
       maxRetriesOnTransientErrors: 0,
     },
   };
-  return usesOdbc(options) ? ({ ...config, connectionString: odbcString(options) } as Mssql.config) : config;
-}
-
-/** The string that `mssql` would build leaves encryption off, and has no place for the certificate's keys. */
-export function odbcString(options: ConnectionOptions): string {
-  const word = (value: string | undefined): string | undefined => ({ true: 'yes', false: 'no' })[value ?? ''] ?? value;
-  const braced = (value: string | undefined): string | undefined => value && `{${value.replaceAll('}', '}}')}}`;
-  const pairs = {
-    Driver: braced(options.driver ?? ODBC_DRIVER),
-    Server: braced(options['data source']),
-    Database: braced(options['initial catalog']),
-    Trusted_Connection: 'yes',
-    Encrypt: word(options.encrypt ?? 'true'),
-    TrustServerCertificate: word(options.trustservercertificate),
-    HostNameInCertificate: braced(options['host name in certificate']),
-    MultiSubnetFailover: word(options.multisubnetfailover),
-    ApplicationIntent: braced(options.applicationintent),
-    APP: braced(options['application name'] ?? 'moss-etl'),
-  };
-  return Object.entries(pairs)
-    .flatMap(([key, value]) => (value ? [`${key}=${value}`] : []))
-    .join(';');
 }

@@ -1,11 +1,11 @@
-import { describeError, EtlError, TransientError } from '../../core/errors.js';
+import { describeError, EtlError, ServerBusyError, TransientError } from '../../core/errors.js';
 
 /** An error from the server or the driver. */
 export interface DriverError {
   message: string;
   number?: number;
   code?: unknown;
-  /** An ODBC state is five characters. */
+  /** Over ODBC, the five characters of the SQLSTATE. */
   state?: unknown;
   class?: number;
   precedingErrors?: DriverError[];
@@ -14,17 +14,24 @@ export interface DriverError {
 
 const DEADLOCK = 1205;
 const LOCK_TIME_OUT = 1222;
+/** Our scripts raise it when sp_getapplock returns a time-out or a deadlock. */
+const APPLICATION_LOCK_FAILED = 50_002;
 const HAS_DEPENDENT = 5074;
 /** The server is starting, stopping, failing over, paused or throttled. */
 const UNAVAILABLE = [
-  596, 921, 922, 926, 927, 942, 976, 983, 4221, 6005, 10928, 10929, 17142, 17809, 18401, 40143, 40197, 40501, 40540,
-  40613, 49918, 49919, 49920,
+  596, 615, 921, 922, 926, 927, 942, 976, 983, 4221, 6005, 10928, 10929, 10936, 17142, 17809, 18401, 40143, 40197,
+  40501, 40540, 40613, 49918, 49919, 49920,
 ];
 const DENIED = [229, 230, 262, 297, 300, 916, 2760, 15151, 15247];
 const FULL = [1101, 1105, 9002, 40544];
 /** From this severity up, the server ends the connection. */
 const FATAL = 20;
 const BROKEN = /^E(SOCKET|CONN\w+|NOTOPEN|NOCONN|INVALIDSTATE|TIMEOUT|INSTLOOKUP|PIPE)$/;
+/** ODBC's states for a connection error, a time-out, and a dropped idle connection that was not restored. */
+const BROKEN_STATES = /^(08...|HYT0.|IMC0[1-6])$/;
+/** A server that has just started sends these until it has recovered the database, as it does for one that is missing. */
+const CANNOT_OPEN_DATABASE = [4060, 4063, 4064];
+const NO_SUCH_DATABASE = 911;
 
 /** The driver's error behind one that `explain` returned. */
 export function driverErrorOf(error: unknown): DriverError | undefined {
@@ -50,9 +57,9 @@ export function breaksConnection(error: unknown): boolean {
   return errorChain(error).some(
     ({ code, state, class: severity = 0, originalError, message }) =>
       [code, originalError?.code].some((one) => BROKEN.test(String(one))) ||
-      /^(08...|HYT0.)$/.test(String(state)) ||
+      BROKEN_STATES.test(String(state)) ||
       severity >= FATAL ||
-      /^Connection lost|terminating connection/.test(message),
+      /^Connection lost|terminating connection|connection is broken/.test(message),
   );
 }
 
@@ -68,12 +75,12 @@ export function explain(error: unknown, name: string, connectionLost: boolean): 
       options,
     );
   }
-  if (withNumber(errors, [DEADLOCK, LOCK_TIME_OUT])) {
+  if (withNumber(errors, [DEADLOCK, LOCK_TIME_OUT, APPLICATION_LOCK_FAILED])) {
     return new TransientError(`The database ${name} undid a transaction in a deadlock or lock time-out.`, options);
   }
-  if (connectionLost || withNumber(errors, UNAVAILABLE)) {
-    return new TransientError(`The connection to ${name} was lost: ${reason}`, options);
-  }
+  if (withNumber(errors, UNAVAILABLE))
+    return new ServerBusyError(`The database ${name} is not available: ${reason}`, options);
+  if (connectionLost) return new TransientError(`The connection to ${name} was lost: ${reason}`, options);
   const denied =
     withNumber(errors, DENIED) ??
     errors.find(({ message }) => /permission (was )?denied|do(es)? not have permission|must be owner/i.test(message));
@@ -103,7 +110,7 @@ export function explain(error: unknown, name: string, connectionLost: boolean): 
  */
 export function explainLogin(error: unknown, serverErrors: DriverError[], name: string, hasWorked: boolean): EtlError {
   if (error instanceof EtlError) return error;
-  const errors = [...serverErrors, error as DriverError];
+  const errors = [...serverErrors, ...errorChain(error)];
   const options = { cause: error };
   const reason = sentence(errors[0]);
   const says = (pattern: RegExp): boolean => errors.some(({ message }) => pattern.test(message));
@@ -111,17 +118,21 @@ export function explainLogin(error: unknown, serverErrors: DriverError[], name: 
     `The database ${name} can't be reached: ${reason} Check the server's name and port, and that it takes TCP connections.`,
     options,
   );
-  if (withNumber(errors, UNAVAILABLE) || says(/system is (starting up|shutting down|in recovery)/)) return down;
-  if (withNumber(errors, [911, 4060, 4063, 4064]) || says(/Cannot open database|database ".*" does not exist/i)) {
-    // A server that has just restarted says the same until the database has recovered.
-    return new (hasWorked ? TransientError : EtlError)(
-      `The database ${name} does not exist, or this login has no user in it. Check its name in --db, or create it first.`,
-      options,
-    );
+  const unavailable = withNumber(errors, UNAVAILABLE);
+  if (unavailable)
+    return new ServerBusyError(`The database ${name} is not available: ${sentence(unavailable)}`, options);
+  if (says(/system is (starting up|shutting down|in recovery)/)) return down;
+  const missing = `does not exist, or this login has no user in it. Check its name in --db, or create it first.`;
+  if (withNumber(errors, CANNOT_OPEN_DATABASE) || says(/Cannot open database/i)) {
+    return new ServerBusyError(`The database ${name} is still starting, or ${missing}`, options);
+  }
+  if (withNumber(errors, [NO_SUCH_DATABASE]) || says(/database ".*" does not exist/i)) {
+    return new (hasWorked ? TransientError : EtlError)(`The database ${name} ${missing}`, options);
   }
   if (says(/certificate|altnames/i)) {
     return new EtlError(
-      `The certificate of ${name} is not trusted: ${reason} Name its issuer's file in NODE_EXTRA_CA_CERTS, ` +
+      `The certificate of ${name} is not trusted: ${reason} Name its issuer's file in NODE_EXTRA_CA_CERTS (with ` +
+        "Integrated Security, add the issuer to the system's store), " +
         'or add TrustServerCertificate=true to --db to encrypt without that check.',
       options,
     );
@@ -132,13 +143,18 @@ export function explainLogin(error: unknown, serverErrors: DriverError[], name: 
       options,
     );
   }
-  if (withNumber(errors, [18452, 18456]) || says(/Login failed|authentication failed/i)) {
+  // 28000 is ODBC's state for a refused login.
+  if (
+    withNumber(errors, [18452, 18456]) ||
+    errors.some(({ state }) => state === '28000') ||
+    says(/Login failed|authentication failed/i)
+  ) {
     return new EtlError(
       `The login to ${name} was refused: ${reason} Check the user name and password in --db.`,
       options,
     );
   }
-  // ODBC gives no code that tells a server that is down.
-  const unreachable = breaksConnection(error) || says(/ended without ever|network-related|Login timeout|TCP Provider/);
+  const unreachable =
+    errors.some(breaksConnection) || says(/ended without ever|network-related|Login timeout|TCP Provider/);
   return unreachable ? down : new EtlError(`The connection to ${name} failed: ${reason}`, options);
 }

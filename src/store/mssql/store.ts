@@ -1,28 +1,25 @@
 import pLimit from 'p-limit';
 import { systemClock } from '../../core/clock.js';
 import { EtlError, TransientError } from '../../core/errors.js';
-import type { Database, HitBatch, ResultSet, Row, TextLimits } from '../database.js';
+import type { Database, HitBatch, OpenMode, ResultSet, Row, TextLimits } from '../database.js';
 import { planUpgrade } from '../migrations.js';
 import type { Statement } from '../statement.js';
 import type { Column } from './columns.js';
 import { Connection, spelled } from './connection.js';
 import { type ConnectionOptions, connectionName, readConnection } from './connection-string.js';
-import { driverErrorOf } from './errors.js';
 import { checkOneSelect } from './one-select.js';
 import { checkNamesFree, checkNoOldTable, readVersion } from './schema.js';
-import { batchesOf, script } from './scripts.js';
+import { batchesOf } from './scripts.js';
 import { MssqlSession } from './session.js';
 import { RowStream } from './stream.js';
 import { readTextLimits } from './text-limits.js';
 
 const SCHEMA_LOCK = 'moss-etl schema';
 const LOCK_PAUSE_MS = 100;
-/** The error that lock.sql raises. */
-const LOCK_IS_HELD = 50_001;
 
-export async function openMssql(text: string): Promise<MssqlStore> {
+export async function openMssql(text: string, mode: OpenMode): Promise<MssqlStore> {
   const options = readConnection(text);
-  return new MssqlStore(options, await Connection.open(options, false));
+  return new MssqlStore(options, mode, await Connection.open(options, false));
 }
 
 export class MssqlStore implements Database {
@@ -39,6 +36,7 @@ export class MssqlStore implements Database {
 
   constructor(
     private readonly options: ConnectionOptions,
+    private readonly mode: OpenMode,
     private connection: Connection,
   ) {
     this.name = connectionName(options);
@@ -99,12 +97,7 @@ export class MssqlStore implements Database {
     for (;;) {
       if (signal?.aborted) throw new TransientError(`The wait for "${name}" in ${this.name} was stopped.`);
       const held = await this.call(async (connection) => {
-        try {
-          await connection.run(script('lock'), connection.parameters({ name }));
-        } catch (error) {
-          if (driverErrorOf(error)?.number === LOCK_IS_HELD) return undefined;
-          throw error;
-        }
+        if (!(await connection.tryLock(name))) return undefined;
         const lock = { connection };
         this.locks.add(lock);
         return lock;
@@ -154,6 +147,8 @@ export class MssqlStore implements Database {
   close(): Promise<void> {
     return this.oneAtATime(async () => {
       this.closed = true;
+      // Over ODBC, closing sends statements, which would wait behind an unfinished result.
+      if (this.connection.odbc) await this.stream?.stop();
       await this.connection.close();
     });
   }
@@ -167,7 +162,7 @@ export class MssqlStore implements Database {
     const { connection } = lock;
     if (!this.locks.delete(lock) || !connection.alive) return;
     await this.stream?.stop();
-    await connection.run(script('unlock'), connection.parameters({ name })).catch(() => connection.close());
+    await connection.unlock(name).catch(() => connection.close());
   }
 
   /**
@@ -175,11 +170,14 @@ export class MssqlStore implements Database {
    * that lock meanwhile, so what the caller decided under it may no longer be true.
    */
   private writingCall<T>(task: (connection: Connection) => Promise<T>): Promise<T> {
-    return this.call((connection) => {
+    return this.call(async (connection) => {
       if ([...this.locks].some((lock) => lock.connection !== connection)) {
         throw new TransientError(`The connection to ${this.name} was lost, and its locks with it.`);
       }
-      return task(connection);
+      const result = await task(connection);
+      // A reader writes only to temporary tables.
+      if (this.mode !== 'read') await connection.flushLog();
+      return result;
     });
   }
 
