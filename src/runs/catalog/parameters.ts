@@ -1,3 +1,4 @@
+import { availableParallelism, freemem, totalmem } from 'node:os';
 import { redact } from '../../core/secrets.js';
 import type { Settings } from '../../settings/settings.js';
 import type { Row } from '../../store/database.js';
@@ -5,6 +6,8 @@ import type { Row } from '../../store/database.js';
 /** `object_type`. */
 const PACKAGE_PARAMETER = 30;
 const SYSTEM_PARAMETER = 50;
+/** Not one of SSIS's. `catalog.executions` shows these rows as columns of the same names. */
+const MACHINE_FACT = 0;
 
 /** A setting with every password in it masked. */
 export function masked<T>(value: T): T {
@@ -33,5 +36,8 @@ export function parameterRows({ written, logging }: Settings): Row[] {
     ...Object.entries(written)
       .filter(([, value]) => value !== undefined)
       .map(([name, value]) => row(PACKAGE_PARAMETER, name, value)),
+    row(MACHINE_FACT, 'total_physical_memory_kb', Math.floor(totalmem() / 1024)),
+    row(MACHINE_FACT, 'available_physical_memory_kb', Math.floor(freemem() / 1024)),
+    row(MACHINE_FACT, 'cpu_count', availableParallelism()),
   ];
 }
