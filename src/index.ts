@@ -2,10 +2,11 @@
 import type { DateOrder } from './core/day.js';
 import { EtlError } from './core/errors.js';
 import { processHost } from './core/host.js';
-import { type Hit, toHit } from './formats/wss/hit.js';
-import { runLoad } from './load/load.js';
-import { type Progress, type Summary, summaryOf } from './load/summary.js';
-import { placeOfFile, type RejectedRecord, readRecords } from './maintain/read-file.js';
+import type { Hit } from './formats/wss/hit.js';
+import type { Progress } from './load/observers/progress.js';
+import { type Summary, summaryOf } from './load/observers/summary.js';
+import { type RejectedRecord, readPages } from './maintain/read-file.js';
+import { loadAndPrune } from './service/load-and-prune.js';
 import type { Options } from './settings/schema.js';
 import { resolveSettings } from './settings/settings.js';
 
@@ -26,7 +27,7 @@ export interface LoadOptions extends Omit<Options, 'sources'> {
 
 /** Runs one load. Throws a `UsageError` for wrong options, and an `EtlError` when the run could not finish. */
 export async function load({ signal, onProgress, ...options }: LoadOptions): Promise<Summary> {
-  const result = await runLoad(await resolveSettings(options), { ...processHost(signal), onProgress });
+  const result = await loadAndPrune(await resolveSettings(options), { ...processHost(signal), onProgress });
   if (result.error) throw result.error;
   return summaryOf(result);
 }
@@ -43,14 +44,13 @@ export interface ReadOptions {
 /** Streams one file's hits, with no database. */
 export async function* readHits(path: string, { onRejection, ...options }: ReadOptions = {}): AsyncGenerator<Hit> {
   const settings = await resolveSettings(options, {});
-  const { day, problem } = await placeOfFile(path, settings);
   let warned = false;
   const warnOnce = ({ file_offset, message }: RejectedRecord): void => {
     if (!warned) process.emitWarning(`${path}, offset ${file_offset}: ${message} Pass onRejection to hear of each.`);
     warned = true;
   };
-  for await (const records of readRecords(path, settings.codec, onRejection ?? warnOnce)) {
-    if (day === undefined) throw new EtlError(`${path} has no day. ${problem}`);
-    for (const [values, offset] of records) yield toHit(values, day, offset);
+  for await (const { rows, undated } of readPages(path, settings, onRejection ?? warnOnce)) {
+    if (undated) throw new EtlError(`${path} has no day. ${undated}`);
+    yield* rows as Hit[];
   }
 }

@@ -1,13 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { identify } from '../src/formats/formats.js';
 import { checksumOfRow, rowChecksum } from '../src/formats/wss/checksum.js';
-import { decode } from '../src/formats/wss/decoder.js';
-import { identify } from '../src/formats/wss/identify.js';
-import { readRecord } from '../src/formats/wss/values.js';
 import { bufferSource } from '../src/model/byte-source.js';
+import { FieldBlock, NO_VALUE, USAGE_LOG } from '../src/model/table.js';
 import { codecFor, UTF8 } from '../src/model/text-codec.js';
 import { anyLog, writeLog } from './support/any-log.js';
-import { buildLog, damaged, hit, hits, logBytes, processed } from './support/logs.js';
+import { buildLog, DAY, damaged, hit, hits, logBytes, processed } from './support/logs.js';
 import { seeded } from './support/seeded.js';
 
 async function decodeAll(bytes, chunkBytes = undefined) {
@@ -21,10 +20,10 @@ async function decodeAll(bytes, chunkBytes = undefined) {
     spans: [],
     tail: undefined,
   };
-  if (identity.kind !== 'usage-log') return found;
-  for await (const chunk of decode(source, identity.layout, { chunkBytes })) {
+  if (identity.kind !== 'log') return found;
+  for await (const chunk of identity.layout.decode(source, { chunkBytes })) {
     for (const [index, at] of chunk.starts.subarray(0, chunk.count).entries()) {
-      found.records.push({ offset: chunk.base + at, values: readRecord(chunk, at, UTF8).values });
+      found.records.push({ offset: chunk.base + at, values: chunk.layout.readValues(chunk.bytes, at, [UTF8]).values });
       found.checksums.push(chunk.checksums[index]);
     }
     found.spans.push(...chunk.spans);
@@ -46,6 +45,30 @@ describe('properties', () => {
       expect([found.spans, found.tail.span]).toEqual([[], undefined]);
     });
     await fc.assert(property, seeded(400));
+  });
+
+  it("the fast path finds each value where the record's declaration does", async () => {
+    const property = fc.asyncProperty(anyLog(1), async (log) => {
+      const source = bufferSource(writeLog(log).bytes);
+      const { layout } = await identify(source);
+      for await (const chunk of layout.decode(source)) {
+        const block = new FieldBlock(USAGE_LOG, chunk.count);
+        layout.locateFields(chunk, Uint32Array.from(Array(chunk.count).keys()), DAY, block);
+        for (let row = 0; row < chunk.count; row++) {
+          const located = USAGE_LOG.columns.map(({ name, type }, column) => {
+            const [from, length, number] = [block.starts, block.lengths, block.numbers].map(
+              (list) => list[column][row],
+            );
+            if (length === NO_VALUE) return [name, null];
+            if (type === 'guid') return [name, block.bytes.toString('latin1', from, from + 36).toLowerCase()];
+            if (type === 'time') return [name, new Date(number * 1000).toISOString().slice(11, 19)];
+            return [name, type === 'text' ? block.bytes.toString('utf8', from, from + length) : number];
+          });
+          expect(Object.fromEntries(located)).toEqual(layout.readValues(chunk.bytes, chunk.starts[row], [UTF8]).values);
+        }
+      }
+    });
+    await fc.assert(property, seeded(100));
   });
 
   const anyDamage = fc.record({
@@ -157,10 +180,10 @@ describe('what a file is', () => {
     [
       'a damaged banner',
       Buffer.from(log.bytes).fill('#', 0, 50),
-      { kind: 'usage-log', layout: { version: 3, headerBytes: 50 } },
+      { kind: 'log', layout: { version: 3, headerBytes: 50 } },
     ],
-    ['other banner padding', Buffer.from(log.bytes).fill(0, 41, 300), { kind: 'usage-log' }],
-    ['a damaged first record', damaged(log, 0), { kind: 'usage-log', layout: { headerBytes: 50, blockAt: 11 } }],
+    ['other banner padding', Buffer.from(log.bytes).fill(0, 41, 300), { kind: 'log' }],
+    ['a damaged first record', damaged(log, 0), { kind: 'log', layout: { headerBytes: 50, blockAt: 11 } }],
   ])('%s', async (_, bytes, expected) => {
     expect(await identify(bufferSource(bytes))).toMatchObject(expected);
   });

@@ -2,7 +2,6 @@ import { appendFileSync, cpSync, readFileSync, renameSync, utimesSync } from 'no
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { judge } from '../src/ledger/verdict.js';
-import { KEPT } from '../src/load/plan.js';
 import { put, tempFolder } from './support/folders.js';
 import { buildLog, DAY, damaged, hit, hits, logBytes, notUtf8, probes, processed, putLog } from './support/logs.js';
 import { describeStores, fakeClock, load, rowCount, select } from './support/stores.js';
@@ -147,12 +146,12 @@ describeStores('front ends', (fresh) => {
   it("keep a file whose damaged end only another's probes speak for", async () => {
     const [db, root] = [await fresh(), tempFolder()];
     const broken = buildLog([...probes(3), ...hits(20)]);
-    putLog(join(root, 'a'), Buffer.from(broken.bytes).fill(0xee, broken.records[3].start));
-    putLog(join(root, 'b'), [...probes(3), ...hits(90, 5000)]);
+    putLog(root, Buffer.from(broken.bytes).fill(0xee, broken.records[3].start));
+    putLog(root, [...probes(3), ...hits(90, 5000)], { name: '01.log' });
     for (const _ of [1, 2]) await load({ db, sources: [root], delete: true });
     expect(await load({ db, sources: [root], delete: true })).toMatchObject({
       files: { found: 1, deleted: 0 },
-      kept: { [KEPT.doubt]: 1 },
+      kept: { "its damaged end is filled only by a weak match, which may be another front end's log": 1 },
     });
   });
 
@@ -293,20 +292,25 @@ describeStores('--on-error', (fresh) => {
 });
 
 describe('the verdict', () => {
-  const match = (server, changes = {}) => ({ log: { server }, equal: 100, clash: false, strong: true, ...changes });
+  const match = (server, { strong = true, clash = false } = {}) => ({
+    log: { server },
+    equal: 100,
+    clash,
+    evidence: { strong },
+  });
 
   it.each([
     [undefined, match('A'), 'load', 1],
     ['B', match(null), 'load', 1],
     ['B', match('A', { strong: false }), 'load', 0],
-    ['B', match('A'), 'renamed', undefined],
+    ['B', match('A'), 'renamed-server', undefined],
     ['B', match('A', { clash: true }), 'load', 0],
-    ['a', match('A', { clash: true }), 'altered', undefined],
-    [undefined, match('A', { clash: true }), 'altered', undefined],
+    ['a', match('A', { clash: true }), 'altered-copy', undefined],
+    [undefined, match('A', { clash: true }), 'altered-copy', undefined],
     [undefined, match(null, { clash: true, strong: false }), 'load', 0],
   ])('for a file from %s against %j is %s', (server, one, kind, logs) => {
-    const verdict = judge([one], server, 'another path');
-    expect([verdict.kind, verdict.matches?.length]).toEqual([kind, logs]);
+    const { objection, matches } = judge([one], { server, path: 'another path' });
+    expect(objection ? [objection.code, undefined] : ['load', matches.length]).toEqual([kind, logs]);
   });
 
   it('takes ten documents to be strong, and not nine', async () => {

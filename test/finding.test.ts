@@ -2,6 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, symlinkSync, truncateSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { commandSpeller } from '../src/core/command-line.js';
+import { wordReason } from '../src/model/reasons.js';
 import { placeOf } from '../src/source/place.js';
 import { put, tempFolder } from './support/folders.js';
 import { DAY, hits, logBytes, putLog, WEB_APP } from './support/logs.js';
@@ -37,7 +39,8 @@ describe('the day', () => {
     [`2020-01-01/${WEB_APP}/Apr 29 2008`, {}, /Apr 29 2008 looks like a day's/],
     ['logs/12345678', {}, /--date YYYY/],
   ])('of %s with %j is not guessed', (folder, settings, message) => {
-    expect(place(folder, settings)).toMatchObject({ day: undefined, problem: expect.stringMatching(message) });
+    const { day, problem } = place(folder, settings);
+    expect([day, wordReason(problem, folder, commandSpeller())]).toEqual([undefined, expect.stringMatching(message)]);
   });
 
   it.each([

@@ -8,7 +8,7 @@ import { expect, it } from 'vitest';
 import { addDays } from '../src/core/day.js';
 import { cli } from './support/cli.js';
 import { filesIn, tempFolder } from './support/folders.js';
-import { buildLog, hits, putLog, WEB_APP } from './support/logs.js';
+import { buildLog, busyDay, hits, putLog, WEB_APP } from './support/logs.js';
 import { describeStores, FRESH, rowCount, select } from './support/stores.js';
 
 const SEED = Number(process.env.MOSS_ETL_TEST_SEED ?? 2007);
@@ -76,7 +76,7 @@ it.skipIf(process.platform === 'win32')(
   'a log that is killed between two of its batches goes on from there',
   async () => {
     const [db, source] = [await FRESH.duckdb(), tempFolder()];
-    const path = putLog(source, hits(250_000));
+    const path = putLog(source, busyDay(250_000));
     const args = ['load', source, '--db', db, '--delete', '--settle', '0', '--json'];
     const env = { NODE_OPTIONS: `--import ${KILLER}`, KILL_AT: JSON.stringify({ call: 'hits', nth: 2 }) };
     expect(await cli(args, { env })).toMatchObject({ signal: 'SIGKILL' });

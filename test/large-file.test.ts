@@ -7,11 +7,11 @@ import { expect, it } from 'vitest';
 import { toHit } from '../src/formats/wss/hit.js';
 import { anyLog, writeLog } from './support/any-log.js';
 import { tempFolder } from './support/folders.js';
-import { buildLog, DAY, damaged, hit, hits, notUtf8, putLog } from './support/logs.js';
+import { buildLog, busyDay, DAY, damaged, hits, notUtf8, putLog } from './support/logs.js';
 import { describeStores, FRESH, load, onDatabase, rowCount, select } from './support/stores.js';
 
 const COUNT = 250_000;
-const values = hits(COUNT);
+const values = busyDay(COUNT);
 const log = buildLog(values);
 
 it('a file of more than one batch has exactly its rows, and its copy none', async () => {
@@ -54,7 +54,7 @@ it('one changed value in the last chunk makes an altered copy, also when the fir
   const db = await FRESH.duckdb();
   const part = values.slice(0, 40_000);
   await load({ db, sources: [putLog(tempFolder(), part)] });
-  const lateChange = part.with(39_990, hit(39_990, { status: 304 }));
+  const lateChange = part.with(39_990, { ...part[39_990], status: 304 });
   const earlyChanges = part.map((one, index) => (index < 20_000 ? { ...one, status: 304 } : one));
   const sources = [lateChange, earlyChanges].map((copy) => putLog(tempFolder(), copy));
   expect(await load({ db, sources })).toMatchObject({ files: { failed: 2 }, rows: { inserted: 0 } });
@@ -131,7 +131,9 @@ it('thousands of hits with fields near the greatest length load, and later runs 
 describeStores('random hits in random layouts', (fresh) => {
   it('become equal rows when they share a batch', async () => {
     const [db, root] = [await fresh(), tempFolder()];
-    const logs = fc.sample(anyLog(1), { seed: 2007, numRuns: 300 }).map(writeLog);
+    const logs = fc
+      .sample(anyLog(1), { seed: 2007, numRuns: 300 })
+      .map((log) => writeLog({ ...log, hits: log.hits.toSorted((a, b) => a.time.localeCompare(b.time)) }));
     const name = (index) => `${String(index).padStart(3, '0')}.log`;
     for (const [index, { bytes }] of logs.entries()) putLog(join(root, 'farm'), bytes, { name: name(index) });
     await load({ db, sources: [root] });

@@ -5,12 +5,12 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { put, tempFolder } from './support/folders.js';
-import { buildLog, DAY, damaged, hit, probes, processed } from './support/logs.js';
+import { buildLog, DAY, damaged, hit, probes, processed, WEB_APP } from './support/logs.js';
 import { seeded } from './support/seeded.js';
 import { describeStores, fakeClock, load, select } from './support/stores.js';
 
 const LENGTH = 30;
-const NAMES = ['a/00.log', 'a/01.log', 'b/00.log', 'b/01.LOG'];
+const NAMES = [`${DAY}/00.log`, `${DAY}/01.log`, '20080429/00.log', '20080429/01.LOG'];
 
 const file = fc.nat(NAMES.length - 1);
 const front = fc.nat(2);
@@ -68,8 +68,7 @@ class World {
   }
 
   path(front, file) {
-    const [folder, name] = NAMES[file].split('/');
-    return join(this.root, `front${front}`, folder, DAY, name);
+    return join(this.root, `front${front}`, WEB_APP, NAMES[file]);
   }
 
   bytes({ front, size, broken, marked }) {

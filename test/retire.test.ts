@@ -128,7 +128,7 @@ describe('a file stays', () => {
 
   it('when it is outside --from and --to', async () => {
     const { db, root, sources } = await farm();
-    for (const day of ['2008-04-27', '2008-04-28', DAY, '2008-04-30']) putLog(root, hits(10), { day });
+    for (const day of ['2008-04-27', '2008-04-28', DAY, '2008-04-30']) putLog(root, hits(9), { day });
     const result = await load({ db, sources, delete: true, from: '2008-04-28', to: '29.4.2008' });
     expect(result.files).toMatchObject({ found: 4, loaded: 2, skipped: 2, deleted: 2 });
     expect(filesIn(root)).toEqual([`${WEB_APP}/2008-04-27/00.log`, `${WEB_APP}/2008-04-30/00.log`]);

@@ -4,10 +4,8 @@ import { dirname, join, sep } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { addDays, dayStart } from '../src/core/day.js';
 import { EtlError, UsageError } from '../src/core/errors.js';
-import { decode } from '../src/formats/wss/decoder.js';
+import { identify } from '../src/formats/formats.js';
 import type { RecordValues } from '../src/formats/wss/hit.js';
-import { identify } from '../src/formats/wss/identify.js';
-import { readRecord } from '../src/formats/wss/values.js';
 import { bufferSource } from '../src/model/byte-source.js';
 import { UTF8 } from '../src/model/text-codec.js';
 import { planSample } from '../src/sample/plan.js';
@@ -44,11 +42,12 @@ async function readTree(dir: string): Promise<LogFile[]> {
     const bytes = await readFile(join(dir, path));
     const source = bufferSource(bytes);
     const identity = await identify(source);
-    if (identity.kind !== 'usage-log') throw new Error(`${path} is ${identity.kind}`);
+    if (identity.kind !== 'log') throw new Error(`${path} is ${identity.kind}`);
     const records: RecordValues[] = [];
-    for await (const chunk of decode(source, identity.layout)) {
+    for await (const chunk of identity.layout.decode(source)) {
       expect([chunk.spans, chunk.tail?.span]).toEqual([[], undefined]);
-      for (const at of chunk.starts.subarray(0, chunk.count)) records.push(readRecord(chunk, at, UTF8).values);
+      for (const at of chunk.starts.subarray(0, chunk.count))
+        records.push(chunk.layout.readValues(chunk.bytes, at, [UTF8]).values);
     }
     files.push({ path, day: path.split('/').slice(-2)[0], bytes, records });
   }

@@ -1,5 +1,5 @@
 import { counted, duration, grouped } from '../core/text.js';
-import { type LoadResult, type Summary, summaryOf } from '../load/summary.js';
+import { type LoadResult, type Summary, summaryOf } from '../load/observers/summary.js';
 import type { Settings } from '../settings/settings.js';
 
 export const EXIT_STATUS: Record<Summary['status'], number> = { succeeded: 0, failed: 1, completed: 3, canceled: 130 };

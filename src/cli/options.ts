@@ -8,7 +8,18 @@ function repeated(value: string, earlier: string[] = []): string[] {
 }
 
 /** Whoever repeats one of these means both values. To keep the last would load or select the wrong thing in silence. */
-const SINGLE = ['--server', '--config', '--user', '--site', '--url', '--view', '--run', '--code', '--file'];
+const SINGLE = [
+  '--server',
+  '--front-ends',
+  '--config',
+  '--user',
+  '--site',
+  '--url',
+  '--view',
+  '--run',
+  '--code',
+  '--file',
+];
 
 export function refuseRepeats(command: Command): void {
   for (const option of command.options.filter(({ long, parseArg }) => !parseArg && SINGLE.includes(long ?? ''))) {
@@ -86,6 +97,10 @@ export function loadOptions(command: Command): Command {
     .argument('[path...]', 'folders or files; by default, the sources of --config')
     .optionsGroup('Reading:')
     .option('--server <name>', 'the front end that the paths come from')
+    .option(
+      '--front-ends <pattern>',
+      'folders that each hold one front end\'s logs, such as "WFE*"; each is named after its folder',
+    )
     .option('--from <date>', 'only this day and later')
     .option('--to <date>', 'only this day and earlier');
   readingOptions(command)

@@ -1,7 +1,7 @@
 import { SingleBar } from 'cli-progress';
 import { duration, grouped } from '../core/text.js';
 import type { LoadHost } from '../load/context.js';
-import type { Progress } from '../load/summary.js';
+import type { Progress } from '../load/observers/progress.js';
 
 /** A load that is over sooner needs no bar. */
 const SHOW_AFTER_MS = 500;

@@ -1,6 +1,6 @@
 // What `watch` and `schedule` share at the command line.
 import { processHost } from '../core/host.js';
-import type { LoadResult } from '../load/summary.js';
+import type { LoadResult } from '../load/observers/summary.js';
 import type { ServiceHost } from '../service/service.js';
 import type { stopSignals } from './signals.js';
 import { say } from './terminal.js';

@@ -1,25 +1,80 @@
-import type { Row, Session } from '../store/database.js';
-import { deleteKeys, query, runForList, takeIds } from '../store/sql.js';
+import type { Day } from '../core/day.js';
+import type { Chunk } from '../model/chunk.js';
+import type { FileRow } from '../model/file.js';
+import type { Log } from '../model/log.js';
+import type { Rejection, RejectionDetail, RejectionState } from '../model/rejection.js';
+import type { Row, Table } from '../model/table.js';
+import type { Database, Session } from '../store/database.js';
+import { deleteFiles } from '../store/queries/files.js';
+import { deleteRowsAt, moveRowsByDays } from '../store/queries/hits.js';
+import { takeIds } from '../store/queries/ids.js';
+import { deleteLogs, deleteSegments } from '../store/queries/logs.js';
+import { closeRejections } from '../store/queries/rejections.js';
+import { inGroups } from '../store/statement.js';
 import { SEGMENT_BYTES, type Segment, segmentToBytes } from './entries.js';
-import { type FileRow, MACHINE, pathKey } from './files.js';
-import type { Log } from './log.js';
-import type { Rejection, RejectionDetail, RejectionState } from './rejection.js';
+import { toStoredFile } from './files.js';
 
-/** What one transaction changes in the ledger. Each part is a copy, since the next batch is decoded meanwhile. */
+/** The new rows of one table. A log has no `file_id` until its first commit, so each names its `Log`. */
+interface NewRows {
+  parts: { log: Log; chunk: Chunk; indexes: Uint32Array; day: Day }[];
+  converted: { log: Log; row: Row }[];
+}
+
+/** Rows of one log that are there already, by their offsets. */
+interface OldRows {
+  table: Table;
+  log: Log;
+  offsets: number[];
+}
+
+/**
+ * What one transaction changes: rows, and the ledger's account of them. If the process dies before the commit, neither
+ * has happened. Logs are copied as they are saved, since the next batch changes them while this one is written.
+ */
 export class LedgerChanges {
   readonly segments = new Map<Log, Map<number, Segment>>();
   readonly rejections: { rejection: Rejection; state: RejectionState; detail: RejectionDetail }[] = [];
-  readonly closings: { rejection: Rejection; state: RejectionState }[] = [];
-  readonly files = new Map<string, { row: FileRow; log: Log | undefined }>();
+  readonly closings: { rejection: Rejection; state: RejectionState; note?: string }[] = [];
+  readonly files = new Map<string, { owner: string; row: FileRow; log: Log | undefined }>();
+  /** The days of the logs that get a row or a rejection. */
+  readonly daysAddedTo = new Set<Day>();
   private readonly logs = new Map<Log, Log>();
-  private readonly added = new Set<Log>();
+  private readonly newLogs = new Set<Log>();
+  private readonly newRows = new Map<Table, NewRows>();
+  private readonly removedRows: OldRows[] = [];
+  private readonly movedRows: (OldRows & { days: number })[] = [];
 
   get isEmpty(): boolean {
     return this.logs.size + this.files.size + this.closings.length === 0;
   }
 
-  get needsIds(): boolean {
-    return [...this.logs.keys()].some((log) => log.file_id === 0) || this.rejections.length > 0;
+  /** Records whose bytes go to the table as they are. Their hits are on `day`. */
+  addRecords(log: Log, chunk: Chunk, indexes: Uint32Array, day: Day): void {
+    this.rowsFor(chunk.layout.format.table, log).parts.push({ log, chunk, indexes, day });
+  }
+
+  addRow(table: Table, log: Log, row: Row): void {
+    this.rowsFor(table, log).converted.push({ log, row });
+  }
+
+  /** Call it, and `moveRow`, in order of offset. */
+  removeRow(table: Table, log: Log, offset: number): void {
+    const last = this.removedRows.at(-1);
+    if (last?.log === log) last.offsets.push(offset);
+    else this.removedRows.push({ table, log, offsets: [offset] });
+  }
+
+  /** Moves a row's time by whole days. */
+  moveRow(table: Table, log: Log, offset: number, days: number): void {
+    const last = this.movedRows.at(-1);
+    const continues = last?.log === log && last.days === days && last.offsets[last.offsets.length - 1] < offset;
+    if (continues) last.offsets.push(offset);
+    else this.movedRows.push({ table, log, offsets: [offset], days });
+  }
+
+  addRejection(rejection: Rejection, detail: RejectionDetail): void {
+    this.rejections.push({ rejection, state: rejection.state, detail });
+    this.daysAddedTo.add(rejection.log.day);
   }
 
   /** Call it after each change to a log. */
@@ -31,43 +86,70 @@ export class LedgerChanges {
     this.segments.set(log, (this.segments.get(log) ?? new Map()).set(number, segment));
   }
 
-  /** `log` is the file's, which may not have its number yet. */
-  saveFile(row: FileRow, log: Log | undefined): void {
-    this.files.set(row.path, { row, log });
+  /** `log` is the file's. Without it, the row keeps its own `file_id`. */
+  saveFile(owner: string, row: FileRow, log?: Log): void {
+    this.files.set(row.path, { owner, row, log });
   }
 
-  /** Numbers the new logs and rejections. This comes before `write`, best in a transaction of its own. */
-  async takeIds(session: Session): Promise<void> {
-    for (const log of this.logs.keys()) if (log.file_id === 0) this.added.add(log);
-    if (this.added.size > 0) {
-      let id = await takeIds(session, 'log', this.added.size);
-      for (const log of this.added) log.file_id = id++;
-    }
-    if (this.rejections.length > 0) {
-      let id = await takeIds(session, 'rejection', this.rejections.length);
-      for (const { rejection } of this.rejections) rejection.error_id = id++;
-    }
+  /** For a dry run, which keeps its changes in memory to its end: frees all that only a commit would need. */
+  dropBytes(): void {
+    this.newRows.clear();
+    for (const stored of this.rejections) stored.detail = { ...stored.detail, raw_bytes: Buffer.alloc(0) };
   }
 
+  /** Numbers the new logs and rejections, in a short transaction of its own: other loaders wait for the counters. */
+  async takeIds(db: Database): Promise<void> {
+    for (const log of this.logs.keys()) if (log.file_id === 0) this.newLogs.add(log);
+    if (this.newLogs.size + this.rejections.length === 0) return;
+    await db.transaction(async (session) => {
+      let logId = this.newLogs.size > 0 ? await takeIds(session, 'log', this.newLogs.size) : 0;
+      for (const log of this.newLogs) log.file_id = logId++;
+      let errorId = this.rejections.length > 0 ? await takeIds(session, 'rejection', this.rejections.length) : 0;
+      for (const { rejection } of this.rejections) rejection.error_id = errorId++;
+    });
+  }
+
+  /** Call it in a transaction, after `takeIds`. */
   async write(session: Session, executionId: number): Promise<void> {
+    await this.writeRows(session, executionId);
     await this.writeLogs(session);
     await this.writeRejections(session, executionId);
-    const files = [...this.files.values()].map(({ row, log }) => ({
-      ...row,
-      path_key: pathKey(row.path),
-      machine: MACHINE,
-      file_id: log?.file_id ?? row.file_id,
-      execution_id: executionId,
-    }));
-    const keys = files.map((file) => file.path_key);
-    await deleteKeys(session, 'internal.files', 'path_key', keys);
+    const files = [...this.files.values()].map(({ owner, row, log }) =>
+      toStoredFile(owner, log ? { ...row, file_id: log.file_id } : row, executionId),
+    );
+    for (const keys of inGroups(files.map((file) => file.path_key))) await session.run(deleteFiles(keys));
     await session.insert('internal.files', files);
   }
 
+  private rowsFor(table: Table, log: Log): NewRows {
+    const rows = this.newRows.get(table) ?? { parts: [], converted: [] };
+    this.newRows.set(table, rows);
+    this.daysAddedTo.add(log.day);
+    return rows;
+  }
+
+  private async writeRows(session: Session, executionId: number): Promise<void> {
+    for (const { table, log, offsets } of this.removedRows) {
+      for (const some of inGroups(offsets)) await session.run(deleteRowsAt(table, log.file_id, some));
+    }
+    for (const [table, { parts, converted }] of this.newRows) {
+      await session.insertHits({
+        table,
+        executionId,
+        parts: parts.splice(0).map(({ log, ...part }) => ({ ...part, fileId: log.file_id })),
+        rows: converted.map(({ log, row }) => ({ ...row, file_id: log.file_id })),
+      });
+    }
+    // After the inserts, since a row that is moved may have been added by an earlier file of this same batch.
+    for (const { table, log, offsets, days } of this.movedRows) {
+      for (const some of inGroups(offsets)) await session.run(moveRowsByDays(table, log.file_id, some, days));
+    }
+  }
+
   private async writeLogs(session: Session): Promise<void> {
-    const stored = [...this.logs.keys()].filter((log) => !this.added.has(log)).map((log) => log.file_id);
+    const stored = [...this.logs.keys()].filter((log) => !this.newLogs.has(log)).map((log) => log.file_id);
     const logs = [...this.logs].map(([log, copy]) => ({ ...copy, file_id: log.file_id }));
-    await deleteKeys(session, 'internal.logs', 'file_id', stored);
+    for (const ids of inGroups(stored)) await session.run(deleteLogs(ids));
     await session.insert('internal.logs', logs);
 
     const replaced: number[] = [];
@@ -75,27 +157,20 @@ export class LedgerChanges {
     for (const [log, ofLog] of this.segments) {
       for (const [number, segment] of ofLog) {
         const id = log.file_id * SEGMENT_BYTES + number;
-        if (!this.added.has(log)) replaced.push(id);
+        if (!this.newLogs.has(log)) replaced.push(id);
         const entries = segmentToBytes(segment);
         segments.push({ segment_id: id, file_id: log.file_id, day: log.day, segment_no: number, entries });
       }
     }
-    await deleteKeys(session, 'internal.segments', 'segment_id', replaced);
+    for (const ids of inGroups(replaced)) await session.run(deleteSegments(ids));
     await session.insert('internal.segments', segments);
   }
 
   private async writeRejections(session: Session, executionId: number): Promise<void> {
-    const rows = this.rejections.map(({ rejection, state, detail }) => ({
-      error_id: rejection.error_id,
-      file_id: rejection.log.file_id,
-      file_offset: rejection.file_offset,
-      span_start: rejection.span_start,
-      span_end: rejection.span_end,
-      code: rejection.code,
-      path: detail.path,
-      column_name: detail.column_name,
-      message: detail.message,
-      raw_bytes: detail.raw_bytes,
+    const rows = this.rejections.map(({ rejection: { log, ...rejection }, state, detail }) => ({
+      ...rejection,
+      ...detail,
+      file_id: log.file_id,
       execution_id: executionId,
       state,
       closed_execution_id: state === 'open' ? null : executionId,
@@ -103,10 +178,15 @@ export class LedgerChanges {
     await session.insert('internal.rejections', rows);
 
     // A rejection can change twice in a batch, and the later state is the true one.
-    const last = [...new Map(this.closings.map(({ rejection, state }) => [rejection.error_id, state]))];
-    for (const state of new Set(last.map((closing) => closing[1]))) {
-      const ids = last.filter((closing) => closing[1] === state).map(([id]) => id);
-      await runForList(session, query('close-rejections'), ids, { state, execution_id: executionId });
+    const latest = new Map(this.closings.map((closing) => [closing.rejection.error_id, closing]));
+    const alike = new Map<string, { state: RejectionState; note?: string; ids: number[] }>();
+    for (const [id, { state, note }] of latest) {
+      const group = alike.get(`${state} ${note}`) ?? { state, note, ids: [] };
+      alike.set(`${state} ${note}`, group);
+      group.ids.push(id);
+    }
+    for (const { state, note, ids } of alike.values()) {
+      for (const some of inGroups(ids)) await session.run(closeRejections(some, state, note, executionId));
     }
   }
 }

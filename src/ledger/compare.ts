@@ -1,14 +1,64 @@
-import type { Chunk } from '../formats/wss/decoder.js';
-import { ANCHOR_BYTES, blockDistance, MAX_PADDING, MAX_RECORD_BYTES } from '../formats/wss/layout.js';
-import { fieldLength } from '../formats/wss/record.js';
-import type { DayLedger } from './day-ledger.js';
-import { type Entries, entryKey, segmentOf, UNREAD } from './entries.js';
-import type { Log } from './log.js';
-import { type Match, STRONG_DOCUMENTS } from './verdict.js';
+// Compares a file with logs record by record, a chunk at a time, in memory that does not grow with the file.
+import { type Chunk, offsetOf } from '../model/chunk.js';
+import type { Log } from '../model/log.js';
+import type { DayShift } from '../model/midnight.js';
+import { type Entries, shiftOf, UNREAD } from './entries.js';
+import type { EntryCache, Range } from './entry-cache.js';
+import type { RecordStream } from './record-stream.js';
+
+/** Health probes repeat a few documents, so two front ends can share many records but not many documents. */
+const STRONG_DOCUMENTS = 10;
+/** A warm-up script asks for more documents, under one account. It does not ask for this many. */
+const CONCLUSIVE_DOCUMENTS = 100;
+
+/** What a set of equal records shows. The more varied they are, the less likely it is that they are equal by chance. */
+export class Evidence {
+  private readonly documents = new Set<string>();
+  private readonly users = new Set<string>();
+
+  /** How many documents they name. The count stops once they are conclusive. */
+  get documentCount(): number {
+    return this.documents.size;
+  }
+
+  /** How many signed-in users they have, up to two. */
+  get userCount(): number {
+    return this.users.size;
+  }
+
+  get strong(): boolean {
+    return this.documents.size >= STRONG_DOCUMENTS;
+  }
+
+  /** Neither probes nor a warm-up script could have put them on two servers. */
+  get conclusive(): boolean {
+    return (this.strong && this.users.size >= 2) || this.documents.size >= CONCLUSIVE_DOCUMENTS;
+  }
+
+  add(chunk: Chunk, index: number): void {
+    if (!this.conclusive) this.documents.add(chunk.layout.documentOf(chunk, index));
+    const user = this.users.size < 2 && chunk.layout.userOf(chunk, index);
+    if (user) this.users.add(user.toLowerCase());
+  }
+}
+
+/** How a file compares with one log. */
+export interface Match {
+  log: Log;
+  /** How many of their records are the same, at the same offset. */
+  equal: number;
+  /** Some of their records overlap and are not the same. */
+  clash: boolean;
+  evidence: Evidence;
+  /** The days that the log gives to the equal records, noted at each change. */
+  shifts: DayShift[];
+  /** The file has a whole record where the log has one that a person gave the values of. */
+  meetsFixedRow: boolean;
+}
 
 /** The offsets between which an entry must start to overlap one of the chunk's records. */
-export function reachOf(chunk: Chunk): [number, number] {
-  return [chunk.base - MAX_RECORD_BYTES, chunk.base + chunk.bytes.length + MAX_PADDING];
+export function entryRangeOf({ base, bytes, layout }: Chunk): Range {
+  return [base - layout.longestRecord, base + bytes.length + layout.paddingBytes];
 }
 
 /**
@@ -16,16 +66,19 @@ export function reachOf(chunk: Chunk): [number, number] {
  * Gives whether any record clashes: overlaps an entry without being that same record at that same offset.
  */
 export function pairUp(chunk: Chunk, entries: Entries, pairs: Int32Array): boolean {
+  // Of a record that was fixed by hand only the place is known, give or take the padding.
+  const { paddingBytes } = chunk.layout;
+  const slackOf = (entry: number): number => (entries.marks(entry) & UNREAD ? paddingBytes : 0);
   let clash = false;
   let entry = 0;
   for (let index = 0; index < chunk.count; index++) {
     const offset = chunk.base + chunk.starts[index];
     const end = offset + chunk.lengths[index];
-    while (entry < entries.count && entries.end(entry) + slackOf(entries, entry) <= offset) entry++;
+    while (entry < entries.count && entries.end(entry) + slackOf(entry) <= offset) entry++;
     pairs[index] = -1;
     for (let other = entry; other < entries.count && entries.offset(other) < end; other++) {
       if (entries.marks(other) & UNREAD) {
-        if (Math.abs(entries.offset(other) - offset) <= MAX_PADDING) pairs[index] = other;
+        if (Math.abs(entries.offset(other) - offset) <= paddingBytes) pairs[index] = other;
       } else if (
         entries.offset(other) === offset &&
         entries.end(other) === end &&
@@ -40,67 +93,73 @@ export function pairUp(chunk: Chunk, entries: Entries, pairs: Int32Array): boole
   return clash;
 }
 
-function slackOf(entries: Entries, entry: number): number {
-  return entries.marks(entry) & UNREAD ? MAX_PADDING : 0;
+/**
+ * The cache's logs that have at least one record equal to one of the file's. `server` is the file's, and `likely` are
+ * logs to compare it with in any case.
+ */
+export async function findMatches(
+  stream: RecordStream,
+  cache: EntryCache,
+  server?: string,
+  likely: Log[] = [],
+): Promise<Match[]> {
+  if (cache.logs.length === 0) return [];
+  const matches = new Map(likely.map((log) => [log, emptyMatch(log)]));
+  const late = new Set<Log>();
+  let first = true;
+  for await (const chunk of stream.chunks()) {
+    if (chunk.count === 0) continue;
+    await cache.load(...entryRangeOf(chunk));
+    for (const log of cache.similarLogs(chunk, server)) {
+      if (matches.has(log) || log.format !== chunk.layout.format.name) continue;
+      if (first) matches.set(log, emptyMatch(log));
+      else late.add(log);
+    }
+    for (const match of matches.values()) addChunk(match, chunk, cache);
+    first = false;
+  }
+  // A log that first resembles the file in a later chunk may clash with it in an earlier one.
+  const more = late.size > 0 ? await compareWith(stream, cache, [...late]) : [];
+  return [...matches.values(), ...more].filter((match) => match.equal > 0).sort((a, b) => age(a.log) - age(b.log));
 }
 
-/** Compares a file with every log of its day, a chunk at a time, in memory that does not grow with the file. */
-export class Comparison {
-  private readonly tallies = new Map<Log, Match & { documents: Set<string> }>();
-
-  constructor(private readonly ledger: DayLedger) {}
-
-  /** The logs that have at least one record equal to one of the file's. */
-  get matches(): Match[] {
-    return [...this.tallies.values()].filter((match) => match.equal > 0);
+/** A match for each of these logs, even one that has no equal record. */
+export async function compareWith(stream: RecordStream, cache: EntryCache, logs: Log[]): Promise<Match[]> {
+  const matches = logs.map(emptyMatch);
+  for await (const chunk of stream.chunks()) {
+    if (chunk.count === 0) continue;
+    await cache.load(...entryRangeOf(chunk));
+    for (const match of matches) addChunk(match, chunk, cache);
   }
-
-  clashesWith(log: Log): boolean {
-    return this.tallies.get(log)?.clash === true;
-  }
-
-  /** `also` is a log whose clashes matter even if none of its records is equal. */
-  async add(chunk: Chunk, also?: Log): Promise<void> {
-    if (chunk.count === 0) return;
-    const reach = reachOf(chunk);
-    await this.ledger.load(...reach);
-    const logs = this.resembling(chunk);
-    // A log with nothing equal so far may have something in a later chunk, and this chunk may hold its only clash.
-    const suspects = chunk.tail ? this.matches.map((match) => match.log) : this.ledger.logs;
-    for (const log of also ? [also, ...suspects] : suspects) if (!this.clashesWith(log)) logs.add(log);
-
-    const pairs = new Int32Array(chunk.count);
-    for (const log of logs) {
-      const entries = this.ledger.entries(log, ...reach);
-      if (entries.count === 0) continue;
-      const tally = this.tallies.get(log) ?? { log, equal: 0, clash: false, strong: false, documents: new Set() };
-      this.tallies.set(log, tally);
-      if (pairUp(chunk, entries, pairs)) tally.clash = true;
-      for (let index = 0; index < chunk.count; index++) {
-        if (pairs[index] < 0 || entries.marks(pairs[index]) & UNREAD) continue;
-        tally.equal++;
-        tally.strong ||= tally.documents.add(documentOf(chunk, index)).size >= STRONG_DOCUMENTS;
-      }
-    }
-  }
-
-  private resembling(chunk: Chunk): Set<Log> {
-    const logs = new Set<Log>();
-    const keys = new Int32Array(chunk.count);
-    for (let from = 0, to = 0; from < chunk.count; from = to) {
-      const number = segmentOf(chunk.base + chunk.starts[from]);
-      for (; to < chunk.count && segmentOf(chunk.base + chunk.starts[to]) === number; to++) {
-        keys[to] = entryKey(chunk.base + chunk.starts[to], chunk.checksums[to]);
-      }
-      this.ledger.page(number).findLogs(keys.subarray(from, to), logs);
-    }
-    return logs;
-  }
+  return matches;
 }
 
-/** The document field alone: a probe that asks ten sites for `default.aspx` names one document. */
-function documentOf({ bytes, view, starts, layout }: Chunk, index: number): string {
-  const block = starts[index] - blockDistance(layout);
-  const from = starts[index] + ANCHOR_BYTES + fieldLength(view, block, 0) + fieldLength(view, block, 1) + 2;
-  return bytes.toString('latin1', from, from + fieldLength(view, block, 2));
+/** Rises from the oldest log to those that are not committed yet. */
+function age({ file_id }: Log): number {
+  return file_id || Number.MAX_SAFE_INTEGER;
+}
+
+function emptyMatch(log: Log): Match {
+  return { log, equal: 0, clash: false, evidence: new Evidence(), shifts: [], meetsFixedRow: false };
+}
+
+function addChunk(match: Match, chunk: Chunk, cache: EntryCache): void {
+  const entries = cache.entries(match.log, ...entryRangeOf(chunk));
+  if (entries.count === 0) return;
+  const pairs = new Int32Array(chunk.count);
+  if (pairUp(chunk, entries, pairs)) match.clash = true;
+  let shift = match.shifts.at(-1)?.shift;
+  for (let index = 0; index < chunk.count; index++) {
+    if (pairs[index] < 0) continue;
+    const marks = entries.marks(pairs[index]);
+    if (marks & UNREAD) {
+      match.meetsFixedRow = true;
+      continue;
+    }
+    match.equal++;
+    match.evidence.add(chunk, index);
+    if (shiftOf(marks) === shift) continue;
+    shift = shiftOf(marks);
+    match.shifts.push({ offset: offsetOf(chunk, index), shift });
+  }
 }

@@ -9,6 +9,22 @@ export const ALTERED = 2;
 export const UNREAD = 4;
 /** Its row was pruned, and must not come back. */
 export const PRUNED = 8;
+/** Its hit is on the day before, or the day after, the one that its log is filed under. */
+const DAY_BEFORE = 16;
+const DAY_AFTER = 32;
+
+export function hasRow(marks: number): boolean {
+  return (marks & (REJECTED | PRUNED)) === 0;
+}
+
+/** How many days after its log's own day an entry's hit is: -1, 0 or 1. */
+export function shiftOf(marks: number): number {
+  return marks & DAY_AFTER ? 1 : marks & DAY_BEFORE ? -1 : 0;
+}
+
+export function withShift(marks: number, shift: number): number {
+  return (marks & ~(DAY_BEFORE | DAY_AFTER)) | (shift > 0 ? DAY_AFTER : shift < 0 ? DAY_BEFORE : 0);
+}
 
 const WORDS = 4;
 const FIELDS = 5;
@@ -36,6 +52,18 @@ export function entryCount(segment: Segment): number {
   return segment.length / WORDS;
 }
 
+/** What a segment adds to its log's counts, and the shifts of its first and last day. */
+export function summarize(segment: Segment): { rows: number; pruned: number; firstShift: number; lastShift: number } {
+  let [rows, pruned, all] = [0, 0, 0];
+  for (let at = 0; at < segment.length; at += WORDS) {
+    const marks = segment[at] >>> 24;
+    if (hasRow(marks)) rows++;
+    else if (marks & PRUNED) pruned++;
+    all |= marks;
+  }
+  return { rows, pruned, firstShift: shiftOf(all & DAY_BEFORE), lastShift: shiftOf(all & DAY_AFTER) };
+}
+
 /** An offset and checksum folded into one number, for looking a record up. */
 export function entryKey(offset: number, checksum: number): number {
   return Math.imul(offset % SEGMENT_BYTES, 0x9e3779b1) ^ checksum;
@@ -45,7 +73,7 @@ export function keyAt(segment: Segment, index: number): number {
   return entryKey(segment[index * WORDS] & 0xffffff, segment[index * WORDS + 2]);
 }
 
-/** Both in one. Where both have an offset, the newer entry wins. */
+/** The entries of both. Where both have an offset, the newer entry wins. */
 export function mergeSegments(older: Segment, newer: Segment): Segment {
   const merged = new Uint32Array(older.length + newer.length);
   const offset = (segment: Segment, at: number): number => (at < segment.length ? segment[at] & 0xffffff : Infinity);
@@ -111,6 +139,12 @@ export class Entries {
 
   marks(index: number): number {
     return this.data[index * FIELDS + 4];
+  }
+
+  /** The entry at exactly this offset, or -1. */
+  indexAt(offset: number): number {
+    const index = this.indexFrom(offset);
+    return index < this.count && this.offset(index) === offset ? index : -1;
   }
 
   /** The first entry at or after `offset`; `count` when there is none. */

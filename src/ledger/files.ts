@@ -1,65 +1,88 @@
+// The rows of `internal.files`, to and from their stored form. `owner` is explained in owner.ts.
 import { createHash } from 'node:crypto';
 import { hostname } from 'node:os';
-import type { Day } from '../core/day.js';
-import type { Session } from '../store/database.js';
-import { query, runForList, withList } from '../store/sql.js';
-
-/**
- * `loading` is read in part. `failed` could not be read or was stopped by `fail`. `set aside` needs a person.
- * `gone` left its place by other means than a retirement.
- */
-export type FileState =
-  'loading' | 'loaded' | 'skipped' | 'set aside' | 'failed' | 'dismissed' | 'archived' | 'deleted' | 'gone';
-
-/** The columns of `internal.files` that tell whether a file must be read. */
-export type KnownFile = {
-  path: string;
-  day: Day | null;
-  state: FileState;
-  reason: string | null;
-  file_id: number | null;
-  size: number;
-  stamp: string;
-  settings: string;
-  provisional: boolean;
-  trailing_zeros: number;
-};
-
-/** The columns that matter only once it must. */
-export type FileProgress = {
-  row_count: number;
-  first_offset: number | null;
-  last_offset: number | null;
-  new_hits_time: Date | null;
-};
-
-export type FileRow = KnownFile & FileProgress & { server: string | null; archive_path: string | null };
+import type { CommandSpeller } from '../core/command-line.js';
+import type { FileRow, KnownFile } from '../model/file.js';
+import { type Reason, wordReason } from '../model/reasons.js';
+import type { Row } from '../model/table.js';
+import type { Database, Session } from '../store/database.js';
+import { filesByKey, filesOfOwner, markArchived, markGone, type StoredReason } from '../store/queries/files.js';
+import { inGroups } from '../store/statement.js';
 
 export const MACHINE: string = hostname().toLowerCase();
 
-export function pathKey(path: string, machine = MACHINE): string {
-  return createHash('sha256').update(`${machine}\0${path}`).digest('hex').slice(0, 32);
+export function pathKey(owner: string, path: string): string {
+  return createHash('sha256').update(`${owner}\0${path}`).digest('hex').slice(0, 32);
 }
 
-/** This machine's files, by real path. */
-export async function readKnownFiles(db: Session): Promise<Map<string, KnownFile>> {
-  const rows = await db.rows<KnownFile>(query('files-of-machine'), { machine: MACHINE });
-  return new Map(rows.map((row) => [row.path, row]));
+export function reasonOf(stored: StoredReason): Reason | undefined {
+  const { reason_code: code, reason, other_id, other_path: path, other_day: day, other_server: server } = stored;
+  if (code === null) return undefined;
+  return {
+    code,
+    text: reason ?? undefined,
+    other: other_id === null ? undefined : { file_id: other_id, path, day, server },
+  };
 }
 
-export async function readFileProgress(db: Session, paths: string[]): Promise<Map<string, FileProgress>> {
-  const progress = new Map<string, FileProgress>();
-  const keys = paths.map((path) => pathKey(path));
-  for (const sql of withList(query('files-by-key'), keys)) {
-    for (const { path, ...rest } of await db.rows<FileProgress & { path: string }>(sql)) progress.set(path, rest);
+export function reasonInWords(file: StoredReason & { path: string }, command: CommandSpeller): string | null {
+  const reason = reasonOf(file);
+  return reason ? wordReason(reason, file.path, command) : null;
+}
+
+export function toStoredFile(owner: string, row: FileRow, executionId: number): Row & { path_key: string } {
+  const { path, reason } = row;
+  return {
+    path_key: pathKey(owner, path),
+    machine: owner || MACHINE,
+    path,
+    day: row.day,
+    server: row.server,
+    state: row.state,
+    reason_code: reason?.code ?? null,
+    reason: reason?.text ?? null,
+    reason_file_id: reason?.other?.file_id ?? null,
+    file_id: row.file_id,
+    row_count: row.row_count,
+    size: row.size,
+    stamp: row.stamp,
+    settings: row.settings,
+    provisional: row.provisional,
+    first_offset: row.first_offset,
+    last_offset: row.last_offset,
+    trailing_zeros: row.trailing_zeros,
+    archive_path: row.archive_path,
+    new_hits_time: row.new_hits_time,
+    execution_id: executionId,
+  };
+}
+
+/** By path. */
+export async function readKnownFiles(db: Session, owner: string): Promise<Map<string, KnownFile>> {
+  const rows = await db.rows(filesOfOwner(owner));
+  return new Map(rows.map((row) => [row.path, Object.assign(row, { reason: reasonOf(row) })]));
+}
+
+/** The whole rows of those paths that have one. */
+export async function readFileRows(db: Session, owner: string, paths: string[]): Promise<Map<string, FileRow>> {
+  const found = new Map<string, FileRow>();
+  for (const keys of inGroups(paths.map((path) => pathKey(owner, path)))) {
+    for (const row of await db.rows(filesByKey(keys))) found.set(row.path, { ...row, reason: reasonOf(row) });
   }
-  return progress;
+  return found;
 }
 
-export function setFileState(
-  session: Session,
-  keys: string[],
-  change: { state: FileState; reason: string | null; execution_id: number },
+/** Notes that these files have left their places. `archivePath` is given for one that was found in the archive. */
+export async function noteLeftFiles(
+  db: Database,
+  owner: string,
+  files: { path: string; archivePath: string | undefined }[],
+  run: number,
 ): Promise<void> {
-  return runForList(session, query('set-file-state'), keys, change);
+  await db.transaction(async (session) => {
+    for (const { path, archivePath } of files) {
+      if (archivePath) await session.run(markArchived(pathKey(owner, path), archivePath, run));
+    }
+    for (const keys of inGroups(files.map(({ path }) => pathKey(owner, path)))) await session.run(markGone(keys, run));
+  });
 }

@@ -1,49 +1,50 @@
-import { longestGap, MAX_PADDING, MAX_RECORD_BYTES } from '../formats/wss/layout.js';
-import type { DayLedger } from './day-ledger.js';
+import type { Log } from '../model/log.js';
+import type { StoredLayout } from '../model/log-format.js';
 import type { Entries } from './entries.js';
-import type { Log } from './log.js';
+import type { EntryCache, Range } from './entry-cache.js';
 
-/** From one offset up to another. */
-export type Range = [number, number];
-
-/** Finds the parts of a span that no record of some logs accounts for. It sees the ledger as it was at `load`. */
+/**
+ * A hole is a stretch of a log for which the ledger has no record. This finds the holes inside a damaged span.
+ *
+ * Say records lie at 350, 700 and 1050, and one file is damaged from 650 to 1350. That span is one hole. Then a second
+ * copy brings the record at 700, and the hole shrinks to the part from 1000 on. A third brings the one at 1050. No hole
+ * is left, so the span is filled. The few bytes of header and padding between two records are never a hole.
+ */
 export class Holes {
   private constructor(
     private readonly entries: Entries[],
-    private readonly gap: number,
+    private readonly layout: StoredLayout,
   ) {}
 
-  /** Ready for any span between these offsets. */
-  static async load(ledger: DayLedger, logs: Log[], [from, to]: Range): Promise<Holes> {
-    const reach: Range = [from - MAX_RECORD_BYTES, Math.min(to + MAX_RECORD_BYTES, lastOffset(logs))];
-    await ledger.load(...reach);
-    const gaps = logs.map((log) => longestGap({ version: log.wss_version, headerBytes: log.header_bytes, blockAt: 0 }));
+  /** Ready for any span between these offsets. It sees the logs as they are now, and not their later changes. */
+  static async load(cache: EntryCache, logs: Log[], layout: StoredLayout, [from, to]: Range): Promise<Holes> {
+    const lastOffset = Math.max(...logs.map((log) => log.last_offset));
+    const range: Range = [from - layout.longestRecord, Math.min(to + layout.longestRecord, lastOffset)];
+    await cache.load(...range);
     return new Holes(
-      logs.map((log) => ledger.entries(log, ...reach)),
-      Math.max(...gaps),
+      logs.map((log) => cache.entries(log, ...range)),
+      layout,
     );
   }
 
   in([from, to]: Range): Range[] {
+    const { headerBytes, paddingBytes } = this.layout;
+    const longestGap = headerBytes + paddingBytes;
     const records: Range[] = [];
     for (const entries of this.entries) {
       let index = Math.max(0, entries.indexFrom(from) - 1);
-      for (; index < entries.count && entries.offset(index) <= to + this.gap; index++) {
+      for (; index < entries.count && entries.offset(index) <= to + longestGap; index++) {
         if (entries.end(index) > from) records.push([entries.offset(index), entries.end(index)]);
       }
     }
     const holes: Range[] = [];
-    let reached = from;
+    let covered = from;
     for (const [start, end] of records.sort((a, b) => a[0] - b[0])) {
-      if (reached >= to) break;
-      if (start - reached > this.gap) holes.push([reached, Math.min(start, to)]);
-      reached = Math.max(reached, end);
+      if (covered >= to) break;
+      if (start - covered > longestGap) holes.push([covered, Math.min(start, to)]);
+      covered = Math.max(covered, end);
     }
-    if (to - reached > (reached > from ? MAX_PADDING : 0)) holes.push([reached, to]);
+    if (to - covered > (covered > from ? paddingBytes : 0)) holes.push([covered, to]);
     return holes;
   }
-}
-
-function lastOffset(logs: Log[]): number {
-  return Math.max(...logs.map((log) => log.last_offset));
 }

@@ -1,15 +1,22 @@
-import { entryCount, keyAt, type Segment } from './entries.js';
-import type { Log } from './log.js';
+import type { Log } from '../model/log.js';
+import { entryCount, keyAt, type Segment, segmentOf } from './entries.js';
+import { KeyIndex, MOST_PER_KEY } from './key-index.js';
 
 /** Up to this many logs, comparing a file with each is cheaper than an index. */
 const FEW_LOGS = 4;
+const LAST_RECORD_SALT = 0x5bd1e995;
 
 /** One segment number across all the logs of a day. */
 export class Page {
   readonly segments = new Map<Log, Segment>();
   private entries = 0;
   private index: KeyIndex | undefined;
+  /** The index knows a log by its place here. */
+  private readonly numbers = new Map<Log, number>();
+  private readonly logs: Log[] = [];
   private readonly unindexed = new Set<Log>();
+
+  constructor(private readonly number: number) {}
 
   get bytes(): number {
     return this.entries * 16 + (this.index?.bytes ?? 0);
@@ -20,73 +27,45 @@ export class Page {
     this.entries += entryCount(segment) - (old ? entryCount(old) : 0);
     this.segments.set(log, segment);
     this.unindexed.add(log);
+    if (!old) this.numbers.set(log, this.logs.push(log) - 1);
   }
 
-  /** Adds to `found` each log that may have one of these keys, so that a file meets only the logs that resemble it. */
-  findLogs(keys: Int32Array, found: Set<Log>): void {
-    if (this.segments.size <= FEW_LOGS) {
-      for (const log of this.segments.keys()) found.add(log);
-      return;
+  /**
+   * The logs that a file with these records may be a state of. `server` is the file's.
+   *
+   * A record that many logs share lists only a few of them. That loses no log with which the file shares anything else.
+   * It could lose two kinds of log that share nothing else: one of the file's own server, and one that ends with that
+   * record. So those are listed apart, under keys of their own.
+   */
+  similarLogs(keys: Int32Array, server: string | undefined): Log[] {
+    if (this.logs.length <= FEW_LOGS) return this.logs;
+    const index = this.updateIndex();
+    const salts = [saltOf(server), saltOf(undefined)].flatMap((salt) => [salt, salt ^ LAST_RECORD_SALT]);
+    const found = new Set<number>();
+    for (const key of keys) {
+      if (index.find(key, found) === MOST_PER_KEY) for (const salt of salts) index.find(key ^ salt, found);
     }
-    let adding: Iterable<Log> = this.unindexed;
-    const waiting = [...this.unindexed].reduce((sum, log) => sum + entryCount(this.segments.get(log) as Segment), 0);
-    if (!this.index?.hasRoom(waiting)) {
-      this.index = new KeyIndex(this.entries);
-      adding = this.segments.keys();
+    return [...found].map((number) => this.logs[number]);
+  }
+
+  private updateIndex(): KeyIndex {
+    this.index ??= new KeyIndex();
+    for (const log of this.unindexed) {
+      const [segment, number] = [this.segments.get(log) as Segment, this.numbers.get(log) as number];
+      const [count, salt] = [entryCount(segment), saltOf(log.server)];
+      const last = segmentOf(log.last_offset) === this.number ? count - 1 : -1;
+      for (let at = 0; at < count; at++) {
+        const key = keyAt(segment, at);
+        if (!this.index.add(key, number)) this.index.add(key ^ salt ^ (at === last ? LAST_RECORD_SALT : 0), number);
+      }
     }
-    for (const log of adding) this.index.add(log, this.segments.get(log) as Segment);
     this.unindexed.clear();
-    this.index.find(keys, found);
+    return this.index;
   }
 }
 
-/** A hash table with open addressing, from an entry's key to the logs that have it. A `Map` takes five times the room. */
-class KeyIndex {
-  private readonly logs: Log[] = [];
-  /** Pairs of a key and its log's place in `logs`, counted from 1. */
-  private readonly slots: Int32Array;
-  private readonly shift: number;
-  private room: number;
-
-  constructor(entries: number) {
-    const bits = Math.ceil(Math.log2(Math.max(entries, 1024) * 2));
-    this.slots = new Int32Array(2 ** (bits + 1));
-    this.shift = 32 - bits;
-    this.room = 2 ** bits * 0.6;
-  }
-
-  get bytes(): number {
-    return this.slots.byteLength;
-  }
-
-  hasRoom(entries: number): boolean {
-    return entries <= this.room;
-  }
-
-  add(log: Log, segment: Segment): void {
-    const { slots } = this;
-    const place = this.logs.push(log);
-    const count = entryCount(segment);
-    for (let index = 0; index < count; index++) {
-      const key = keyAt(segment, index);
-      let at = this.home(key);
-      while (slots[at + 1] !== 0) at = (at + 2) & (slots.length - 1);
-      slots[at] = key;
-      slots[at + 1] = place;
-    }
-    this.room -= count;
-  }
-
-  find(keys: Int32Array, found: Set<Log>): void {
-    const { slots } = this;
-    for (const key of keys) {
-      for (let at = this.home(key); slots[at + 1] !== 0; at = (at + 2) & (slots.length - 1)) {
-        if (slots[at] === key) found.add(this.logs[slots[at + 1] - 1]);
-      }
-    }
-  }
-
-  private home(key: number): number {
-    return (Math.imul(key, 0x85ebca6b) >>> this.shift) * 2;
-  }
+function saltOf(server: string | null | undefined): number {
+  let salt = 0x27d4eb2f;
+  for (const character of server?.toLowerCase() ?? '') salt = Math.imul(salt ^ character.charCodeAt(0), 0x01000193);
+  return salt;
 }

@@ -1,54 +1,78 @@
-import { type Log, sameServer } from './log.js';
+// The duplicate rules within one day. They are pure functions of how a file compares with that day's logs.
+import { type Log, sameServer } from '../model/log.js';
+import type { Reason } from '../model/reasons.js';
+import { treeOf } from '../source/place.js';
+import type { Match } from './compare.js';
 
-/** Health probes repeat a few documents, so two front ends can share many records but not many documents. */
-export const STRONG_DOCUMENTS = 10;
-
-/** How a file compares with one log of its day. */
-export interface Match {
-  log: Log;
-  /** How many of their records are the same, at the same offset. */
-  equal: number;
-  /** Some of their records overlap and are not the same. */
-  clash: boolean;
-  /** The equal records name at least `STRONG_DOCUMENTS` different documents. */
-  strong: boolean;
+/** Where a file comes from. */
+export interface Origin {
+  path: string;
+  server: string | undefined;
+  /** The server name that this run gives to a path. A log that was loaded with no name is taken to have its path's. */
+  serverAt?(path: string): string | undefined;
 }
 
-export type Verdict =
-  /** The file is a state of these logs, the best match first; of none when it is a new log. */
-  | { kind: 'load'; matches: Match[] }
-  /** It is that log with changed values, or that log under another server's name. */
-  | { kind: 'altered' | 'renamed'; log: Log };
-
-/** A quiet day's file never matches strongly. The same records at the same path are no coincidence either. */
-function isCertain({ strong, log }: Match, path: string): boolean {
-  return strong || log.path === path;
+export interface Verdict {
+  /** The logs that the file is a state of, the best match first. None when it is a new log. */
+  matches: Match[];
+  /** Why it must be set aside, if it must. */
+  objection?: Reason & { other: Log };
 }
 
-/** The duplicate rules. `matches` are those with an equal record; `server` and `path` are the file's. */
-export function judge(matches: Match[], server: string | undefined, path: string): Verdict {
-  const hasName = (match: Match): boolean => server !== undefined && sameServer(match.log.server, server);
-  const hasOtherName = (match: Match): boolean => server !== undefined && match.log.server !== null && !hasName(match);
-  const ranked = matches.toSorted((a, b) => b.equal - a.equal || Number(hasName(b)) - Number(hasName(a)));
-  const own = ranked.filter((match) => !match.clash && !hasOtherName(match));
+function serverOf(log: Log, { serverAt }: Origin): string | undefined {
+  return log.server ?? serverAt?.(log.path);
+}
 
-  // A scrap of a log can be a log of its own. It must not let in a file that a better match would set aside.
-  const objection = ranked.find(
+function hasSameName({ log }: Match, origin: Origin): boolean {
+  return origin.server !== undefined && sameServer(serverOf(log, origin), origin.server);
+}
+
+function hasOtherName(match: Match, origin: Origin): boolean {
+  return origin.server !== undefined && serverOf(match.log, origin) !== undefined && !hasSameName(match, origin);
+}
+
+/** A quiet day's file never matches strongly. But the same records at the same path are no coincidence either. */
+function isCertain({ evidence, log }: Match, { path }: Origin): boolean {
+  return evidence.strong || log.path === path;
+}
+
+/** `matches` are those with an equal record. */
+export function judge(matches: Match[], origin: Origin): Verdict {
+  const closeness = (match: Match): number =>
+    2 * Number(hasSameName(match, origin)) + Number(match.log.path === origin.path);
+  const ranked = matches.toSorted((a, b) => b.equal - a.equal || closeness(b) - closeness(a));
+  const own = ranked.filter((match) => !match.clash && !hasOtherName(match, origin));
+
+  // A short fragment may have been loaded as its own log. So check the better matches first: if one of those
+  // conflicts, the file is set aside even though it agrees with the fragment.
+  const conflict = ranked.find(
     (match) =>
       match.equal > (own[0]?.equal ?? 0) &&
       (match.clash
-        ? match.strong && (server === undefined || hasName(match))
-        : hasOtherName(match) && isCertain(match, path)),
+        ? match.evidence.strong && (origin.server === undefined || hasSameName(match, origin))
+        : hasOtherName(match, origin) && isCertain(match, origin)),
   );
-  if (objection) return { kind: objection.clash ? 'altered' : 'renamed', log: objection.log };
-  return { kind: 'load', matches: own };
+  if (!conflict) return { matches: own };
+  return { matches: own, objection: { code: conflict.clash ? 'altered-copy' : 'renamed-server', other: conflict.log } };
+}
+
+/**
+ * Whether the file may be a second front end's log, and no copy of the log that it matches best. Two idle front ends
+ * get the same probes in the same second, and then write the same bytes. Only names or their folders tell them apart.
+ */
+export function mayBeAnotherFrontEnd(best: Match, origin: Origin): boolean {
+  return !best.evidence.conclusive && !isSameFrontEnd(best, origin);
+}
+
+export function isSameFrontEnd(match: Match, origin: Origin): boolean {
+  return hasSameName(match, origin) || match.log.path === origin.path || treeOf(match.log.path) === treeOf(origin.path);
 }
 
 /** Which of a file's logs take its server name: any that it holds whole, and the best match when that is certain. */
-export function logsToName(matches: Match[], path: string): Log[] {
+export function logsToName(matches: Match[], origin: Origin): Log[] {
   const [best] = matches.some(({ log }) => log.server !== null) ? [] : matches;
   return matches
-    .filter((match) => match.equal === match.log.record_count || (match === best && isCertain(match, path)))
+    .filter((match) => match.equal === match.log.record_count || (match === best && isCertain(match, origin)))
     .map(({ log }) => log)
     .filter((log) => log.server === null);
 }

@@ -1,67 +1,15 @@
-// `--alert-after`: which sources have gone quiet.
-import { formatInstant } from '../core/clock.js';
-import { isWithin } from '../core/files.js';
-import { duration } from '../core/text.js';
-import { MACHINE } from '../ledger/files.js';
-import type { Warning } from '../runs/repeats.js';
-import type { Findings, Source } from '../source/find.js';
-import type { Session } from '../store/database.js';
-import { query } from '../store/sql.js';
+import { retry } from '../core/retry.js';
+import { readArrivals, silentSources } from '../ledger/arrivals.js';
+import type { LoadContext } from './context.js';
+import type { LoadPlan } from './plan.js';
 
-/** What the database knows of when hits arrived. Times are milliseconds since 1970. */
-export interface Arrivals {
-  /** When each of this machine's files last brought a new hit, retired ones too. */
-  byPath: Map<string, number>;
-  /** When a run first searched each source that may never have brought one. */
-  firstSearch: Map<Source, number>;
-}
-
-export async function readArrivals(db: Session, sources: Source[]): Promise<Arrivals> {
-  const files = await db.rows<{ path: string; new_hits_time: Date }>(query('new-hits-of-machine'), {
-    machine: MACHINE,
-  });
-  const firstSearch = new Map<Source, number>();
-  const unproven = sources.filter((source) => !files.some(({ path }) => isWithin(path, source.path)));
-  for (const source of unproven) {
-    // A run's sources are stored as JSON.
-    const quoted = JSON.stringify(source.path).replace(/[!%_[]/g, '!$&');
-    type Search = { machine_name: string; start_time: Date };
-    const searches = await db.rows<Search>(query('first-search'), { pattern: `%${quoted}%` });
-    const first = searches.find(({ machine_name }) => machine_name.toLowerCase() === MACHINE);
-    if (first) firstSearch.set(source, first.start_time.getTime());
-  }
-  return { byPath: new Map(files.map((file) => [file.path, file.new_hits_time.getTime()])), firstSearch };
-}
-
-/**
- * The sources that have brought no new hit for `period`. One that never has is timed from the first run that searched
- * it, or from `lookingSince` if that is earlier. One that is out of reach is left to that error.
- */
-export function silentSources(
-  found: Findings,
-  { byPath, firstSearch }: Arrivals,
-  { period, now, lookingSince = now }: { period: number; now: number; lookingSince?: number },
-): Warning[] {
-  // A link can lead out of its source's folder, and a source inside another has its files to itself.
-  const present = new Map(found.files.map((file) => [file.path, file.source]));
-  const roots = [...found.reached].sort((a, b) => b[1].length - a[1].length);
-  const latest = new Map<string | undefined, number>();
-  for (const [path, time] of byPath) {
-    const source = present.get(path);
-    const root = source ? found.reached.get(source) : roots.find(([, real]) => isWithin(path, real))?.[1];
-    latest.set(root, Math.max(latest.get(root) ?? 0, time));
-  }
-  return roots.flatMap(([source, real]) => {
-    const last = latest.get(real);
-    const since = last ?? Math.min(firstSearch.get(source) ?? lookingSince, lookingSince);
-    if (now - since < period) return [];
-    const message = silence(`The source ${source.path}`, last, period);
-    return { kind: 'silence', subject: source.path, message };
-  });
-}
-
-export function silence(who: string, lastHit: number | undefined, period: number): string {
-  const last = lastHit === undefined ? 'none at all' : `the last at ${formatInstant(new Date(lastHit))}`;
-  const length = duration(period).replace(/\.0(?= s$)| 0 (s|min)$/, '');
-  return `${who} has brought no new hit for ${length}: ${last}. Check that its usage logging is on.`;
+/** `--alert-after`: tells which sources have brought no new hit for that long. */
+export async function checkSilence(context: LoadContext, plan: LoadPlan): Promise<void> {
+  const { settings, host, db, policy, observer } = context;
+  const period = settings.alertAfter;
+  // A dry run's new hits are not in the ledger, and `watch` makes this check between its runs.
+  if (period === undefined || settings.dryRun || context.watched || context.accept) return;
+  const arrivals = await retry(policy, () => readArrivals(db, plan.snapshot.owner, settings.sources));
+  const silent = silentSources(plan.scan, arrivals, { period, now: host.clock.now() });
+  observer.on({ type: 'sources-checked', plan, silent });
 }

@@ -2,7 +2,7 @@ import { constants } from 'node:fs';
 import { access } from 'node:fs/promises';
 import { describeError, EtlError } from '../core/errors.js';
 import type { Settings } from '../settings/settings.js';
-import { checkArchive, nearestExisting } from '../source/retire.js';
+import { checkArchive, nearestExisting } from '../source/archive.js';
 
 /** Fails when no source is in reach, or files are to be archived and can't be. Gives the archive's real path. */
 export async function checkPaths({ sources, archive, retirement }: Settings): Promise<{ archive: string | undefined }> {

@@ -1,11 +1,14 @@
 import { inBlackout } from '../core/blackout.js';
+import type { Day } from '../core/day.js';
 import type { Host } from '../core/host.js';
+import type { RetryPolicy } from '../core/retry.js';
 import type { RepeatSuppressor } from '../runs/repeats.js';
 import type { Run, RunHost } from '../runs/run.js';
 import type { Settings } from '../settings/settings.js';
-import type { Database, TextLimits } from '../store/database.js';
-import type { FilePlan } from './plan.js';
-import type { Progress, Tally } from './summary.js';
+import type { Database } from '../store/database.js';
+import type { LoadObserver } from './events.js';
+import type { Progress } from './observers/progress.js';
+import type { LoadPlan } from './plan.js';
 
 export interface LoadHost extends RunHost {
   /** Called often while files are read. */
@@ -14,24 +17,26 @@ export interface LoadHost extends RunHost {
   giveUp?: AbortSignal;
   /** Kept from run to run by a service. */
   suppressor?: RepeatSuppressor;
-  watcher?: {
-    /** What made `watch` start this run. */
-    news: string;
-    /** Puts off the files that it is too soon to read again or to retire. */
-    amend(plans: FilePlan[]): void;
-  };
 }
 
-/** What the steps of one load share. */
-export interface LoadContext {
-  settings: Settings;
-  host: LoadHost;
-  run: Run;
-  db: Database;
-  limits: TextLimits;
+/** How a load differs from a plain `moss-etl load`. */
+export interface LoadRequest {
+  /** From `watch`: the plan that made it start this run, and that in words. */
+  watched?: { plan: LoadPlan; news: string };
+  /** From `files accept`: the one source is a log of its own. `firstDay` is the day of its first hits. */
+  accept?: { firstDay: Day | undefined };
+}
+
+/** What the steps of one load share. None of them changes it. */
+export interface LoadContext extends Readonly<LoadRequest> {
+  readonly settings: Settings;
+  readonly host: LoadHost;
+  readonly run: Run;
+  readonly db: Database;
+  readonly policy: RetryPolicy;
   /** The archive's real path. */
-  archive: string | undefined;
-  tally: Tally;
+  readonly archive: string | undefined;
+  readonly observer: LoadObserver;
 }
 
 export function inBlackoutNow({ blackout, timezone }: Settings, { clock }: Host): boolean {

@@ -1,142 +1,156 @@
-// The container `Files`: each file that must be read, day by day, under that day's lock.
+// Each file that must be read, day by day, under that day's lock.
 import type { Day } from '../core/day.js';
-import { describeError } from '../core/errors.js';
 import { retry } from '../core/retry.js';
-import { DayLedger } from '../ledger/day-ledger.js';
-import { dayLock } from '../ledger/log.js';
-import type { Step } from '../runs/logging/step.js';
-import { retryPolicyOf } from '../settings/settings.js';
+import { FORMATS } from '../formats/formats.js';
+import { CopyFinder } from '../ledger/copies.js';
+import { readFileRows } from '../ledger/files.js';
+import { Ledger, type LockedDay } from '../ledger/ledger.js';
+import type { Log } from '../model/log.js';
 import { ChangedError, UnreadableError } from '../source/log-file.js';
-import { query } from '../store/sql.js';
+import { BatchWriter, type EndedFile } from './batch-writer.js';
 import { type LoadContext, mustStop } from './context.js';
-import type { Job, Outcome } from './job.js';
-import { loadFile } from './load-file.js';
-import { Meter } from './meter.js';
-import { SKIPPED } from './plan.js';
+import type { FileTask } from './events.js';
+import { fileRowOf, type Outcome } from './file-row.js';
+import { type FileRead, loadFile } from './load-file.js';
+import { isDue, type LoadPlan } from './plan.js';
 import { ReadAhead } from './read-ahead.js';
-import { Stopped } from './recognize.js';
-import { Writer } from './writer.js';
+import { rowsRead } from './row-counts.js';
 
-/** After a lost connection or a deadlock, whatever is not known to be committed is decided again from the ledger. */
-export async function loadFiles(context: LoadContext, container: Step, jobs: Job[]): Promise<void> {
-  const writer = new Writer(context);
-  const meter = new Meter(context, container, jobs);
-  const policy = {
-    ...retryPolicyOf(context.settings, context.host),
-    progress: () => writer.batches,
-    onWait: (error: Error) => container.emit('OnWarning', `${describeError(error)} Trying again.`),
-  };
-  await retry(policy, async () => {
-    await writer.settleDoubt();
-    const left = jobs.filter((job) => !job.outcome);
-    await new Attempt(context, container, writer, meter, left).run();
-  });
+export interface LoadedFiles {
+  /** The files whose hits are all committed. */
+  files: EndedFile[];
+  /** The ledger as the load left it. In a dry run only this one has the changes. */
+  ledger: Ledger;
 }
 
+/** Thrown between chunks when the run must stop. */
+class Stopped extends Error {}
+
+/** After a lost connection or a deadlock, whatever is not known to be committed is decided again from the ledger. */
+export async function loadFiles(
+  context: LoadContext,
+  plan: LoadPlan,
+): Promise<{ loaded: LoadedFiles; allRead: boolean }> {
+  const { db, host, settings, observer } = context;
+  const due = plan.files.filter(isDue);
+  const seenBefore = due.filter(({ known }) => known).map(({ input }) => input.key);
+  const rows = await retry(context.policy, () => readFileRows(db, plan.snapshot.owner, seenBefore));
+  const tasks = due.map((file, index) => ({ plan: file, pass: index + 1, before: rows.get(file.input.key) }));
+  observer.on({ type: 'files-began', tasks });
+  for (const file of plan.files) if (!isDue(file)) observer.on({ type: 'file-passed-over', plan: file });
+
+  const startTime = host.clock.now();
+  const writer = new BatchWriter(context);
+  const policy = {
+    ...context.policy,
+    progress: () => writer.batchesCommitted,
+    onWait: (error: Error) => observer.on({ type: 'waiting', error }),
+  };
+  const ledger = await retry(policy, async () => {
+    await writer.resolveUnknownCommit();
+    const fresh = new Ledger(db, FORMATS, {
+      signal: host.signal,
+      dryRun: settings.dryRun,
+      uncommitted: writer.uncommitted,
+    });
+    await new Attempt(context, plan, fresh, writer, startTime).run(tasks.filter((task) => !writer.ended.has(task)));
+    return fresh;
+  });
+  const files = [...writer.ended.values()].filter(({ row }) => row.state === 'loaded');
+  return { loaded: { files, ledger }, allRead: writer.ended.size === tasks.length };
+}
+
+/** One try at the files that are left. All that it knows of the ledger is dropped with it. */
 class Attempt {
-  private readonly files: ReadAhead;
-  private readonly locks = new Set<() => Promise<void>>();
-  private readonly releasing: Promise<void>[] = [];
-  private loggedDays: Set<Day> | undefined;
-  private current: { day: Day | undefined; ledger?: DayLedger; release(): Promise<void> } | undefined;
+  private readonly copies: CopyFinder;
+  private locked: LockedDay | undefined;
 
   constructor(
     private readonly context: LoadContext,
-    private readonly container: Step,
-    private readonly writer: Writer,
-    private readonly meter: Meter,
-    private readonly jobs: Job[],
+    private readonly plan: LoadPlan,
+    private readonly ledger: Ledger,
+    private readonly writer: BatchWriter,
+    private readonly startTime: number,
   ) {
-    const paths = jobs.map((job) => job.path);
-    this.files = new ReadAhead(paths, context.settings.concurrency);
+    this.copies = new CopyFinder(ledger);
   }
 
-  async run(): Promise<void> {
+  async run(tasks: FileTask[]): Promise<void> {
+    const { context, writer } = this;
+    const inputs = tasks.map(({ plan }) => plan.input);
+    const files = new ReadAhead(inputs, context.settings.concurrency);
     try {
-      for (const job of this.jobs) {
-        if (mustStop(this.context)) break;
-        if (!this.current || this.current.day !== job.plan.place.day) await this.enterDay(job.plan.place.day);
-        await this.load(job);
-        await this.writer.commitIfFull();
+      for (const task of tasks) {
+        if (mustStop(context)) break;
+        await this.enterDay(task.plan.place.day);
+        await this.load(task, files);
+        await writer.commitIfFull();
       }
-      await this.writer.finish();
+      await writer.finish();
     } catch (error) {
       if (!(error instanceof Stopped)) throw error;
-      await this.writer.finish();
+      await writer.finish();
     } finally {
-      await this.writer.abandon();
-      await this.files.close();
-      await Promise.all([...this.releasing, ...[...this.locks].map((release) => release())]);
+      await writer.abandon();
+      await this.locked?.release();
+      await files.close();
     }
   }
 
-  /** Days are locked in rising order, so two loaders never wait for each other. A lock lasts until its last commit. */
   private async enterDay(day: Day | undefined): Promise<void> {
-    const { db, settings, host } = this.context;
-    const { current, writer } = this;
-    if (current) {
-      writer.batch.onCommit.push(() => {
-        if (this.locks.delete(current.release)) this.releasing.push(current.release());
-      });
-    }
-    const release = settings.dryRun
-      ? async (): Promise<void> => undefined
-      : await db.lock(dayLock(day), host.signal).catch((error: unknown) => {
-          throw host.signal?.aborted ? new Stopped() : error;
-        });
-    this.locks.add(release);
-    writer.beginDay();
-    this.current = { day, release, ledger: day ? await this.ledgerOf(day) : undefined };
+    const { locked, writer } = this;
+    if (day === undefined || day === locked?.ledger.day) return;
+    this.locked = undefined;
+    if (locked) writer.batch.daysLeft.push(locked);
+    // Locks are taken in rising order, so before going back to an earlier day all are released.
+    if (locked && day < locked.ledger.day) await writer.finish();
+    this.locked = await this.ledger.lockDay(day).catch((error: unknown) => {
+      throw this.context.host.signal?.aborted ? new Stopped() : error;
+    });
+    this.copies.index.refresh();
   }
 
-  /** A query waits for the batch that is being written. Alone with the database, a backfill needs none for a new day. */
-  private async ledgerOf(day: Day): Promise<DayLedger> {
-    const { db } = this.context;
-    if (db.dialect === 'duckdb') {
-      this.loggedDays ??= new Set((await db.rows<{ day: Day }>(query('logged-days'))).map((row) => row.day));
-      if (!this.loggedDays.has(day)) return new DayLedger(db, day, [], this.writer.unwritten);
-    }
-    return DayLedger.read(db, day, this.writer.unwritten);
-  }
-
-  private async load(job: Job): Promise<void> {
-    const { context, writer, meter } = this;
-    this.container.emit('OnVariableValueChanged', `CurrentFile = ${job.path}`);
-    const pace = (offset: number): void => {
-      meter.reach(job, offset, writer.batch);
+  private async load(task: FileTask, files: ReadAhead): Promise<void> {
+    const { context, writer, plan, ledger, copies } = this;
+    const { observer, host } = context;
+    const { input, place } = task.plan;
+    const progress = (offset: number): void =>
+      observer.on({ type: 'file-progressed', task, offset, pendingRows: rowsRead(writer.batch.counts) });
+    const checkpoint = (offset: number): void => {
+      progress(offset);
       if (mustStop(context)) throw new Stopped();
     };
-    job.logs = [];
-    let outcome: Outcome & { inserted?: number };
-    try {
-      const file = await this.files.next();
-      try {
-        if (file.stamp !== job.plan.file.stamp) job.seenAt = context.host.clock.now();
-        const result = await loadFile({ context, writer, job, file, ledger: this.current?.ledger, pace });
-        outcome = { ...result, stamp: file.stamp, size: file.size };
-      } finally {
-        await file.close();
-      }
-    } catch (error) {
-      outcome = { ...outcomeOf(error), stamp: '', size: job.plan.file.size, logs: job.logs };
-    }
 
-    const { known } = job.plan;
-    const failed = outcome.state === 'set aside' || outcome.state === 'failed';
-    if (failed && known?.state === 'dismissed' && known.size === outcome.size) {
-      outcome = { ...outcome, state: 'dismissed', reason: known.reason ?? undefined };
+    observer.on({ type: 'file-opened', task });
+    const logs: Log[] = [];
+    let outcome: Outcome;
+    let seenAt = task.plan.seenAt ?? this.startTime;
+    try {
+      const file = await files.next();
+      if (file.stamp !== input.container.stamp) seenAt = host.clock.now();
+      const day = place.day === undefined ? undefined : this.locked?.ledger;
+      const read: FileRead = { context, plan, task, file, ledger, day, copies, writer, checkpoint };
+      outcome = { ...(await loadFile(read, logs).finally(() => file.close())), stamp: file.stamp, size: file.size };
+    } catch (error) {
+      outcome = { ...outcomeOf(error), stamp: '', size: input.size };
     }
-    const row = job.toRow(outcome, (outcome.inserted ?? 0) + job.rows.inserted > 0);
-    // Another loader may have retired it, and that one's row says where it went.
-    if (outcome.reason !== SKIPPED.gone) writer.batch.ledger.saveFile(row, outcome.logs?.[0]);
-    writer.batch.onCommit.push(() => job.finish(outcome, row));
-    meter.reach(job, Infinity, writer.batch);
+    for (const log of logs) copies.index.remember(log);
+
+    const hasNewHits = outcome.inserted === true || writer.counted.get(task)?.inserted === true;
+    const row = fileRowOf(task, outcome, logs, hasNewHits ? new Date(host.clock.now()) : undefined);
+    const { batch } = writer;
+    // Another loader may have retired a file that has vanished, and that one's row says where it went.
+    if (row.reason?.code !== 'vanished') batch.changes.saveFile(plan.snapshot.owner, row, logs[0]);
+    batch.ended.push({ task, row, logs, seenAt });
+    batch.events.push({ type: 'file-ended', task, row, unchanged: outcome.unchanged === true });
+    progress(Infinity);
   }
 }
 
 /** A file's own trouble never stops the others. Any other error is the run's. */
 function outcomeOf(error: unknown): Pick<Outcome, 'state' | 'reason'> {
-  if (error instanceof ChangedError) return { state: 'skipped', reason: SKIPPED.changing };
+  if (error instanceof ChangedError) return { state: 'skipped', reason: { code: 'changed-while-read' } };
   if (!(error instanceof UnreadableError)) throw error;
-  return error.missing ? { state: 'skipped', reason: SKIPPED.gone } : { state: 'failed', reason: error.message };
+  if (error.missing) return { state: 'skipped', reason: { code: 'vanished' } };
+  return { state: 'failed', reason: { code: 'unreadable', text: error.why } };
 }

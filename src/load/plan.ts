@@ -1,41 +1,17 @@
 // Decides from one `stat` and the ledger what each file needs. Nothing here opens a file.
-import { dirname, sep } from 'node:path';
+import { sep } from 'node:path';
 import { dayBefore } from '../core/age.js';
+import { wallTime } from '../core/clock.js';
 import { addDays, type Day } from '../core/day.js';
-import { isWithin } from '../core/files.js';
 import { VERSION } from '../core/package.js';
-import type { KnownFile } from '../ledger/files.js';
+import { whyKept } from '../ledger/retirement.js';
+import type { LedgerSnapshot } from '../ledger/snapshot.js';
+import { isRefused, type KnownFile } from '../model/file.js';
+import type { Reason } from '../model/reasons.js';
 import type { Settings } from '../settings/settings.js';
-import type { FoundFile } from '../source/find.js';
+import type { Scan } from '../source/find.js';
+import type { Input } from '../source/input.js';
 import { type Place, placeOf } from '../source/place.js';
-import type { TextLimits } from '../store/database.js';
-
-/** A file may end in this many zeros and be retired. More suggests a copy that did not finish. */
-export const MAX_TRAILING_ZEROS = 64 * 1024;
-
-export const KEPT = {
-  open: 'its day is still open',
-  rejection: 'a rejection is open or was ignored',
-  zeros: 'it ends in more than 64 KiB of zeros, as an unfinished copy does',
-  doubt: "its damaged end is filled only by a weak match, which may be another front end's log",
-  archive: 'it is in the archive',
-  link: 'it is reached by a link',
-  source: "its source is not one of the settings file's own",
-  settling: 'it has not been unchanged for --settle seconds yet',
-  changed: 'it changed during the run',
-  rows: 'rows of its log are missing from UsageLog; run "moss-etl verify"',
-  unreached: 'the run stopped first',
-} as const;
-
-export const SKIPPED = {
-  other: 'not a usage log',
-  unwritten: 'not written yet',
-  changing: 'changed while being read',
-  gone: 'gone before it was read',
-  range: 'outside --from and --to',
-  retain: 'older than --retain',
-  dismissed: 'dismissed',
-} as const;
 
 /**
  * `read`: it is new or changed. `recheck`: it is unchanged, and is checked by content before it is retired.
@@ -44,51 +20,55 @@ export const SKIPPED = {
 export type Action = 'read' | 'recheck' | 'unchanged' | 'skip' | 'failed';
 
 export interface FilePlan {
-  file: FoundFile;
-  place: Place;
-  known: KnownFile | undefined;
+  readonly input: Input;
+  readonly place: Place;
+  readonly known: KnownFile | undefined;
   /** The settings that decide how it is read, as the ledger keeps them. */
-  settings: string;
-  dayClosed: boolean;
-  action: Action;
+  readonly settings: string;
+  readonly dayClosed: boolean;
+  /** Its day is after tomorrow. */
+  readonly inFuture: boolean;
+  readonly action: Action;
   /** Why it is skipped or failed. */
-  reason?: string;
+  readonly reason?: Reason;
   /** It is to be retired if its content allows. */
-  retire: boolean;
-  /** Why not, when its source's files are. */
-  kept?: string;
+  readonly retire: boolean;
+  /** Why not, when this run retires files. */
+  readonly kept?: Reason;
   /** Since when it is known to be as it is now, if that is from before the run. */
-  seenAt?: number;
+  readonly seenAt?: number;
   /** It is due, and `watch` tries it in a later run. */
-  putOff?: boolean;
+  readonly putOff?: boolean;
 }
 
-export interface Situation {
-  settings: Settings;
-  today: Day;
-  /** The archive's real path. */
-  archive: string | undefined;
-  limits: TextLimits;
-  known: Map<string, KnownFile>;
-  /** For each log that has one, where its first open or ignored rejection starts. */
-  holds: Map<number, number>;
+export interface LoadPlan {
+  scan: Scan;
+  snapshot: LedgerSnapshot;
+  /** In the order of loading. */
+  files: FilePlan[];
 }
 
-/** In the order of loading: by day, the undated first, and then by path. */
-export function planFiles(files: FoundFile[], situation: Situation): FilePlan[] {
-  const planner = new Planner(situation);
-  const plans = files.map((file) => planner.plan(file));
-  // A file is set aside because of the other logs of its day, so news of that day may change the verdict.
-  const stirred = new Set(plans.filter((plan) => plan.action === 'read').map((plan) => plan.place.day));
+export function planLoad(scan: Scan, snapshot: LedgerSnapshot, settings: Settings, now: number): LoadPlan {
+  const planner = new Planner(snapshot, settings, wallTime(now, settings.timezone).day);
+  const plans = scan.inputs.map((input) => planner.plan(input));
+  // A file may be set aside because of the other logs of its day, so news of that day may change the verdict.
+  const daysWithNews = new Set(plans.filter((plan) => plan.action === 'read').map((plan) => plan.place.day));
+  const turns = new Map<string, FilePlan[]>();
   for (const plan of plans) {
-    if (plan.action === 'failed' && plan.place.day && stirred.has(plan.place.day)) plan.action = 'read';
+    const again = plan.action === 'failed' && plan.place.day && daysWithNews.has(plan.place.day);
+    const [turn, final] = [turnOf(plan), again ? { ...plan, action: 'read' as const } : plan];
+    if (!turns.get(turn)?.push(final)) turns.set(turn, [final]);
   }
-  const byDay = new Map<string, FilePlan[]>();
-  for (const plan of plans) {
-    const day = plan.place.day ?? '';
-    if (!byDay.get(day)?.push(plan)) byDay.set(day, [plan]);
-  }
-  return [...byDay.keys()].sort().flatMap((day) => byDay.get(day) ?? []);
+  return { scan, snapshot, files: [...turns.keys()].sort().flatMap((turn) => turns.get(turn) ?? []) };
+}
+
+/**
+ * Of two copies under different days, the first to be read is loaded. So files in SharePoint's own `<GUID>/<day>`
+ * folders go first, and files that were set aside before go last. Within each group the order is by day.
+ */
+function turnOf({ place, known }: FilePlan): string {
+  if (place.day === undefined) return '';
+  return `${place.inDayFolder ? 0 : 1}${isRefused(known?.state) ? 1 : 0} ${place.day}`;
 }
 
 export function isDue({ action }: FilePlan): boolean {
@@ -96,100 +76,104 @@ export function isDue({ action }: FilePlan): boolean {
 }
 
 /** A later version may understand a file that this one sets aside, so it gets one more try. */
-export function settingsWhenFailed(plan: Pick<FilePlan, 'settings'>): string {
+export function settingsWhenRefused(plan: Pick<FilePlan, 'settings'>): string {
   return `${plan.settings} ${VERSION}`;
+}
+
+type ReadingSettings = Partial<Pick<Settings, 'onError' | 'onTruncation' | 'legacyDays'> & { encoding: string }>;
+
+/** The settings that a file was last read with, from the text that `Planner` made of them. None after a `forget`. */
+export function readingSettingsOf({ settings, server }: { settings: string; server: string | null }): ReadingSettings {
+  if (settings === '') return {};
+  const afterServer = settings.indexOf(' ') + 1 + (server?.toLowerCase() ?? '-').length + 1;
+  const [encoding, onError, onTruncation, legacyDays] = settings.slice(afterServer).split(' ');
+  return { encoding, onError, onTruncation, ...(legacyDays === '-' ? {} : { legacyDays }) } as ReadingSettings;
 }
 
 class Planner {
   private readonly places = new Map<string, Place>();
   private readonly lastClosed: Day;
+  private readonly tomorrow: Day;
   private readonly firstRetained: Day;
   private readonly reading: string;
 
-  constructor(private readonly situation: Situation) {
-    const { settings, today, limits } = situation;
+  constructor(
+    private readonly snapshot: LedgerSnapshot,
+    private readonly settings: Settings,
+    today: Day,
+  ) {
     this.lastClosed = addDays(today, -settings.keepDays);
+    this.tomorrow = addDays(today, 1);
     this.firstRetained = settings.retain ? dayBefore(today, settings.retain) : '';
-    const widths = Object.values(limits).map((limit) => limit.type);
+    const widths = Object.values(snapshot.limits).flatMap((limits) => Object.values(limits).map(({ type }) => type));
     const { codec, onError, onTruncation, legacyDays = '-' } = settings;
     this.reading = [codec.name, onError, onTruncation, legacyDays, ...widths].join(' ');
   }
 
-  plan(file: FoundFile): FilePlan {
-    const place = this.placeOf(file);
+  plan(input: Input): FilePlan {
+    const { retirement } = this.settings;
+    const place = this.placeOf(input);
+    const known = this.snapshot.known.get(input.key);
+    const dayClosed = place.day !== undefined && place.day <= this.lastClosed;
+    const kept = retirement && whyKept({ retirement, input, dayClosed });
     const plan: FilePlan = {
-      file,
+      input,
       place,
-      known: this.situation.known.get(file.path),
-      settings: `${place.day ?? '-'} ${file.source.server?.toLowerCase() ?? '-'} ${this.reading}`,
-      dayClosed: place.day !== undefined && place.day <= this.lastClosed,
+      known,
+      settings: `${place.day ?? '-'} ${input.source.server?.toLowerCase() ?? '-'} ${this.reading}`,
+      dayClosed,
+      inFuture: place.day !== undefined && place.day > this.tomorrow,
       action: 'read',
-      retire: false,
+      retire: retirement !== undefined && kept === undefined,
+      kept,
     };
-    if (this.situation.settings.retirement) {
-      plan.kept = this.whyKept(plan);
-      plan.retire = plan.kept === undefined;
-    }
-    plan.reason = this.whyNotAskedFor(place.day);
-    if (plan.reason) plan.action = 'skip';
-    else if (plan.known?.stamp === file.stamp) this.planUnchanged(plan, plan.known);
-    return plan;
+    const unwanted = this.whyNotAskedFor(place.day);
+    if (unwanted) return { ...plan, action: 'skip', reason: unwanted };
+    return known && isAsItWasRead(plan, known) ? this.planUnchanged(plan, known) : plan;
   }
 
-  /** A farm has a folder for each web application and day, but few of either. So each of those is read once. */
-  private placeOf({ path, foundIn }: FoundFile): Place {
-    const folder = path.slice(0, path.lastIndexOf(sep));
-    if (folder === foundIn) {
-      const cut = folder.lastIndexOf(sep);
-      const own = this.placeOfFolders(folder.slice(cut));
-      if (own.dayLevel === 0) {
-        return { ...own, webApplication: this.placeOfFolders(folder.slice(0, cut + 1)).webApplication };
-      }
-    }
-    return this.placeOfFolders(dirname(path), foundIn);
+  private planUnchanged(plan: FilePlan, known: KnownFile): FilePlan {
+    if (known.state === 'skipped' || known.state === 'dismissed')
+      return { ...plan, action: 'skip', reason: known.reason };
+    if (isRefused(known.state)) return { ...plan, action: 'failed', reason: known.reason };
+    if (known.state !== 'loaded') return plan;
+    if (!plan.retire) return { ...plan, action: 'unchanged' };
+
+    const firstUnsettled = this.snapshot.firstUnsettled.get(known.file_id ?? 0) ?? Infinity;
+    const content = { ...known, hasUnsettledRejection: firstUnsettled < known.size };
+    const kept = whyKept({ retirement: this.settings.retirement, input: plan.input, dayClosed: true, content });
+    return kept ? { ...plan, action: 'unchanged', retire: false, kept } : { ...plan, action: 'recheck' };
   }
 
-  private placeOfFolders(...folders: string[]): Place {
+  /** A farm has thousands of folders, but few different days and web applications. So each name is read once. */
+  private placeOf({ folders }: Input): Place {
+    const [folder] = folders;
+    const cut = folder.lastIndexOf(sep);
+    if (folders.length > 1 || cut < 0) return this.placeOfFolders(folders);
+    const parent = folder.slice(0, cut);
+    const nearest = this.placeOfFolders([folder.slice(Math.max(0, parent.lastIndexOf(sep)))]);
+    return nearest.inDayFolder ? nearest : this.placeOfFolders(folders);
+  }
+
+  private placeOfFolders(folders: readonly string[]): Place {
     const key = folders.join('\0');
-    let place = this.places.get(key);
-    if (!place) {
-      place = placeOf(folders, this.situation.settings);
-      this.places.set(key, place);
-    }
+    const place = this.places.get(key) ?? placeOf(folders, this.settings);
+    this.places.set(key, place);
     return place;
   }
 
-  private whyNotAskedFor(day: Day | undefined): string | undefined {
-    const { from, to } = this.situation.settings;
+  private whyNotAskedFor(day: Day | undefined): Reason | undefined {
+    const { from, to } = this.settings;
     if (day === undefined) return undefined;
-    if ((from && day < from) || (to && day > to)) return SKIPPED.range;
-    return day < this.firstRetained ? SKIPPED.retain : undefined;
+    if ((from && day < from) || (to && day > to)) return { code: 'out-of-range' };
+    return day < this.firstRetained ? { code: 'past-retention' } : undefined;
   }
+}
 
-  private whyKept({ file, dayClosed }: FilePlan): string | undefined {
-    const { archive } = this.situation;
-    if (!file.source.retire) return KEPT.source;
-    if (archive && isWithin(file.path, archive)) return KEPT.archive;
-    if (file.linked) return KEPT.link;
-    return dayClosed ? undefined : KEPT.open;
-  }
-
-  private planUnchanged(plan: FilePlan, known: KnownFile): void {
-    if (known.provisional && plan.dayClosed) return;
-    const failed = known.state === 'set aside' || known.state === 'failed' || known.state === 'dismissed';
-    if (known.settings !== (failed ? settingsWhenFailed(plan) : plan.settings)) return;
-
-    if (known.state === 'loaded') {
-      const hold = known.file_id === null ? undefined : this.situation.holds.get(known.file_id);
-      if (plan.retire && hold !== undefined && hold < known.size) plan.kept = KEPT.rejection;
-      if (plan.retire && known.trailing_zeros > MAX_TRAILING_ZEROS) plan.kept = KEPT.zeros;
-      if (plan.retire && known.reason === KEPT.doubt && this.situation.settings.retirement === 'delete')
-        plan.kept = KEPT.doubt;
-      plan.retire &&= plan.kept === undefined;
-      plan.action = plan.retire ? 'recheck' : 'unchanged';
-    } else if (failed || known.state === 'skipped') {
-      plan.action = known.state === 'skipped' || known.state === 'dismissed' ? 'skip' : 'failed';
-      plan.reason = known.state === 'dismissed' ? SKIPPED.dismissed : (known.reason ?? known.state);
-    }
-  }
+/** Whether reading the file again could only give what the ledger has. */
+function isAsItWasRead(plan: FilePlan, known: KnownFile): boolean {
+  if (known.stamp !== plan.input.container.stamp) return false;
+  if (known.provisional && plan.dayClosed) return false;
+  if (known.reason?.code === 'future-day' && !plan.inFuture) return false;
+  return known.settings === (isRefused(known.state) ? settingsWhenRefused(plan) : plan.settings);
 }

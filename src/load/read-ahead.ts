@@ -1,24 +1,24 @@
-import { type LogFile, openLogFile } from '../source/log-file.js';
+import type { Input, OpenInput } from '../source/input.js';
 
 /** Opens files a few ahead of their turn, so that a slow share's waits overlap. */
 export class ReadAhead {
-  private readonly opening: Promise<LogFile>[] = [];
+  private readonly opening: Promise<OpenInput>[] = [];
   private started = 0;
 
   constructor(
-    private readonly paths: string[],
+    private readonly inputs: Input[],
     private readonly atOnce: number,
   ) {}
 
   /** The next file in order. The caller closes it. */
-  next(): Promise<LogFile> {
-    while (this.opening.length < this.atOnce && this.started < this.paths.length) {
-      const file = openLogFile(this.paths[this.started++]);
+  next(): Promise<OpenInput> {
+    while (this.opening.length < this.atOnce && this.started < this.inputs.length) {
+      const file = this.inputs[this.started++].open();
       // Its failure is met when its turn comes.
       file.catch(() => undefined);
       this.opening.push(file);
     }
-    return this.opening.shift() as Promise<LogFile>;
+    return this.opening.shift() as Promise<OpenInput>;
   }
 
   async close(): Promise<void> {

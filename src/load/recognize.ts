@@ -1,58 +1,150 @@
-// Which log is this file? Its name and path say nothing about that; only its records do.
+// Which log is this file, and on which days are its hits? A file is recognized before any of it is loaded, since a
+// clash in its last record changes the answer. The rules are in `ledger/`; this asks them in order.
+import { isWithin } from '../core/files.js';
+import { compareWith, findMatches, type Match } from '../ledger/compare.js';
+import { type Dating, dateFile } from '../ledger/dating.js';
+import { RecordStream } from '../ledger/record-stream.js';
+import { isSameFrontEnd, judge, logsToName, mayBeAnotherFrontEnd, type Origin } from '../ledger/verdict.js';
+import type { Log } from '../model/log.js';
+import type { RecordLayout } from '../model/log-format.js';
+import { ONE_DAY, shifted } from '../model/midnight.js';
+import type { Reason } from '../model/reasons.js';
+import { selectedLogs, selectionOf } from '../store/queries/logs.js';
+import type { DatedRead, FileResult } from './load-file.js';
+import { resume } from './resume.js';
 
-import { decode } from '../formats/wss/decoder.js';
-import type { Layout } from '../formats/wss/layout.js';
-import { Comparison, reachOf } from '../ledger/compare.js';
-import type { DayLedger } from '../ledger/day-ledger.js';
-import type { Log } from '../ledger/log.js';
-import type { Match } from '../ledger/verdict.js';
-import type { ByteSource } from '../model/byte-source.js';
-import type { Job } from './job.js';
-import type { Reading } from './reading.js';
-
-/** Thrown between chunks when the run must stop. */
-export class Stopped extends Error {}
-
-/** Called after each chunk, with how far the file is read. It may throw `Stopped`. */
-export type Pace = (offset: number) => void;
-
-export async function compare(reading: Reading, ledger: DayLedger, pace: Pace, also?: Log): Promise<Comparison> {
-  const comparison = new Comparison(ledger);
-  for await (const chunk of reading.chunks()) {
-    await comparison.add(chunk, also);
-    if (!chunk.tail) pace(chunk.base);
-  }
-  return comparison;
+export interface Recognized {
+  /** The records to load: all of them, or those that a file has grown by. */
+  stream: RecordStream;
+  /** The logs that the file is a state of, the best first. None when it is a new log. */
+  matches: Match[];
+  dating: Dating;
+  /** The logs that take the file's server name. */
+  toName: Log[];
+  /** Why the file must stay in its place although it is loaded. */
+  doubt: Reason | undefined;
 }
 
-/** The log that a file is known to be, if it has only grown and its first and last known records still agree. */
-export async function grownLog(
-  job: Job,
-  file: ByteSource,
-  layout: Layout,
-  ledger: DayLedger,
-): Promise<Log | undefined> {
-  const { known, settings, dayClosed } = job.plan;
-  const { first_offset: first, last_offset: last } = job.progress ?? {};
-  const grew = known?.state === 'loaded' && known.settings === settings && file.size > known.size;
-  if (!grew || dayClosed || first == null || last == null) return undefined;
-  const log = ledger.logs.find(({ file_id }) => file_id === known.file_id);
+/** Either what to load, or why nothing is. */
+export type Recognition = Recognized | FileResult;
+
+export async function recognize(read: DatedRead, layout: RecordLayout): Promise<Recognition> {
+  const { context, file, checkpoint } = read;
+  const grown = await resume(read, layout);
+  if (grown) {
+    const { stream, match, calendar } = grown;
+    const dating = { calendar, overrulesLogs: false };
+    const doubt = frontEndDoubt(read, match, stream) ?? standingDoubt(read, match);
+    return { stream, matches: [match], dating, toName: [], doubt };
+  }
+  const stream = new RecordStream(file, layout, { clock: context.host.clock, checkpoint });
+  if (stream.isCached || (await stream.mayCrossMidnight())) await stream.readToEnd();
+  return recognizeWhole(read, stream);
+}
+
+export async function recognizeWhole(read: DatedRead, stream: RecordStream): Promise<Recognition> {
+  const { context, task, day, writer } = read;
+  const { dayClosed, inFuture, place } = task.plan;
+  const origin = originOf(read);
+  const likely = day.logs.filter(({ file_id, path }) => file_id === task.before?.file_id || path === origin.path);
+  const verdict = judge(await findMatches(stream, day, origin.server, likely), origin);
+  if (context.accept) return accepted(read, stream, verdict.matches);
+
+  const { matches } = verdict;
+  const objection = (await dayHasChanged(read, stream)) ?? verdict.objection;
+  if (objection) return setAside(objection);
+
+  // A file that adds nothing can't be doubled or misdated, so the rules below are only for one that does.
+  const ownRecords = matches[0]?.equal ?? 0;
+  const addsRecords = !stream.tail || ownRecords < stream.records;
+  if (addsRecords && inFuture) return setAside({ code: 'future-day', text: day.day });
+  const question = { stream, day: day.day, inDayFolder: place.inDayFolder, ownRecords };
+  const copy = addsRecords ? await read.copies.check(question) : {};
+  if (copy.objection) return setAside(copy.objection);
+
+  const dating = dateFile(stream.midnight, matches, { dayClosed, addsRecords });
+  if (!dating && !dayClosed) return { state: 'skipped', reason: { code: 'awaits-midnight' }, provisional: true };
+  if (!dating) return setAside({ code: 'uncertain-midnight', text: shifted(day.day, -1) });
+
+  const ssisRows = await writer.ssisRows.objection(day.day, matches.length > 0);
+  if (ssisRows) return setAside(ssisRows);
+
+  const frontEnd = matches[0] && frontEndDoubt(read, matches[0], stream);
+  const fixed = matches.find(({ meetsFixedRow }) => meetsFixedRow);
+  const doubt =
+    frontEnd ??
+    copy.doubt ??
+    (matches[0] && standingDoubt(read, matches[0])) ??
+    (fixed && { code: 'fixed-row', other: fixed.log });
+  return { stream, matches, dating, toName: origin.server && !frontEnd ? logsToName(matches, origin) : [], doubt };
+}
+
+function setAside(reason: Reason): FileResult {
+  return { state: 'set aside', reason };
+}
+
+function originOf({ context, plan, task }: DatedRead): Origin {
+  const { key, source } = task.plan.input;
+  const serverAt = (path: string): string | undefined =>
+    context.settings.sources
+      .map((named) => ({ server: named.server, root: plan.scan.reached.get(named) ?? named.path }))
+      .filter(({ root }) => isWithin(path, root))
+      .sort((a, b) => b.root.length - a.root.length)[0]?.server;
+  return { path: key, server: source.server, serverAt };
+}
+
+/** `files accept`: a person has said that the file is no copy. Only what was loaded from this very path still counts. */
+async function accepted(read: DatedRead, stream: RecordStream, ofDay: Match[]): Promise<Recognition> {
+  const { context, task, day, writer } = read;
+  const matches = ofDay.filter(({ log }) => log.path === task.plan.input.key);
+  const ssisRows = await writer.ssisRows.objection(day.day, matches.length > 0);
+  if (ssisRows) return setAside(ssisRows);
+  await stream.readToEnd();
+  const { midnight } = stream;
+  const firstDay = context.accept?.firstDay;
+  const told = firstDay === undefined ? midnight.decide(true) : undefined;
+  const calendar = told ?? midnight.withSideAsDay(firstDay !== undefined && firstDay < day.day ? 1 : 0) ?? ONE_DAY;
+  return { stream, matches, dating: { calendar, overrulesLogs: true }, toName: [], doubt: undefined };
+}
+
+/** A changed `--date` or `--date-order` would otherwise load even a quiet file's hits a second time. */
+async function dayHasChanged({ task, day, ledger }: DatedRead, stream: RecordStream): Promise<Reason | undefined> {
+  const { before } = task;
+  if (before?.file_id == null || before.day === null || before.day === day.day) return undefined;
+  const [log] = await ledger.db.rows(selectedLogs(selectionOf([before.file_id])));
   if (!log) return undefined;
-  for (const offset of [first, last]) {
-    const { value: chunk } = await decode(file, layout, { from: offset, chunkBytes: 4096 }).next();
-    if (!chunk?.count || chunk.base + chunk.starts[0] !== offset) return undefined;
-    await ledger.load(...reachOf(chunk));
-    const entries = ledger.entries(log, offset, offset);
-    const at = entries.indexFrom(offset);
-    if (at === entries.count || entries.offset(at) !== offset || entries.checksum(at) !== chunk.checksums[0]) {
-      return undefined;
-    }
-  }
-  return log;
+  const [{ equal, clash, evidence }] = await compareWith(stream, ledger.entriesOf(log), [log]);
+  return equal > 0 && (evidence.strong || !clash) ? { code: 'day-changed', text: day.day, other: log } : undefined;
 }
 
-/** The added part settles it only when it fits its own log and brings nothing that another log has. */
-export function fitsAlone(comparison: Comparison, log: Log): Match | undefined {
-  const [match, another] = comparison.matches;
-  return match?.log === log && !another && !match.clash ? match : undefined;
+/** Whether the records that bounce may be a second front end's, and so be lost with the file. */
+function frontEndDoubt(read: DatedRead, best: Match, stream: RecordStream): Reason | undefined {
+  const { plan, task } = read;
+  const { log } = best;
+  const origin = originOf(read);
+  if (isSameFrontEnd(best, origin)) return undefined;
+  // If the log's first file has since become another log, the two have parted, and each has all its hits.
+  const firstFile = plan.snapshot.known.get(log.path);
+  if (firstFile?.file_id != null && log.file_id !== 0 && firstFile.file_id !== log.file_id) return undefined;
+
+  // Once a file has added to the log it matches that strongly, and of a grown file only the end is compared.
+  // In both cases the earlier doubt stands.
+  const earlier = task.before?.file_id === log.file_id ? task.before.reason?.code : undefined;
+  if (earlier === 'front-ends-merged') return { code: earlier, other: log };
+  const doubted = stream.from === undefined ? mayBeAnotherFrontEnd(best, origin) : earlier === 'front-end';
+  if (!doubted || isArchivedCopy(read, log)) return undefined;
+  const adds = best.equal < stream.records;
+  return { code: adds ? 'front-ends-merged' : 'front-end', other: log };
+}
+
+function isArchivedCopy({ plan, task }: DatedRead, log: Log): boolean {
+  const { key, container } = task.plan.input;
+  return container.inArchive || plan.snapshot.archived.get(key) === log.file_id;
+}
+
+/** A doubt that a later reading can't raise again, since the file is a known log by then. */
+function standingDoubt({ task: { before } }: DatedRead, { log }: Match): Reason | undefined {
+  const stands =
+    before?.reason?.code === 'copied-to-other-day' && before.reason.other && before.file_id === log.file_id;
+  return stands ? before.reason : undefined;
 }

@@ -5,18 +5,21 @@ import { UsageError } from '../core/errors.js';
 import type { Host } from '../core/host.js';
 import { retry } from '../core/retry.js';
 import { counted } from '../core/text.js';
-import type { RejectionState } from '../ledger/rejection.js';
+import { FORMATS } from '../formats/formats.js';
+import { Ledger } from '../ledger/ledger.js';
+import { pruneDay, type Remover } from '../ledger/removal.js';
 import { type RecordingHost, recorded } from '../runs/recorded.js';
 import type { Run } from '../runs/run.js';
 import { resolveDay, retryPolicyOf, type Settings } from '../settings/settings.js';
 import type { Database } from '../store/database.js';
-import { query, sqlFile, withList } from '../store/sql.js';
-import { pruneDay, prunedOf } from './prune-day.js';
-
-const NO_BYTES = Buffer.alloc(0);
+import { deleteSsisRows, rowCounts, ssisRowCount } from '../store/queries/hits.js';
+import { logsBefore } from '../store/queries/logs.js';
+import { rejectionsWithBytes, removeBytes } from '../store/queries/rejections.js';
+import { inGroups } from '../store/statement.js';
 
 export interface PrunePlan {
   before: Day;
+  /** By the day that the logs are filed under. */
   days: { day: Day; logs: number; row_count: number }[];
   /** The SSIS package's rows. */
   oldRows: number;
@@ -40,13 +43,26 @@ export function firstKeptDay(
 }
 
 export async function planPrune(db: Database, before: Day): Promise<PrunePlan> {
-  const days = await db.rows<PrunePlan['days'][number]>(query('prune-days'), { before });
-  const [old] = await db.rows<{ row_count: number }>(query('count-old-rows'), { before: `${before}T00:00:00` });
-  type Stored = { error_id: number; state: RejectionState };
-  const withBytes = sqlFile(db.dialect, 'prune-rejections');
-  const stored = await db.rows<Stored>(withBytes, { before });
+  const days = await daysToPrune(new Ledger(db, FORMATS), before);
+  const [old] = await db.rows(ssisRowCount(before));
+  const stored = await db.rows(rejectionsWithBytes(before));
   const settled = stored.filter(({ state }) => state !== 'open').map(({ error_id }) => error_id);
   return { before, days, oldRows: old.row_count, settled, open: stored.length - settled.length };
+}
+
+async function daysToPrune(ledger: Ledger, before: Day): Promise<PrunePlan['days']> {
+  const days = new Map<Day, PrunePlan['days'][number]>();
+  for (const log of await ledger.db.rows(logsBefore(before))) {
+    // Of a log that runs over midnight into a day that stays, only the table knows how many rows go.
+    const [going] =
+      log.last_day < before
+        ? [log]
+        : await ledger.db.rows(rowCounts(ledger.formatOf(log).table, [log.file_id], before));
+    if (!going) continue;
+    const { logs = 0, row_count = 0 } = days.get(log.day) ?? {};
+    days.set(log.day, { day: log.day, logs: logs + 1, row_count: row_count + going.row_count });
+  }
+  return [...days.values()].sort((a, b) => a.day.localeCompare(b.day));
 }
 
 export function hasWork({ days, oldRows, settled }: PrunePlan): boolean {
@@ -82,21 +98,21 @@ export async function pruneBefore(db: Database, settings: Settings, host: Record
   const plan = await retry(policy, () => planPrune(db, before));
   if (!hasWork(plan) || host.signal?.aborted) return 0;
 
+  const ledger = new Ledger(db, FORMATS, { signal: host.signal });
   let removed = 0;
   await recorded('prune', db, settings, host, async (run) => {
     for (const { day } of plan.days) {
       if (host.signal?.aborted) break;
       await retry({ ...policy, progress: () => removed }, async () => {
-        for await (const batch of pruneDay(db, day, run, host.signal)) removed += batch;
+        for await (const batch of pruneDay(ledger, day, before, removerOf(run, day))) removed += batch;
       });
     }
     if (plan.oldRows > 0) removed += await pruneOldRows(run, settings, host, before);
-    for (const statement of withList(query('prune-bytes'), plan.settled)) {
+    for (const ids of inGroups(plan.settled)) {
       if (host.signal?.aborted) break;
-      const params = { no_bytes: NO_BYTES, note: `Its values were pruned by run ${run.id}.` };
       await retry(policy, () =>
         run.change(
-          (session) => session.run(statement, params),
+          (session) => session.run(removeBytes(ids, `Its values were pruned by run ${run.id}.`)),
           (cleared) => `Removed the stored bytes of ${counted(cleared, 'rejection')}.`,
         ),
       );
@@ -107,6 +123,12 @@ export async function pruneBefore(db: Database, settings: Settings, host: Record
   return removed;
 }
 
+function removerOf(run: Run, what: string): Remover {
+  const describe = (rows: number): string | undefined =>
+    rows > 0 ? `Pruned ${counted(rows, 'row')} of ${what}.` : undefined;
+  return { id: run.id, commit: (work) => run.change(work, describe) };
+}
+
 export function pruneOutcome(removed: number, before: Day, { signal }: Host): string {
   const done = `Pruned ${counted(removed, 'row')} of days before ${before}.`;
   return signal?.aborted ? `${done} It was stopped, and the next prune does the rest.` : done;
@@ -114,11 +136,10 @@ export function pruneOutcome(removed: number, before: Day, { signal }: Host): st
 
 /** Such a row's time is its hit's or that of its load, so the hit is no younger than the row says. */
 async function pruneOldRows(run: Run, settings: Settings, host: Host, before: Day): Promise<number> {
-  const statement = sqlFile('mssql', 'prune-old-rows');
   let removed = 0;
   while (!host.signal?.aborted) {
     const rows = await retry(retryPolicyOf(settings, host), () =>
-      run.change((session) => session.run(statement, { before: `${before}T00:00:00` }), prunedOf('the SSIS package')),
+      removerOf(run, 'the SSIS package').commit((session) => session.run(deleteSsisRows(before))),
     );
     if (rows === 0) break;
     removed += rows;

@@ -1,16 +1,15 @@
 // `status`: is loading going well, and does anything wait for a person?
 
 import { formatInstant } from '../core/clock.js';
-import type { Day } from '../core/day.js';
 import type { Host } from '../core/host.js';
 import { counted, duration } from '../core/text.js';
-import { readArrivals, silence, silentSources } from '../load/alert.js';
-import { KEPT } from '../load/plan.js';
+import { readArrivals, silence, silentSources } from '../ledger/arrivals.js';
+import { findOwner } from '../ledger/owner.js';
 import { trueStatus } from '../runs/catalog/dead-runs.js';
 import type { Settings } from '../settings/settings.js';
-import { type Findings, findFiles } from '../source/find.js';
+import { findInputs, type Scan } from '../source/find.js';
 import type { Database } from '../store/database.js';
-import { query } from '../store/sql.js';
+import { lastLoad, loadTimes, newestHit, serverActivity, waitingCounts } from '../store/queries/status.js';
 
 /** One line of the answer. */
 export interface Finding {
@@ -46,24 +45,23 @@ const WAITING = {
 };
 
 /** It comes before the database is opened, so that a slow share keeps no load waiting. */
-export async function searchForStatus({ sources, alertAfter }: Settings): Promise<Findings | undefined> {
-  return sources.length > 0 && alertAfter !== undefined ? findFiles(sources) : undefined;
+export async function searchForStatus({ sources, alertAfter }: Settings): Promise<Scan | undefined> {
+  return sources.length > 0 && alertAfter !== undefined ? findInputs(sources) : undefined;
 }
 
 /** With `found`, the search of the sources, `--alert-after` judges each source. Without it, each server. */
-export async function readStatus(db: Database, settings: Settings, host: Host, found?: Findings): Promise<Finding[]> {
+export async function readStatus(db: Database, settings: Settings, host: Host, found?: Scan): Promise<Finding[]> {
   const period = settings.alertAfter;
   const now = host.clock.now();
   const findings = [await lastRun(db), ...(await servers(db, found ? undefined : period, now))];
   if (found && period !== undefined) {
-    const silent = silentSources(found, await readArrivals(db, settings.sources), { period, now });
-    const problems = found.problems.map(({ path, message }) => ({ subject: path, message }));
-    for (const { subject, message } of [...problems, ...silent]) {
-      findings.push({ check: 'source', attention: true, name: subject, message });
+    const arrivals = await readArrivals(db, await findOwner(db, found), settings.sources);
+    for (const { path, message } of [...found.problems, ...silentSources(found, arrivals, { period, now })]) {
+      findings.push({ check: 'source', attention: true, name: path, message });
     }
   } else if (period !== undefined && !findings.some(({ check }) => check === 'server')) {
-    const [{ start_time }] = await db.rows<{ start_time: Date | null }>(query('first-load'));
-    if (start_time && now - start_time.getTime() >= period) {
+    const [earliest] = await db.rows(loadTimes());
+    if (earliest && now - earliest.first_time.getTime() >= period) {
       findings.push({ check: 'server', attention: true, message: silence('Loading', undefined, period) });
     }
   }
@@ -71,9 +69,7 @@ export async function readStatus(db: Database, settings: Settings, host: Host, f
 }
 
 async function lastRun(db: Database): Promise<Finding> {
-  type LastRun = Record<'operation_id' | 'row_count', number> &
-    Record<'status_name' | 'machine_name', string> & { start_time: Date; end_time: Date | null };
-  const [run] = await db.rows<LastRun>(query('status-last-run'));
+  const [run] = await db.rows(lastLoad());
   if (!run) return { check: 'last run', attention: false, message: 'Last run: none yet.' };
   const { operation_id, start_time, end_time, machine_name, row_count } = run;
   const state = trueStatus(db, run.status_name);
@@ -92,11 +88,9 @@ async function lastRun(db: Database): Promise<Finding> {
 }
 
 async function servers(db: Database, period: number | undefined, now: number): Promise<Finding[]> {
-  type Server = { server_key: string; server: string | null; last_day: Day | null; new_hits_time: Date | null };
   const findings: Finding[] = [];
-  for (const { server_key, server, last_day, new_hits_time } of await db.rows<Server>(query('status-servers'))) {
-    const params = { server_key, last_day, day_start: `${last_day}T00:00:00` };
-    const [newest] = last_day ? await db.rows<{ hit_time: string | null }>(query('status-newest-hit'), params) : [];
+  for (const { server_key, server, last_day, new_hits_time } of await db.rows(serverActivity())) {
+    const [newest] = last_day ? await db.rows(newestHit(server_key, last_day)) : [];
     const who = server === null ? 'Server with no name' : `Server ${server}`;
     const arrival = new_hits_time?.getTime();
     const silent = period !== undefined && now - (arrival ?? 0) >= period;
@@ -115,7 +109,7 @@ async function servers(db: Database, period: number | undefined, now: number): P
 }
 
 async function waiting(db: Database): Promise<Finding[]> {
-  const rows = await db.rows<{ kind: string; total: number }>(query('status-waiting'), { rows_missing: KEPT.rows });
+  const rows = await db.rows(waitingCounts());
   return (Object.keys(WAITING) as (keyof typeof WAITING)[]).map((check) => {
     const count = rows.find(({ kind }) => kind === check)?.total ?? 0;
     return { check, attention: count > 0, count, message: count > 0 ? WAITING[check](count) : 'None.' };

@@ -9,8 +9,9 @@ import { masked } from '../runs/catalog/parameters.js';
 import { checkCreatable, connectIfThere } from '../runs/connect.js';
 import { Run } from '../runs/run.js';
 import { checkLoadable, retryPolicyOf, type Settings } from '../settings/settings.js';
-import { findFiles, type Source } from '../source/find.js';
-import { checkArchive } from '../source/retire.js';
+import { checkArchive } from '../source/archive.js';
+import { findInputs } from '../source/find.js';
+import type { Source } from '../source/input.js';
 import type { Database } from '../store/database.js';
 import { dueMigrations } from '../store/migrations.js';
 import { checkPermissions } from '../store/mssql/permissions.js';
@@ -67,19 +68,19 @@ export async function runValidation(settings: Settings, host: Host): Promise<Che
 }
 
 async function checkSource(source: Source, archive: string | undefined, { retirement }: Settings): Promise<string> {
-  const { files, problems, reached } = await findFiles([source], archive);
+  const { inputs, problems, reached } = await findInputs([source], archive);
   if (problems.length > 0) throw new EtlError(problems[0].message);
   if (source.retire && archive && isWithin(reached.get(source) ?? '', archive)) {
     throw new EtlError(
       `The source ${source.path} is inside the archive, so none of its files would be ${retirement}d.`,
     );
   }
-  for (const folder of source.retire ? new Set(files.map((file) => dirname(file.path))) : []) {
+  for (const folder of source.retire ? new Set(inputs.map(({ container }) => dirname(container.path))) : []) {
     await access(folder, constants.W_OK).catch((error: unknown) => {
       throw new EtlError(`The files in ${folder} can't be ${retirement}d: ${describeError(error)}.`);
     });
   }
-  return `The source ${source.path} has ${counted(files.length, '.log file')}.`;
+  return `The source ${source.path} has ${counted(inputs.length, '.log file')}.`;
 }
 
 async function checkSchema(db: Database, run: Run, { dryRun, retain, legacyDays }: Settings): Promise<string> {

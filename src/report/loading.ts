@@ -1,10 +1,13 @@
 // How the hits got here: the runs, and what they could not load.
 
 import { formatInstant } from '../core/clock.js';
+import { commandSpeller } from '../core/command-line.js';
 import { describeError } from '../core/errors.js';
+import { reasonInWords } from '../ledger/files.js';
 import { OPERATION_TYPES } from '../runs/catalog/codes.js';
 import { trueStatus } from '../runs/catalog/dead-runs.js';
 import type { Database } from '../store/database.js';
+import type { StoredReason } from '../store/queries/files.js';
 import { query } from '../store/sql.js';
 import type { Names } from './anonymizer.js';
 import type { Filters } from './scope.js';
@@ -62,17 +65,17 @@ async function latestRuns(db: Database, names: Names): Promise<RunEntry[]> {
 /** Null for a login that may read the hits but not the ledger or the catalog. */
 export async function loadingOf(db: Database, { from, to }: Filters, names: Names): Promise<Loading | null> {
   const problems = async (name: string): Promise<Top<Problem>> => {
-    const rows = await db.rows<ProblemRow>(query(name), {
+    const rows = await db.rows<ProblemRow & StoredReason & { path: string }>(query(name), {
       first_day: from ?? '1900-01-01',
       last_day: to ?? '9999-12-31',
     });
     return {
       total: rows[0]?.total ?? 0,
-      rows: rows.map(({ day, what, path, message }) => ({
-        day,
-        what,
-        path: names.free(path),
-        message: names.free(message),
+      rows: rows.map((row) => ({
+        day: row.day,
+        what: row.what,
+        path: names.free(row.path),
+        message: names.free(row.message ?? reasonInWords(row, commandSpeller())),
       })),
     };
   };

@@ -3,7 +3,7 @@ import { chmod, mkdir, mkdtemp, open, realpath, rename, rm, stat } from 'node:fs
 import { basename, dirname, extname, join, resolve } from 'node:path';
 import { describeError, EtlError, UsageError } from '../core/errors.js';
 import { ifExists } from '../core/files.js';
-import { identify } from '../formats/wss/identify.js';
+import { identify } from '../formats/formats.js';
 import type { Settings } from '../settings/settings.js';
 import { openLogFile } from '../source/log-file.js';
 

@@ -6,7 +6,7 @@ import { describeError, EtlError } from '../core/errors.js';
 import type { Host } from '../core/host.js';
 import type { RetryPolicy } from '../core/retry.js';
 import type { Settings } from '../settings/settings.js';
-import { nearestExisting } from '../source/retire.js';
+import { nearestExisting } from '../source/archive.js';
 import type { Database, OpenMode } from '../store/database.js';
 import { connect, NoDatabaseError } from '../store/open.js';
 import type { DatabaseTarget } from '../store/target.js';

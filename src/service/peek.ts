@@ -1,12 +1,20 @@
-import { type Identity, identify } from '../formats/wss/identify.js';
-import { openLogFile } from '../source/log-file.js';
+import { basename } from 'node:path';
+import { identify, isDestroyed } from '../formats/formats.js';
+import type { FilePlan } from '../load/plan.js';
+import { type Input, withOpen } from '../source/input.js';
 
-/** What a file is, from a small part of it. `undefined` when it can't be read. */
-export async function peek(path: string): Promise<Identity['kind'] | undefined> {
-  try {
-    const file = await openLogFile(path);
-    return (await identify(file).finally(() => file.close())).kind;
-  } catch {
-    return undefined;
-  }
+export function canOpen(input: Pick<Input, 'open'>): Promise<boolean> {
+  return withOpen(input, identify).then(
+    () => true,
+    () => false,
+  );
+}
+
+/** Why a load would skip the file, judged from a small part of it. Nothing when it has work for a load, or may have. */
+export function whySkipped({ input, dayClosed }: FilePlan): Promise<'not-a-log' | 'not-written' | undefined> {
+  return withOpen(input, async (file) => {
+    const identity = await identify(file);
+    if (dayClosed && (await isDestroyed(basename(input.key), identity, file))) return undefined;
+    return identity.kind === 'other' ? 'not-a-log' : identity.kind === 'not-written' ? identity.kind : undefined;
+  }).catch(() => undefined);
 }

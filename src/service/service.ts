@@ -1,9 +1,8 @@
 // What `watch` and `schedule` share: starting a run, and speaking between runs.
 
 import { EtlError, TransientError, UsageError } from '../core/errors.js';
-import { inBlackoutNow, type LoadHost } from '../load/context.js';
-import { runLoad } from '../load/load.js';
-import type { LoadResult } from '../load/summary.js';
+import { inBlackoutNow, type LoadHost, type LoadRequest } from '../load/context.js';
+import type { LoadResult } from '../load/observers/summary.js';
 import type { EventName } from '../model/events.js';
 import { announce } from '../runs/announce.js';
 import { identityOf, NO_GUID } from '../runs/logging/identity.js';
@@ -11,6 +10,7 @@ import { RepeatSuppressor, runWarning, type Warning, type WarningKind } from '..
 import { checkLoadable, retryPolicyOf, type Settings } from '../settings/settings.js';
 import type { OpenMode } from '../store/database.js';
 import { withDatabase } from '../store/open.js';
+import { loadAndPrune } from './load-and-prune.js';
 
 export interface ServiceHost extends LoadHost {
   signal: AbortSignal;
@@ -77,14 +77,14 @@ export class Service {
   }
 
   /** `undefined` when the run could not begin. */
-  async run(settings: Settings, watcher?: LoadHost['watcher']): Promise<LoadResult | undefined> {
+  async run(settings: Settings, request?: LoadRequest): Promise<LoadResult | undefined> {
     const { host, suppressor } = this;
     const start = host.clock.now();
     suppressor.repeats = 0;
     // A log that failed between runs may work in this one.
     suppressor.sweep('log', () => true);
     try {
-      const result = await runLoad(settings, { ...host, suppressor, watcher, providersPassed: true });
+      const result = await loadAndPrune(settings, { ...host, suppressor, providersPassed: true }, request);
       const milliseconds = Math.max(0, host.clock.now() - start);
       if (settings.db.dialect === 'duckdb') this.turn = Math.min(milliseconds, LONGEST_TURN_MS);
       host.onRun(result, milliseconds);

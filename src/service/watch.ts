@@ -1,15 +1,16 @@
 // `watch`: looks at the sources every `--interval`, and starts a run when there is something to do.
 import { describeError } from '../core/errors.js';
 import { counted } from '../core/text.js';
-import { silentSources } from '../load/alert.js';
-import { type FilePlan, planFiles } from '../load/plan.js';
-import { goneFiles, isOutOfReach, noUsageLog } from '../load/survey.js';
+import { silentSources } from '../ledger/arrivals.js';
+import { goneFiles } from '../load/gone-files.js';
+import { noUsageLog } from '../load/observers/search-notices.js';
+import { planLoad } from '../load/plan.js';
 import type { Settings } from '../settings/settings.js';
-import { type Findings, findFiles } from '../source/find.js';
-import { checkArchive, nearestExisting } from '../source/retire.js';
+import { checkArchive, nearestExisting } from '../source/archive.js';
+import { findInputs, isOutOfReach, type Problem, type Scan } from '../source/find.js';
 import { Backoff, LONGEST_PAUSE } from './backoff.js';
-import { LedgerView } from './ledger-view.js';
 import { Service, type ServiceHost } from './service.js';
+import { SnapshotCache } from './snapshot-cache.js';
 import { Triage } from './triage.js';
 
 /** Returns when the host's signal fires. Throws only at the start, for settings or a database that can't be used. */
@@ -29,7 +30,7 @@ export async function watch(settings: Settings, host: ServiceHost): Promise<void
 
 class Watcher {
   private readonly triage: Triage;
-  private readonly ledger: LedgerView;
+  private readonly ledger: SnapshotCache;
   private readonly startTime: number;
   private passes = 0;
   private searched = false;
@@ -42,7 +43,7 @@ class Watcher {
   ) {
     const { settings, host } = service;
     this.triage = new Triage(settings);
-    this.ledger = new LedgerView(settings, host);
+    this.ledger = new SnapshotCache(settings, host);
     this.startTime = host.clock.now();
   }
 
@@ -70,33 +71,31 @@ class Watcher {
     this.reached = true;
 
     const { settings, archive } = await this.checkArchive();
-    const found = await findFiles(settings.sources, archive, host.signal);
+    const scan = await findInputs(settings.sources, archive, host.signal);
     const seenAt = host.clock.now();
     if (service.stopped) return true;
-    const problems = found.problems.map(({ path, message }) => ({ subject: path, message }));
-    await service.update('place', problems);
-    if (found.reached.size === 0) return true;
+    await service.update('place', scan.problems.map(asWarning));
+    if (scan.reached.size === 0) return true;
 
-    const situation = { ...(await ledger.current()).situation, settings, archive };
-    const plans = planFiles(found.files, situation);
-    const chosen = await triage.choose(plans, seenAt, () => service.stopped || service.inBlackout);
-    const gone = goneFiles(found, situation).filter(({ state }) => state !== 'skipped');
+    // The run is handed this very plan, so it neither searches nor plans again.
+    const full = planLoad(scan, (await ledger.current(scan)).snapshot, settings, host.clock.now());
+    const { files, news } = await triage.choose(full.files, seenAt, () => service.stopped || service.inBlackout);
+    const gone = goneFiles(full).filter(({ state }) => state !== 'skipped');
     if (service.stopped || service.inBlackout) return true;
 
-    const [first] = [...chosen.map((plan) => plan.file), ...gone];
-    if (first) {
-      const news = `${counted(chosen.length + gone.length, 'file')} to look at, starting with ${first.path}.`;
-      const amend = (fresh: FilePlan[]): void => triage.amend(fresh);
-      const result = await service.run(settings, { news, amend });
-      ledger.forget();
+    const paths = [...news.map(({ input }) => input.key), ...gone.map(({ path }) => path)];
+    if (paths.length > 0) {
+      const why = `${counted(paths.length, 'file')} to look at, starting with ${paths[0]}.`;
+      const result = await service.run(settings, { watched: { plan: { ...full, files }, news: why } });
+      ledger.clear();
       if (!result || result.status === 'failed') return false;
       if (result.status === 'canceled' || result.cutShort) return true;
       triage.ran();
-    } else if (!this.searched && triage.allForeign(plans)) {
-      await service.update('notice', [noUsageLog(found)]);
+    } else if (!this.searched && files.every(({ reason }) => reason?.code === 'not-a-log')) {
+      await service.update('notice', [noUsageLog(scan)]);
     }
     this.searched = true;
-    await this.alert(found);
+    await this.alert(scan);
     return true;
   }
 
@@ -114,12 +113,16 @@ class Watcher {
     return { settings: failure ? { ...settings, retirement: undefined } : settings, archive };
   }
 
-  private async alert(found: Findings): Promise<void> {
+  private async alert(scan: Scan): Promise<void> {
     const { settings, host } = this.service;
     const period = settings.alertAfter;
-    const arrivals = period === undefined ? undefined : (await this.ledger.current()).arrivals;
+    const arrivals = period === undefined ? undefined : (await this.ledger.current(scan)).arrivals;
     if (period === undefined || !arrivals) return;
-    const silent = silentSources(found, arrivals, { period, now: host.clock.now(), lookingSince: this.startTime });
-    await this.service.update('silence', silent, (path) => isOutOfReach(found, path));
+    const silent = silentSources(scan, arrivals, { period, now: host.clock.now(), lookingSince: this.startTime });
+    await this.service.update('silence', silent.map(asWarning), (path) => isOutOfReach(scan, path));
   }
+}
+
+function asWarning({ path, message }: Problem): { subject: string; message: string } {
+  return { subject: path, message };
 }

@@ -43,6 +43,7 @@ export const optionsSchema = z
     from: day,
     to: day,
     server,
+    frontEnds: path,
     concurrency: number(1, 64, true),
     archive: path,
     delete: flag,

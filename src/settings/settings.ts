@@ -1,6 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { type Age, parseAge, parsePeriod } from '../core/age.js';
 import { type Blackout, parseBlackout } from '../core/blackout.js';
+import { type CommandSpeller, commandSpeller } from '../core/command-line.js';
 import { type DateOrder, type Day, readDays } from '../core/day.js';
 import { UsageError } from '../core/errors.js';
 import type { Host } from '../core/host.js';
@@ -8,6 +9,7 @@ import type { RetryPolicy } from '../core/retry.js';
 import { codecFor, type TextCodec } from '../model/text-codec.js';
 import { type DatabaseTarget, parseTarget } from '../store/target.js';
 import { check, flagName } from './check.js';
+import { withFrontEnds } from './front-ends.js';
 import { readJsonFile } from './json-file.js';
 import { addressOf, resolveLogging } from './logging.js';
 import type { LoggingSetup } from './logging-setup.js';
@@ -41,6 +43,8 @@ export interface Settings extends Plain, SourceSettings {
   dbNamed: boolean;
   /** The settings file in use. */
   config: string | undefined;
+  /** Spells a command for a message, so that it works on this database. */
+  command: CommandSpeller;
   from: Day | undefined;
   to: Day | undefined;
   date: Day | undefined;
@@ -66,7 +70,13 @@ export async function resolveSettings({ config, ...input }: Input, env = process
   const file =
     config === undefined ? {} : check(optionsSchema, await readJsonFile(config), (key) => `In ${config}, "${key}"`);
   const folder = config === undefined ? '.' : dirname(resolve(config));
-  const { sources: _sources, delete: _delete, server: _server, ...options } = { ...DEFAULTS, ...file, ...given };
+  const {
+    sources: _sources,
+    delete: _delete,
+    server: _server,
+    frontEnds: _frontEnds,
+    ...options
+  } = { ...DEFAULTS, ...file, ...given };
 
   const db = given.db ?? env.MOSS_ETL_DB;
   const [from, to, date] = (['from', 'to', 'date'] as const).map(
@@ -75,7 +85,7 @@ export async function resolveSettings({ config, ...input }: Input, env = process
   if (from && to && from > to) throw new UsageError(`--from ${from} is after --to ${to}.`);
   const target =
     db === undefined && file.db !== undefined ? parseTarget(file.db, folder) : parseTarget(db ?? 'usage.duckdb');
-  const sources = resolveSources(given, file, folder);
+  const sources = resolveSources(await withFrontEnds(given, '.'), await withFrontEnds(file, folder), folder);
   const logging = await resolveLogging(given, file, folder, target);
   const quiet = options.quiet && !given.verbose;
   const written: Options = {
@@ -97,6 +107,7 @@ export async function resolveSettings({ config, ...input }: Input, env = process
     logging: logging.setup,
     db: target,
     config: config === undefined ? undefined : resolve(config),
+    command: commandSpeller(databaseFlags(target, given.db !== undefined, config)),
     dbNamed: (db ?? file.db) !== undefined,
     from,
     to,
@@ -107,6 +118,12 @@ export async function resolveSettings({ config, ...input }: Input, env = process
     retain: options.retain === undefined ? undefined : parseAge(options.retain),
     alertAfter: options.alertAfter === undefined ? undefined : parsePeriod(options.alertAfter),
   };
+}
+
+/** A connection string may hold a password, so a command in a message only marks its place. */
+function databaseFlags(target: DatabaseTarget, byFlag: boolean, config: string | undefined): string[] {
+  const db = target.dialect === 'duckdb' ? target.path : 'YOUR-DATABASE';
+  return [...(config === undefined ? [] : ['--config', resolve(config)]), ...(byFlag ? ['--db', db] : [])];
 }
 
 /** A date as a person typed it for the option `name`. */

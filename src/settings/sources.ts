@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { UsageError } from '../core/errors.js';
 import { isWithin } from '../core/files.js';
-import type { Source } from '../source/find.js';
+import type { Source } from '../source/input.js';
 import type { Options } from './schema.js';
 
 export interface SourceSettings {

@@ -1,53 +1,45 @@
-import { type BigIntStats, type Dirent, statSync } from 'node:fs';
-import { lstat, readdir, realpath, stat } from 'node:fs/promises';
+import fs, { type Dirent } from 'node:fs';
+import { lstat, readdir, realpath } from 'node:fs/promises';
 import { dirname, extname, sep } from 'node:path';
+import { promisify } from 'node:util';
+import pLimit from 'p-limit';
 import { describeError, errorCode } from '../core/errors.js';
 import { isWithin } from '../core/files.js';
+import { folderIdentity, liesIn } from './folder-identity.js';
+import { type Input, type Source, stampOf } from './input.js';
+import { openLogFile } from './log-file.js';
 
 const MAX_DEPTH = 64;
+/** Enough to hide a slow share's delay, and few enough that a signal is not kept waiting behind thousands of calls. */
+const FOLDERS_AT_ONCE = 16;
+const FILES_AT_ONCE = 64;
 
-/** A folder or file that the user named. */
-export interface Source {
-  path: string;
-  server?: string;
-  /** Whether `archive` or `delete` applies to it. */
-  retire: boolean;
-}
-
-export interface FoundFile {
-  /** The real path, which names the file in the ledger. */
-  path: string;
-  /** Its folder as it was reached, through any links. */
-  foundIn: string;
-  source: Source;
-  /** The file itself was reached by a link. */
-  linked: boolean;
-  size: number;
-  stamp: string;
-}
+// The callback form costs half of what the one in `fs/promises` does.
+const stat = promisify(fs.stat);
 
 export interface Problem {
   path: string;
   message: string;
 }
 
-export interface Findings {
-  files: FoundFile[];
+/** What a search of the sources found. */
+export interface Scan {
+  inputs: Input[];
   problems: Problem[];
   /** The real path of each source that was within reach. */
   reached: Map<Source, string>;
+  /** The real paths that were left out because they are the archive. */
+  leftOut: string[];
   /** How many other files there are of each extension. */
   others: Map<string, number>;
 }
 
-/** Size, modification time and change time. A file whose stamp is the same is taken to be unchanged. */
-export function stampOf(stats: BigIntStats): string {
-  return `${stats.size}:${stats.mtimeNs}:${stats.ctimeNs}`;
-}
-
-/** Finds each `*.log` once, however many sources or links lead to it. `archive` is a real path. */
-export async function findFiles(sources: Source[], archive?: string, signal?: AbortSignal): Promise<Findings> {
-  const search = new Search(archive, signal);
+/**
+ * Finds each `*.log` once, however many sources or links lead to it. `archive` is a real path, and is searched only
+ * when a source is in it. No call here is synchronous, so a share that hangs never blocks the signal handlers.
+ */
+export async function findInputs(sources: Source[], archive?: string, signal?: AbortSignal): Promise<Scan> {
+  const search = new Search(archive, archive && (await folderIdentity(archive)), signal);
   const roots: [Source, string][] = [];
   for (const source of sources) {
     try {
@@ -59,15 +51,31 @@ export async function findFiles(sources: Source[], archive?: string, signal?: Ab
   // A source inside another goes first, so that its files get its server name.
   for (const [source, real] of roots.sort((a, b) => b[1].length - a[1].length)) await search.enter(source, real);
   await search.followLinks();
-  search.findings.files.sort((a, b) => (a.path < b.path ? -1 : 1));
-  return search.findings;
+  search.scan.inputs.sort((a, b) => (a.key < b.key ? -1 : 1));
+  return search.scan;
+}
+
+/** The source that a real path lies in, with that source's own real path. Of nested sources it is the innermost. */
+export function sourceOf({ reached }: Scan, path: string): [Source, string] | undefined {
+  return [...reached].filter(([, real]) => isWithin(path, real)).sort((a, b) => b[1].length - a[1].length)[0];
+}
+
+/** Whether the search could not tell what is at a source or a real path. */
+export function isOutOfReach({ problems, reached }: Scan, path: string): boolean {
+  if (problems.some((problem) => isWithin(path, problem.path))) return true;
+  // The real path of a source that is missing is not known.
+  const inReach = [...reached].some(([source, real]) => path === source.path || isWithin(path, real));
+  return problems.length > 0 && !inReach;
 }
 
 interface Visit {
   source: Source;
   real: string;
+  /** The path by which it was reached, through any links. */
   found: string;
   depth: number;
+  /** Its source is in the archive. */
+  inArchive: boolean;
 }
 
 function isLogName(name: string): boolean {
@@ -79,40 +87,42 @@ function below(folder: string, name: string): string {
 }
 
 class Search {
-  readonly findings: Findings = { files: [], problems: [], reached: new Map(), others: new Map() };
+  readonly scan: Scan = { inputs: [], problems: [], reached: new Map(), leftOut: [], others: new Map() };
   private readonly seen = new Set<string>();
   /** Followed last, so that a file which also has a direct path is found by that. */
   private readonly links: Visit[] = [];
+  private readonly limit = pLimit(FOLDERS_AT_ONCE);
 
   constructor(
     private readonly archive: string | undefined,
+    private readonly archiveIdentity: string | undefined,
     private readonly signal: AbortSignal | undefined,
   ) {}
 
   problem(path: string, what: string, error: unknown): void {
     const garbled = errorCode(error) === 'ENOENT' && path.includes('\ufffd');
     const why = garbled ? 'its name is not UTF-8. Rename it' : describeError(error);
-    this.findings.problems.push({ path, message: `${what}: ${why}.` });
+    this.scan.problems.push({ path, message: `${what}: ${why}.` });
   }
 
   async enter(source: Source, real: string): Promise<void> {
-    const visit = { source, real, found: source.path, depth: 0 };
-    const before = this.findings.problems.length;
-    this.findings.reached.set(source, real);
+    const visit = { source, real, found: source.path, depth: 0, inArchive: await this.liesInArchive(real) };
+    const before = this.scan.problems.length;
+    this.scan.reached.set(source, real);
     const stats = await stat(real).catch(() => undefined);
     if (stats?.isDirectory()) await this.folder(visit);
-    else if (isLogName(source.path) || !stats) this.file(visit, await isLink(source.path, real));
+    else if (isLogName(source.path) || !stats) await this.file(visit, await isLink(source.path, real));
     else this.other(source.path);
-    if (this.findings.problems[before]?.path === real) this.findings.reached.delete(source);
+    if (this.scan.problems[before]?.path === real) this.scan.reached.delete(source);
   }
 
   async followLinks(): Promise<void> {
     for (const link of this.links) {
       try {
         const real = await realpath(link.real);
-        if (this.isLeftOut(real, link.source)) continue;
+        if (!link.inArchive && (await this.liesInArchive(real))) continue;
         if ((await stat(real)).isDirectory()) await this.folder({ ...link, real });
-        else if (isLogName(link.found)) this.file({ ...link, real }, true);
+        else if (isLogName(link.found)) await this.file({ ...link, real }, true);
       } catch (error) {
         // It may have led to a share that is down, unless its name says that it led to some other file.
         if (isLogName(link.found) || extname(link.found) === '') {
@@ -122,55 +132,67 @@ class Search {
     }
   }
 
-  /** An archive is searched only when it is itself the source. */
-  private isLeftOut(real: string, source: Source): boolean {
-    const { archive } = this;
-    return (
-      archive !== undefined && isWithin(real, archive) && !isWithin(this.findings.reached.get(source) ?? '', archive)
-    );
+  private async liesInArchive(real: string): Promise<boolean> {
+    const { archive, archiveIdentity } = this;
+    if (archive !== undefined && isWithin(real, archive)) return true;
+    return archiveIdentity !== undefined && liesIn(real, archiveIdentity);
   }
 
-  private async folder({ source, real, found, depth }: Visit): Promise<void> {
-    if (this.seen.has(real) || this.signal?.aborted || this.isLeftOut(real, source)) return;
-    this.seen.add(real);
+  private async isArchive(real: string): Promise<boolean> {
+    const { archive, archiveIdentity } = this;
+    return real === archive || (archiveIdentity !== undefined && (await folderIdentity(real)) === archiveIdentity);
+  }
+
+  private async folder(visit: Visit): Promise<void> {
+    if (this.seen.has(visit.real)) return;
+    this.seen.add(visit.real);
+    const subfolders = await this.limit(() => this.list(visit));
+    await Promise.all(subfolders.map((subfolder) => this.folder(subfolder)));
+  }
+
+  /** Takes a folder's files, and gives its subfolders. */
+  private async list(visit: Visit): Promise<Visit[]> {
+    const { real, found, depth } = visit;
+    if (this.signal?.aborted) return [];
+    if (!visit.inArchive && (await this.isArchive(real))) {
+      this.scan.leftOut.push(real);
+      return [];
+    }
     let entries: Dirent[];
     try {
       if (depth > MAX_DEPTH) throw new Error(`it is more than ${MAX_DEPTH} folders below its source`);
       entries = await readdir(real, { withFileTypes: true });
     } catch (error) {
       if (depth === 0 || !hasVanished(real, error)) this.problem(real, `The folder ${found} can't be listed`, error);
-      return;
+      return [];
     }
-    const visits: Promise<void>[] = [];
+    const subfolders: Visit[] = [];
+    const files: Visit[] = [];
     for (const entry of entries) {
-      const visit = { source, real: below(real, entry.name), found: below(found, entry.name), depth: depth + 1 };
-      if (entry.isSymbolicLink()) this.links.push(visit);
-      else if (entry.isDirectory()) visits.push(this.folder(visit));
-      else if (isLogName(entry.name)) this.file(visit, false, found);
+      const child = { ...visit, real: below(real, entry.name), found: below(found, entry.name), depth: depth + 1 };
+      if (entry.isSymbolicLink()) this.links.push(child);
+      else if (entry.isDirectory()) subfolders.push(child);
+      else if (isLogName(entry.name)) files.push(child);
       else this.other(entry.name);
     }
-    await Promise.all(visits);
+    const folders = real === found ? [real] : [real, found];
+    while (files.length > 0 && !this.signal?.aborted) {
+      await Promise.all(files.splice(-FILES_AT_ONCE).map((file) => this.file(file, false, folders)));
+    }
+    return subfolders;
   }
 
-  /** Its folder has just answered, so this seldom waits, and it costs a quarter of a `stat` on another thread. */
-  private file({ source, real, found }: Visit, linked: boolean, foundIn = dirname(found)): void {
+  private async file(visit: Visit, linked: boolean, folders = [visit.real, visit.found].map(dirname)): Promise<void> {
+    const { source, real, found, inArchive } = visit;
     if (this.seen.has(real)) return;
     this.seen.add(real);
     try {
-      const stats = statSync(real, { bigint: true });
+      const stats = await stat(real, { bigint: true });
       // Opening a pipe or a device would hang.
-      if (!stats.isFile()) {
-        this.other('');
-        return;
-      }
-      this.findings.files.push({
-        path: real,
-        foundIn,
-        source,
-        linked,
-        size: Number(stats.size),
-        stamp: stampOf(stats),
-      });
+      if (!stats.isFile()) return this.other('');
+      const container = { path: real, stamp: stampOf(stats), linked, inArchive };
+      const open = (): ReturnType<Input['open']> => openLogFile(real);
+      this.scan.inputs.push({ key: real, folders, source, size: Number(stats.size), container, open });
     } catch (error) {
       if (!hasVanished(real, error)) this.problem(real, `The file ${found} can't be read`, error);
     }
@@ -178,7 +200,7 @@ class Search {
 
   private other(name: string): void {
     const extension = extname(name).toLowerCase();
-    this.findings.others.set(extension, (this.findings.others.get(extension) ?? 0) + 1);
+    this.scan.others.set(extension, (this.scan.others.get(extension) ?? 0) + 1);
   }
 }
 

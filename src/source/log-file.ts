@@ -1,23 +1,29 @@
+// Reading a file that something else may be writing. SharePoint appends to it, which does no harm: reads stop at the
+// size that it had when it was opened. A copy tool may overwrite it, and then no later read may be joined to an earlier.
 import fs from 'node:fs';
 import { promisify } from 'node:util';
 import { describeError, EtlError, errorCode } from '../core/errors.js';
-import { type ByteSource, bufferSource } from '../model/byte-source.js';
-import { stampOf } from './find.js';
+import { bufferSource } from '../model/byte-source.js';
+import { type OpenInput, stampOf } from './input.js';
 
 /** Past any real log, which holds about a million hits. */
 const MAX_FILE_BYTES = 64 * 2 ** 30;
 /** A file up to this size is read at once and closed. */
 const SMALL_BYTES = 1024 * 1024;
+const SAMPLE_BYTES = 4096;
 
 // Plain descriptors: a `FileHandle` costs more than reading a small file does.
 const [open, fstat, read, close] = [promisify(fs.open), promisify(fs.fstat), promisify(fs.read), promisify(fs.close)];
 
 export class UnreadableError extends EtlError {
   readonly missing: boolean;
+  /** Why, to follow a colon. */
+  readonly why: string;
 
   constructor(cause: unknown) {
     super(`It can't be read: ${describeError(cause)}.`, { cause });
     this.missing = errorCode(cause) === 'ENOENT';
+    this.why = describeError(cause);
   }
 }
 
@@ -28,50 +34,93 @@ export class ChangedError extends EtlError {
   }
 }
 
-export interface LogFile extends ByteSource {
-  /** Taken before the first read, so that any later change shows in the next run. */
-  readonly stamp: string;
-  close(): Promise<void>;
+/** Why a file can't be used, to follow a colon. */
+export function whyUnusable(error: unknown): string {
+  return error instanceof UnreadableError ? error.why : describeError(error);
 }
 
-export async function openLogFile(path: string): Promise<LogFile> {
-  let descriptor: number | undefined;
-  const release = async (): Promise<void> => {
-    const closing = descriptor;
-    descriptor = undefined;
-    if (closing !== undefined) await close(closing).catch(() => undefined);
+function unreadable(error: unknown): never {
+  throw error instanceof EtlError ? error : new UnreadableError(error);
+}
+
+export async function openLogFile(path: string): Promise<OpenInput> {
+  const descriptor = await open(path, 'r').catch(unreadable);
+  let closing: Promise<void> | undefined;
+  const release = (): Promise<void> => {
+    closing ??= close(descriptor).catch(() => undefined);
+    return closing;
   };
   try {
-    const file = await open(path, 'r');
-    descriptor = file;
-    const stats = await fstat(file, { bigint: true });
-    const size = Number(stats.size);
-    const stamp = stampOf(stats);
-    if (size > MAX_FILE_BYTES)
+    const stats = await fstat(descriptor, { bigint: true });
+    const file = new LogFile(descriptor, Number(stats.size), stampOf(stats), release);
+    if (file.size > MAX_FILE_BYTES) {
       throw new Error(`it is larger than ${MAX_FILE_BYTES / 2 ** 30} GiB, which no usage log is`);
-    const readAt = (position: number, length: number): Promise<Buffer> =>
-      readExactly(file, position, Math.max(0, Math.min(length, size - position)));
-    if (size > SMALL_BYTES) return { size, stamp, read: readAt, close: release };
-
-    const bytes = await readAt(0, size);
+    }
+    if (file.size > SMALL_BYTES) return file;
+    const bytes = await file.read(0, file.size);
     await release();
-    return { ...bufferSource(bytes), stamp, close: release };
+    return { ...bufferSource(bytes), stamp: file.stamp, close: release };
   } catch (error) {
     await release();
-    throw error instanceof EtlError ? error : new UnreadableError(error);
+    return unreadable(error);
   }
 }
 
-async function readExactly(file: number, position: number, length: number): Promise<Buffer> {
-  const bytes = Buffer.allocUnsafeSlow(length);
-  for (let filled = 0; filled < length; ) {
-    const { bytesRead } = await read(file, bytes, filled, length - filled, position + filled).catch(
-      (error: unknown) => {
-        throw new UnreadableError(error);
-      },
-    );
-    if (bytesRead === 0) throw new ChangedError();
-    filled += bytesRead;
+interface Stretch {
+  position: number;
+  bytes: Buffer;
+}
+
+class LogFile implements OpenInput {
+  /** The first and the latest read. If the file is overwritten from its start, these are the first to differ. */
+  private first: Stretch | undefined;
+  private latest: Stretch | undefined;
+
+  constructor(
+    private readonly descriptor: number,
+    readonly size: number,
+    readonly stamp: string,
+    readonly close: () => Promise<void>,
+  ) {}
+
+  async read(position: number, length: number): Promise<Buffer> {
+    const bytes = await this.readExactly(position, Math.max(0, Math.min(length, this.size - position)));
+    await this.checkNotOverwritten({ position, bytes });
+    this.latest = { position, bytes };
+    this.first ??= this.latest;
+    return bytes;
   }
-  return bytes;
+
+  /** Call it after each read, before its bytes are used. */
+  private async checkNotOverwritten(current: Stretch): Promise<void> {
+    const { first, latest } = this;
+    // Windows may leave a file's times as they are until its writer closes it, so a sample is compared in any case.
+    const sample = latest && { position: latest.position, bytes: latest.bytes.subarray(0, SAMPLE_BYTES) };
+    const [stats] = await Promise.all([
+      fstat(this.descriptor, { bigint: true }).catch(unreadable),
+      this.expect(sample),
+    ]);
+    if (stampOf(stats) === this.stamp) return;
+    if (Number(stats.size) <= this.size) throw new ChangedError();
+    // It has grown, by an append or under a longer file that is copied over it.
+    for (const stretch of [current, latest, first]) await this.expect(stretch);
+  }
+
+  private async expect(stretch: Stretch | undefined): Promise<void> {
+    if (stretch && !stretch.bytes.equals(await this.readExactly(stretch.position, stretch.bytes.length))) {
+      throw new ChangedError();
+    }
+  }
+
+  private async readExactly(position: number, length: number): Promise<Buffer> {
+    const bytes = Buffer.allocUnsafeSlow(length);
+    for (let filled = 0; filled < length; ) {
+      const { bytesRead } = await read(this.descriptor, bytes, filled, length - filled, position + filled).catch(
+        unreadable,
+      );
+      if (bytesRead === 0) throw new ChangedError();
+      filled += bytesRead;
+    }
+    return bytes;
+  }
 }

@@ -1,15 +1,18 @@
 import { basename, dirname } from 'node:path';
 import { type DateOrder, type Day, readDays } from '../core/day.js';
+import type { Reason } from '../model/reasons.js';
 
 /** What a file's folders say about it. */
 export interface Place {
   day: Day | undefined;
-  /** Why there is no day, and what to do. */
-  problem?: string;
+  /** Why there is no day. */
+  problem?: Reason;
   /** How many folders up the day's folder is, 0 being the file's own. Absent when the day is `--date`. */
   dayLevel?: number;
   /** The name of the web application's folder. */
   webApplication: string | undefined;
+  /** It lies in `<GUID>/<day>`, where SharePoint writes it. A copy is more likely to lie anywhere else. */
+  inDayFolder: boolean;
 }
 
 export interface DateSettings {
@@ -21,21 +24,43 @@ const GUID = /^\{?[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\}?$/i;
 const SHORT_YEAR = /^\d\d?([-_.])\d\d?\1\d\d$/;
 
 /** `folders` are the paths by which a file's folder is known. Through a link they differ, and the nearest date wins. */
-export function placeOf(folders: string[], settings: DateSettings): Place {
+export function placeOf(folders: readonly string[], settings: DateSettings): Place {
   const chains = [...new Set(folders)].map(namesUpward);
   const webApplication = chains.flat().find((name) => GUID.test(name));
+  const inDayFolder = false;
   for (let level = 0; chains.some((names) => level < names.length); level++) {
     for (const names of chains) {
       const dated = readFolder(names.slice(level, level + 3), settings);
       if (!dated) continue;
       const unread = dated.day && unreadDayFolder(names.slice(0, level), dated.day);
-      if (!unread) return { ...dated, dayLevel: level, webApplication };
-      return settings.date ? { day: settings.date, webApplication } : { ...uncertain(unread), webApplication };
+      if (!unread) return { ...dated, dayLevel: level, webApplication, inDayFolder: isDayFolder(names) };
+      return { ...(settings.date ? { day: settings.date } : uncertain(unread)), webApplication, inDayFolder };
     }
   }
-  if (settings.date) return { day: settings.date, webApplication };
-  const problem = 'No folder around it is named by a date. Name its day with --date YYYY-MM-DD.';
-  return { day: undefined, problem, webApplication };
+  if (settings.date) return { day: settings.date, webApplication, inDayFolder };
+  return { day: undefined, problem: { code: 'no-day' }, webApplication, inDayFolder };
+}
+
+/** `names` are a folder and those above it. A date with slashes takes three. */
+function isDayFolder(names: string[]): boolean {
+  const levels = readDays(names[0]) ? 1 : 3;
+  return GUID.test(names[levels] ?? '') && Boolean(readDays(names.slice(0, levels).reverse().join('/'))?.length);
+}
+
+/** Whether a folder's name is a web application's or a day's, and so can't be a front end's. */
+export function isGuidOrDay(name: string): boolean {
+  return GUID.test(name) || readDays(name) !== undefined;
+}
+
+/**
+ * The folder that stands for a file's front end when that has no name: the one that holds its web application's folder,
+ * or else the one that holds its day's.
+ */
+export function treeOf(path: string): string {
+  const names = namesUpward(dirname(path));
+  const guid = names.findIndex((name) => GUID.test(name));
+  const levels = guid >= 0 ? guid + 1 : (placeOf([dirname(path)], {}).dayLevel ?? -1) + 1;
+  return names.slice(0, levels).reduce((folder) => dirname(folder), dirname(path));
 }
 
 /**
@@ -52,8 +77,7 @@ function unreadDayFolder(names: string[], day: Day): string | undefined {
 }
 
 function uncertain(folder: string): Pick<Place, 'day' | 'problem'> {
-  const remedy = 'Rename it YYYY-MM-DD, or name the day with --date.';
-  return { day: undefined, problem: `Its folder ${folder} looks like a day's but names no certain day. ${remedy}` };
+  return { day: undefined, problem: { code: 'uncertain-day', text: folder } };
 }
 
 function namesUpward(folder: string): string[] {
@@ -69,10 +93,7 @@ function readFolder(names: string[], { date, dateOrder }: DateSettings): Pick<Pl
   if (days.length === 1) return { day: days[0] };
   if (date && (days.length === 0 || days.includes(date))) return { day: date };
   if (days.length === 0) return uncertain(readDays(text) ? text : names[0]);
-  return {
-    day: undefined,
-    problem: `Its folder ${text} can mean ${days.join(' or ')}. Say which with --date-order mdy|dmy.`,
-  };
+  return { day: undefined, problem: { code: 'ambiguous-day', text } };
 }
 
 /** The web application as the ledger has it. */

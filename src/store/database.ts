@@ -1,16 +1,11 @@
 import type { Day } from '../core/day.js';
-import type { Chunk } from '../formats/wss/decoder.js';
-import type { Hit, TextColumn } from '../formats/wss/hit.js';
+import type { Chunk } from '../model/chunk.js';
+import type { Row, Table, TextLimits, Value } from '../model/table.js';
 import type { Statement } from './statement.js';
 
 export type Dialect = 'duckdb' | 'mssql';
 
-/**
- * A value that goes to a store or comes from one. Both stores give a day as `2008-04-29`, a time with no zone as
- * `2008-04-29T13:05:00`, an instant as a `Date`, a GUID in lower case and an integer as a number.
- */
-export type Value = string | number | boolean | null | Date | Buffer;
-export type Row = Record<string, Value>;
+export type { Row, Value };
 
 /** A decimal or a large integer that a JavaScript number would round. */
 export class ExactNumber {
@@ -43,27 +38,18 @@ export interface HitPart {
   /** Which of the chunk's records, in rising order. */
   indexes: Uint32Array;
   fileId: number;
+  /** The day of their hits. */
   day: Day;
 }
 
 export interface HitBatch {
+  table: Table;
   executionId: number;
   /** A store may empty this array as it goes, to free the chunks. */
   parts: HitPart[];
-  /** Hits whose text had to be converted or changed. */
-  rows: (Hit & { file_id: number })[];
+  /** Hits whose text had to be converted or changed, each with its `file_id` and `file_offset`. */
+  rows: Row[];
 }
-
-/** What a column that can't hold every text does hold. */
-export interface TextLimit {
-  /** ASCII text of this length fits. */
-  maxLength: number;
-  /** As the user knows it: `varchar(50)`. */
-  type: string;
-  /** The text itself when it fits; otherwise the nearest that does. */
-  fit(text: string): string;
-}
-export type TextLimits = Partial<Record<TextColumn, TextLimit>>;
 
 /** Statements name their parameters `@name`. */
 export interface Session {
@@ -101,7 +87,9 @@ export interface Database extends Session {
    * Once a held lock is lost with its connection, every transaction fails with a `TransientError` until it is released.
    */
   lock(name: string, signal?: AbortSignal): Promise<() => Promise<void>>;
-  textLimits(): Promise<TextLimits>;
+  /** Throws a `TransientError` if a lock that is held has been lost with its connection. */
+  checkLocks(): void;
+  textLimits(table: Table): Promise<TextLimits>;
   /** The last migration that has run; 0 for none. On SQL Server it throws for what is in the way of the first. */
   schemaVersion(): Promise<number>;
   /**

@@ -27,7 +27,7 @@ describeStores('the record of a change', (fresh, dialect) => {
   ])('outlives a kill just after the rows went (%#)', async (change, message) => {
     const site = await farm(fresh);
     putLog(site.logs, hits(30));
-    putLog(site.logs, hits(20), { day: '2008-04-30' });
+    putLog(site.logs, hits(20, 100), { day: '2008-04-30' });
     await site.load();
     const killed = site.call((db, settings, host) => dieAfterDelete(db) ?? change(db, settings, host));
     await expect(killed).rejects.toThrow('killed');

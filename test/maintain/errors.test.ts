@@ -32,7 +32,7 @@ async function loaded(fresh, spoil, options = {}) {
 describeStores('the error queue', (fresh) => {
   test('lists, chooses and shows rejections', async () => {
     const { site, log, path } = await loaded(fresh, (log) => damaged({ ...log, bytes: notUtf8(log, 2) }, 9));
-    putLog(site.logs, notUtf8(log, 4), { day: '2008-04-30' });
+    putLog(site.logs, notUtf8(buildLog(hits(20, 100)), 4), { day: '2008-04-30' });
     await site.load();
     const ids = async (...flags) => (await listed(site, ...flags)).map((row) => row.error_id);
 
@@ -79,8 +79,10 @@ describeStores('the error queue', (fresh) => {
 
   test('retry works through more rejections than one batch holds', async () => {
     const site = await farm(fresh);
-    const log = buildLog(hits(600));
-    for (const day of ['2008-04-30', DAY]) putLog(site.logs, notUtf8(log, ...log.records.keys()), { day });
+    for (const [index, day] of ['2008-04-30', DAY].entries()) {
+      const log = buildLog(hits(600, index * 1000));
+      putLog(site.logs, notUtf8(log, ...log.records.keys()), { day });
+    }
     await site.load();
     expect(await retry(site, { encoding: 'windows-1252' })).toMatchObject({ loaded: 1200, left: 0 });
     expect(await site.findings([site.logs], { encoding: 'windows-1252' })).toEqual([]);
@@ -117,7 +119,7 @@ describeStores('the error queue', (fresh) => {
 
   test('dismiss records who and why, and releases the file with its last rejection', async () => {
     const { site, path } = await loaded(fresh, (log) => damaged(log, 3, 9), { delete: true });
-    const reason = async () => (await site.select('SELECT reason FROM internal.files'))[0].reason;
+    const reason = async () => JSON.parse((await site.cli('files', '--format', 'json')).stdout)[0].reason;
     for (const args of [['1'], ['--reason', 'x'], ['1', '--reason', ' '], ['1', '--all', '--reason', 'x']]) {
       expect((await site.cli('errors', 'dismiss', ...args)).status).toBe(2);
     }
@@ -188,7 +190,7 @@ describeStores('the error queue', (fresh) => {
 
     putLog(site.logs, log.bytes);
     expect((await site.load({ delete: true })).rows).toMatchObject({ inserted: 1, bounced: 19 });
-    expect([existsSync(path), await states(site)]).toEqual([false, ['fixed', 'fixed', 'filled']]);
+    expect([existsSync(path), await states(site)]).toEqual([true, ['fixed', 'fixed', 'filled']]);
     expect(await site.findings()).toEqual(['altered 2']);
   });
 

@@ -17,7 +17,7 @@ describeStores('forget', (fresh) => {
     expect(await site.cli('forget', '1')).toMatchObject({ status: 2, stdout: plan });
     expect(await site.cli('forget', '1', '--dry-run', '--yes')).toMatchObject({ status: 0 });
     expect(await site.cli('forget', '1', '9', '--yes')).toMatchObject({ status: 1, stdout: '' });
-    expect(await site.cli('forget', path, '--yes')).toMatchObject({ status: 2, stdout: '' });
+    expect(await site.cli('forget', path)).toMatchObject({ status: 2, stdout: plan });
     expect(await site.rows()).toBe(26);
 
     expect((await site.cli('forget', '1', '--yes')).stdout).toContain('Forgot 1 log and removed 19 rows.');

@@ -15,7 +15,7 @@ describeStores('prune', (fresh) => {
     const site = await farm(fresh);
     putLog(site.logs, hits(30), { day: '2008-04-28' });
     putLog(site.logs, hits(20, 100), { day: '2008-04-28', name: '01.log' });
-    putLog(site.logs, hits(10), { day: '2008-04-29' });
+    putLog(site.logs, hits(10, 200), { day: '2008-04-29' });
     const archive = join(site.folder, 'archive');
     await site.load({ archive });
 
@@ -74,7 +74,7 @@ describeStores('prune', (fresh) => {
     const site = await farm(fresh);
     putLog(site.logs, notUtf8(buildLog(hits(12)), 3), { day: '2008-04-27' });
     await site.load({ onError: 'ignore' });
-    putLog(site.logs, notUtf8(buildLog(hits(12)), 3), { day: '2008-04-28' });
+    putLog(site.logs, notUtf8(buildLog(hits(12, 100)), 3), { day: '2008-04-28' });
     await site.load();
 
     const { status, stdout } = await site.cli('prune', '--keep', '90d', '--yes');

@@ -1,12 +1,13 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { viewOf } from '../../src/formats/wss/anchor.js';
+import { viewOf } from '../../src/core/hex.js';
 import { salvage } from '../../src/formats/wss/salvage.js';
 import { WSS3, writeRecord } from '../../src/formats/wss/writer.js';
 import { UTF8 } from '../../src/model/text-codec.js';
 import { hit } from '../support/logs.js';
 
-const read = (bytes, layout = WSS3) => salvage({ layout, bytes, view: viewOf(bytes) }, layout.headerBytes, UTF8, false);
+const read = (bytes, layout = WSS3) =>
+  salvage({ layout, bytes, view: viewOf(bytes) }, layout.headerBytes, [UTF8], false);
 const RUNS = { seed: 29, numRuns: 2000 };
 
 test('a record that is cut anywhere gives only true values', () => {

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
+import { readArrivals } from '../../src/ledger/arrivals.js';
 import { MACHINE } from '../../src/ledger/files.js';
-import { readArrivals } from '../../src/load/alert.js';
 import { pruneBefore } from '../../src/maintain/prune.js';
-import { query } from '../../src/store/sql.js';
+import { allFiles } from '../../src/store/queries/files.js';
 import { put } from '../support/folders.js';
 import { buildLog, DAY, hits, logBytes, notUtf8, putLog } from '../support/logs.js';
 import { describeStores } from '../support/stores.js';
@@ -14,7 +14,7 @@ describeStores('what the stores compare differently', (fresh) => {
     putLog(site.logs, notUtf8(buildLog(hits(10)), 3));
     put(`${site.logs}/00.log`, logBytes(hits(3, 50)));
     await site.load({ onError: 'ignore' });
-    expect((await site.select(query('list-files'))).map(({ day }) => day)).toEqual([DAY, null]);
+    expect((await site.select(allFiles())).map(({ day }) => day)).toEqual([DAY, null]);
 
     await site.call((db) => db.run('UPDATE internal.rejections SET raw_bytes = @zeros', { zeros: Buffer.alloc(8) }));
     await site.call((db, settings, host) => pruneBefore(db, settings, host, '2009-01-01'));
@@ -24,7 +24,7 @@ describeStores('what the stores compare differently', (fresh) => {
     const searchedAs = (machine) =>
       site.call(async (db) => {
         await db.run('UPDATE internal.operations SET machine_name = @machine', { machine });
-        return (await readArrivals(db, [{ path: site.logs }])).firstSearch.size;
+        return (await readArrivals(db, MACHINE, [{ path: site.logs }])).firstSearch.size;
       });
     expect([await searchedAs(MACHINE.toUpperCase()), await searchedAs(`not-${MACHINE}`)]).toEqual([1, 0]);
   });

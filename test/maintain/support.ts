@@ -1,9 +1,13 @@
 import { join } from 'node:path';
+import { systemClock } from '../../src/core/clock.js';
 import { verify } from '../../src/maintain/verify/verify.js';
+import { acceptFile } from '../../src/service/accept.js';
 import { resolveSettings } from '../../src/settings/settings.js';
 import { cli } from '../support/cli.js';
 import { tempFolder } from '../support/folders.js';
 import { fakeClock, load, onDatabase, rowCount, select } from '../support/stores.js';
+
+const SILENT = { terminal: false, write: () => undefined };
 
 /** An empty database and a folder for logs, with short ways to work on them. */
 export async function farm(fresh) {
@@ -19,6 +23,9 @@ export async function farm(fresh) {
       if (result.status === 'failed') throw new Error(result.said);
       return result;
     },
+    async accept(path) {
+      return acceptFile(await resolveSettings({ db }, {}), { clock: systemClock, stderr: SILENT }, path);
+    },
     cli: (...args) => cli([...args, '--db', db]),
     select: (sql, params = {}) => select(db, sql, params),
     rows: () => rowCount(db),
@@ -32,7 +39,7 @@ export async function farm(fresh) {
     /** Calls an operation in this process, with the database, the settings and a host. */
     async call(operation, options = {}, host = {}) {
       const settings = await resolveSettings({ db, timezone: 'UTC', ...options }, {});
-      const quiet = { clock: fakeClock(), stderr: { terminal: false, write: () => undefined }, ...host };
+      const quiet = { clock: fakeClock(), stderr: SILENT, ...host };
       return onDatabase(db, 'write', (database) => operation(database, settings, quiet));
     },
   };

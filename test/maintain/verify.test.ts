@@ -1,10 +1,12 @@
 import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { FORMATS } from '../../src/formats/formats.js';
+import { Ledger } from '../../src/ledger/ledger.js';
 import { pruneBefore } from '../../src/maintain/prune.js';
 import { checkLedger } from '../../src/maintain/verify/table.js';
 import { put } from '../support/folders.js';
-import { buildLog, DAY, damaged, hit, hits, logBytes, notUtf8, processed, putLog } from '../support/logs.js';
+import { buildLog, DAY, damaged, hit, hits, logBytes, notUtf8, processed, putLog, WEB_APP } from '../support/logs.js';
 import { describeStores, fakeClock } from '../support/stores.js';
 import { farm } from './support.js';
 
@@ -20,10 +22,14 @@ describeStores('verify', (fresh, dialect) => {
     const site = await farm(fresh);
     const cases = new URL('../../fixtures/cases/', import.meta.url);
     readdirSync(cases).forEach((name, index) => {
-      cpSync(new URL(`${name}/${DAY}`, cases), join(site.logs, `2008-03-${index + 10}`), { recursive: true });
+      cpSync(new URL(`${name}/${DAY}`, cases), join(site.logs, WEB_APP, `2008-03-${index + 10}`), { recursive: true });
     });
     putLog(site.logs, [hit(1, { url: '\ufeffmark', user: 'trailing  ', bytes: 2 ** 32 - 1, flags: 255 })]);
     const { rows } = await site.load();
+    // Several cases hold the same hits.
+    for (const { path } of await site.select("SELECT path FROM internal.files WHERE state = 'set aside'")) {
+      rows.inserted += (await site.accept(path)).rows.inserted;
+    }
 
     const { status, stdout } = await site.cli('verify', site.logs);
     expect(stdout).toContain(`Checked ${rows.inserted} rows`);
@@ -95,7 +101,7 @@ describeStores('verify', (fresh, dialect) => {
     const site = await farm(fresh);
     const { bytes, records } = buildLog(hits(5));
     putLog(site.logs, bytes);
-    putLog(site.logs, bytes, { day: '2008-04-28', webApp: 'z' });
+    putLog(site.logs, bytes, { day: '2008-04-28' });
     await site.load({ from: DAY });
     await site.load();
     await site.call((db, settings, host) => pruneBefore(db, settings, host, DAY));
@@ -114,10 +120,13 @@ describeStores('verify', (fresh, dialect) => {
         const select = db.select.bind(db);
         let passes = 0;
         db.select = (sql, params) => {
-          if (sql.includes('querystring')) passes++;
+          if (sql.spell(dialect).text.includes('querystring')) passes++;
           return select(sql, params);
         };
-        return { ...(await checkLedger(db, { waitSeconds: 0, clock: fakeClock() }, groupRecords)), passes };
+        return {
+          ...(await checkLedger(new Ledger(db, FORMATS), { waitSeconds: 0, clock: fakeClock() }, groupRecords)),
+          passes,
+        };
       });
     expect(await check(undefined)).toMatchObject({ passes: 1, logs: 12, rows: 120 });
     expect(await check(40)).toMatchObject({ passes: 3, logs: 12, rows: 120 });
@@ -139,7 +148,7 @@ describeStores('verify', (fresh, dialect) => {
         await site.load();
         return select(sql, params);
       };
-      return checkLedger(db, { waitSeconds: 0, clock: fakeClock() });
+      return checkLedger(new Ledger(db, FORMATS), { waitSeconds: 0, clock: fakeClock() });
     });
     expect(result).toMatchObject({ rows: 15, findings: [] });
   });
@@ -173,7 +182,7 @@ describeStores('verify', (fresh, dialect) => {
 
   test('lists rows that were changed on purpose, and says what it could not check', async () => {
     const site = await farm(fresh);
-    const bytes = notUtf8(buildLog(hits(12)), 3, 4);
+    const bytes = notUtf8(buildLog(hits(9)), 3, 4);
     const days = { '2008-04-01': { onError: 'ignore' }, '2008-04-02': { encoding: 'windows-1252' }, [DAY]: {} };
     for (const [day, options] of Object.entries(days)) {
       await site.load({ sources: [putLog(site.logs, bytes, { day })], ...options });
@@ -182,6 +191,10 @@ describeStores('verify', (fresh, dialect) => {
     expect(await site.findings()).toEqual(always);
     const withFiles = [...always, 'rejected 2'];
     expect(await site.findings([site.logs], { encoding: 'windows-1252' })).toEqual(withFiles.sort());
+    expect(await site.findings([site.logs])).toEqual(withFiles);
+    // A log that version 0.1.0 loaded does not remember its encoding.
+    await site.byHand("UPDATE internal.logs SET encodings = ''");
+    expect(await site.findings([site.logs], { encoding: 'windows-1252' })).toEqual(withFiles);
     expect(await site.findings([site.logs])).toEqual([...withFiles, 'encoding 2'].sort());
     expect((await site.cli('verify', site.logs)).status).toBe(0);
   });

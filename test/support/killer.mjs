@@ -33,6 +33,6 @@ syncBuiltinESMExports();
 
 const { LedgerChanges } = await import('../../dist/ledger/changes.js');
 // It is called inside a batch's transaction, after the hits are inserted.
-watch(LedgerChanges.prototype, 'write', 'hits');
-const { Writer } = await import('../../dist/load/writer.js');
-watch(Writer.prototype, 'commit');
+watch(LedgerChanges.prototype, 'writeLogs', 'hits');
+const { BatchWriter } = await import('../../dist/load/batch-writer.js');
+watch(BatchWriter.prototype, 'commit');

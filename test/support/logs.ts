@@ -30,6 +30,11 @@ export function hits(count, first = 0) {
   return Array.from({ length: count }, (_, index) => hit(first + index));
 }
 
+/** The same, with four hits in each second, for a count that would otherwise run over midnight. */
+export function busyDay(count) {
+  return Array.from({ length: count }, (_, index) => hit(index, { time: hit(index >> 2).time }));
+}
+
 /** The health checks with which every front end's day opens. */
 export function probes(count) {
   return Array.from({ length: count }, (_, index) => hit(index * 30, { url: 'probe.aspx' }));

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { describe, onTestFinished } from 'vitest';
 import { systemClock } from '../../src/core/clock.js';
-import { runLoad } from '../../src/load/load.js';
+import { loadAndPrune } from '../../src/service/load-and-prune.js';
 import { resolveSettings } from '../../src/settings/settings.js';
 import { connect, withDatabase } from '../../src/store/open.js';
 import { parseTarget } from '../../src/store/target.js';
@@ -93,6 +93,6 @@ export async function load(options, host = {}) {
   const log = [];
   const stderr = { terminal: false, write: (line) => log.push(JSON.parse(line)) };
   const settings = await resolveSettings({ settle: 0, timezone: 'UTC', ...options }, {});
-  const result = await runLoad(settings, { clock: systemClock, stderr, ...host });
+  const result = await loadAndPrune(settings, { clock: systemClock, stderr, ...host });
   return { ...result, log, said: log.map((line) => line.msg).join('\n') };
 }

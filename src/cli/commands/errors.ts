@@ -86,8 +86,8 @@ async function show(_id: string, _flags: object, command: Command): Promise<void
   const { describeRejection, showRejection } = await import('../../maintain/errors/show.js');
   const { resultOf } = await import('../../output/cells.js');
   await inQueue(command, 'read', async (db, settings, _host, [id], { printRows, rowFormat, say }) => {
-    const shown = await showRejection(db, id, settings.codec);
-    if (rowFormat(settings) === 'table') for (const line of describeRejection(shown)) await say(line);
+    const [shown, columns] = await showRejection(db, id, settings.codec);
+    if (rowFormat(settings) === 'table') for (const line of describeRejection(shown, columns)) await say(line);
     else await printRows(resultOf(Object.keys(shown) as (keyof typeof shown)[], [shown]), settings);
   });
 }

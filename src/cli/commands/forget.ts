@@ -5,23 +5,30 @@ export function forgetCommand(program: Command): void {
   const command = program
     .command('forget')
     .description("remove a log's rows and ledger entry, so that it can be loaded again")
-    .argument('<file-id...>', 'as "files" lists it')
+    .argument('[log...]', 'a file_id as "files" lists it, or the path of a file or folder')
+    .option('--run <id>', 'each log that this run added to')
     .option('--dry-run', 'say what would be removed, and change nothing')
     .option('--yes', 'do not ask')
     .action(forget);
-  examples(loggingOptions(databaseOptions(command)), 'forget 12 --dry-run', 'forget 12 13 --yes');
+  examples(
+    loggingOptions(databaseOptions(command)),
+    'forget 12 --dry-run',
+    'forget backup/2008-05-15 --yes',
+    'forget --run 7',
+  );
 }
 
-async function forget(given: string[], flags: { yes?: boolean }, command: Command): Promise<void> {
+async function forget(given: string[], flags: { yes?: boolean; run?: string }, command: Command): Promise<void> {
   const { confirm, retryPolicyAtTerminal, say, settingsOf } = await import('../terminal.js');
   const { processHost } = await import('../../core/host.js');
   const { withDatabase } = await import('../../store/open.js');
-  const { parseId } = await import('../../maintain/errors/list.js');
-  const { describeForget, forgetLogs } = await import('../../maintain/forget.js');
-  const ids = [...new Set(given.map((text) => parseId(text, 'A file_id')))];
+  const { chooseLogs, describeForget, forgetLogs } = await import('../../maintain/forget.js');
   const settings = await settingsOf(command);
   const [host, policy] = [processHost(), retryPolicyAtTerminal(settings)];
-  const plan = await withDatabase(settings.db, 'read', policy, (db) => describeForget(db, host, ids));
+  const { ids, plan } = await withDatabase(settings.db, 'read', policy, async (db) => {
+    const chosen = await chooseLogs(db, given, flags.run);
+    return { ids: chosen, plan: await describeForget(db, host, chosen) };
+  });
   if (settings.dryRun) return say(...plan, 'This was a dry run: nothing was changed.');
   await confirm(plan, flags.yes);
   await say(await withDatabase(settings.db, 'write', policy, (db) => forgetLogs(db, settings, host, ids)));

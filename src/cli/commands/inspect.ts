@@ -21,7 +21,9 @@ async function inspect(path: string, flags: { layout?: boolean }, command: Comma
   const settings = await settingsOf(command);
   if (flags.layout) {
     const { layoutReport } = await import('../../formats/wss/layout-report.js');
-    const report = await layoutReport(path, settings.codec);
+    const { openNamedFile } = await import('../../maintain/read-file.js');
+    const file = await openNamedFile(path);
+    const report = await layoutReport(file, settings.codec).finally(() => file.close());
     const lines = Object.entries(report).map(([name, value]) => `${name}: ${value}`);
     return say(...(rowFormat(settings) === 'json' ? [JSON.stringify(report)] : lines));
   }

@@ -13,9 +13,9 @@ export function loadCommand(program: Command): void {
 
 async function load(paths: string[], _flags: object, command: Command): Promise<void> {
   const { signal, giveUp } = (await import('../signals.js')).stopSignals();
-  const [{ say, settingsOf }, { runLoad }, { processHost }, { EXIT_STATUS, summaryLines }] = await Promise.all([
+  const [{ say, settingsOf }, { loadAndPrune }, { processHost }, { EXIT_STATUS, summaryLines }] = await Promise.all([
     import('../terminal.js'),
-    import('../../load/load.js'),
+    import('../../service/load-and-prune.js'),
     import('../../core/host.js'),
     import('../load-summary.js'),
   ]);
@@ -24,7 +24,7 @@ async function load(paths: string[], _flags: object, command: Command): Promise<
   const showBar = host.stderr.terminal && !settings.quiet && !settings.verbose;
   const bar = showBar ? (await import('../progress-bar.js')).withProgressBar(host) : undefined;
   const start = host.clock.now();
-  const result = await runLoad(settings, bar ?? host).finally(() => bar?.stop());
+  const result = await loadAndPrune(settings, bar ?? host).finally(() => bar?.stop());
   process.exitCode = result.status === 'canceled' ? signal.reason : EXIT_STATUS[result.status];
   await say(...summaryLines(result, settings, host.clock.now() - start));
 }

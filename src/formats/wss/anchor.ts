@@ -1,25 +1,8 @@
+import { hexQuad } from '../../core/hex.js';
 import { ANCHOR_BYTES, GUID_BYTES, TIME_AT } from './layout.js';
-
-/** For two characters read as a little-endian u16, the byte that they spell in hex, or -1. */
-const HEX_PAIRS: Int16Array = new Int16Array(0x10000).fill(-1);
-const HEX_DIGITS = '0123456789abcdefABCDEF';
-for (const high of HEX_DIGITS) {
-  for (const low of HEX_DIGITS)
-    HEX_PAIRS[high.charCodeAt(0) | (low.charCodeAt(0) << 8)] = Number.parseInt(high + low, 16);
-}
 
 const HYPHEN = 0x2d;
 const COLON = 0x3a;
-
-export function viewOf(bytes: Uint8Array): DataView {
-  return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-}
-
-/** The number that four hex digits spell, or a negative one. */
-export function hexQuad(view: DataView, at: number): number {
-  const word = view.getInt32(at, true);
-  return (HEX_PAIRS[word & 0xffff] << 8) | HEX_PAIRS[word >>> 16];
-}
 
 export function isGuid(view: DataView, at: number): boolean {
   const digits =
@@ -65,10 +48,12 @@ export function isAnchor(view: DataView, at: number): boolean {
   );
 }
 
-/** The first anchor at or after `from`, or -1. */
+/** The first anchor at or after `from`, or -1. It jumps from colon to colon, which crosses zeros at memory speed. */
 export function findAnchor(view: DataView, from: number): number {
-  for (let at = from, last = view.byteLength - ANCHOR_BYTES; at <= last; at++) {
-    if (view.getUint8(at + TIME_AT + 2) === COLON && isAnchor(view, at)) return at;
+  const bytes = Buffer.from(view.buffer, view.byteOffset, view.byteLength);
+  const colonAt = TIME_AT + 2;
+  for (let colon = bytes.indexOf(COLON, from + colonAt); colon >= 0; colon = bytes.indexOf(COLON, colon + 1)) {
+    if (isAnchor(view, colon - colonAt)) return colon - colonAt;
   }
   return -1;
 }

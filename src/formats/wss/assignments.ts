@@ -1,48 +1,32 @@
 // The values that a person gives with `--set`.
 import { type DateOrder, type Day, readDays } from '../../core/day.js';
 import { UsageError } from '../../core/errors.js';
+import { type Row, USAGE_LOG } from '../../model/table.js';
 import type { RecordValues } from './hit.js';
 
-/** A record's values where nothing is known, in the table's order. `id` and `time` have no such value. */
-export const BLANK: RecordValues = {
-  id: '',
-  time: '',
-  webapp: '',
-  sitecollection: '',
-  url: '',
-  user: '',
-  referral: '',
-  command: '',
-  useragent: '',
-  querystring: '',
-  webid: null,
-  status: 0,
-  bytes: 0,
-  flags: 0,
-};
-export type Column = keyof RecordValues;
-export const COLUMNS = Object.keys(BLANK) as Column[];
+type Column = keyof RecordValues;
+const COLUMNS = USAGE_LOG.columns.map(({ name }) => name as Column);
 
 /** What a record's header has room for. */
 const LARGEST = { status: 0xffff, bytes: 0xffffffff, flags: 0xff };
 
-/** Reads `COLUMN=VALUE`s for a record of `day`. */
-export function parseAssignments(assignments: string[], day: Day, order?: DateOrder): Partial<RecordValues> {
+/** Reads `COLUMN=VALUE`s for a record of one of `days`. */
+export function parseAssignments(assignments: string[], days: Day[], order?: DateOrder): Row {
   if (assignments.length === 0) throw new UsageError('Give at least one --set COLUMN=VALUE.');
-  const values: Record<string, unknown> = {};
+  const values: Row = {};
   for (const assignment of assignments) {
     const [, name, text] = /^([^=]*)=(.*)$/s.exec(assignment) ?? [];
     const column = COLUMNS.find((known) => known === name?.trim().toLowerCase());
     if (!column) throw new UsageError(`--set takes COLUMN=VALUE, with one of these columns: ${COLUMNS.join(', ')}.`);
     if (column in values) throw new UsageError(`--set names ${column} twice.`);
-    values[column] = parseValue(column, text, day, order);
+    values[column] = parseValue(column, text, days, order);
   }
   return values;
 }
 
-function parseValue(column: Column, text: string, day: Day, order: DateOrder | undefined): RecordValues[Column] {
+function parseValue(column: Column, text: string, days: Day[], order: DateOrder | undefined): RecordValues[Column] {
   const word = text.trim().toLowerCase();
-  if (column === 'time') return parseTime(word, day, order);
+  if (column === 'time') return parseTime(word, days, order);
   if (column === 'webid' && (word === '' || word === 'null')) return null;
   if (column === 'id' || column === 'webid') {
     const guid = word.replace(/^\{(.*)\}$/, '$1');
@@ -57,11 +41,11 @@ function parseValue(column: Column, text: string, day: Day, order: DateOrder | u
   return text;
 }
 
-function parseTime(text: string, day: Day, order: DateOrder | undefined): string {
+function parseTime(text: string, days: Day[], order: DateOrder | undefined): string {
   const [, date, hours, rest] = /^(?:(.+?)[t ]+)?([01]?\d|2[0-3])(:[0-5]\d:[0-5]\d)$/.exec(text) ?? [];
-  if (!hours) throw new UsageError(`--set time must be HH:MM:SS on a 24-hour clock, or ${day}THH:MM:SS.`);
-  if (date && !readDays(date, order)?.includes(day)) {
-    throw new UsageError(`--set time must be within the day of its log, ${day}.`);
+  if (!hours) throw new UsageError(`--set time must be HH:MM:SS on a 24-hour clock, or ${days[0]}THH:MM:SS.`);
+  if (date && !readDays(date, order)?.some((day) => days.includes(day))) {
+    throw new UsageError(`--set time must be within the day of its log, ${days.join(' or ')}.`);
   }
   return hours.padStart(2, '0') + rest;
 }

@@ -1,5 +1,5 @@
 // The ledger stores these checksums, so the arithmetic is part of the database format and must never change.
-import { viewOf } from './anchor.js';
+import { viewOf } from '../../core/hex.js';
 import { COMMON_TEXT, type RecordValues } from './hit.js';
 import { ANCHOR_BYTES, GUID_BYTES } from './layout.js';
 import { bytesSent, fieldLength, httpStatus } from './record.js';

@@ -1,72 +1,38 @@
+import { viewOf } from '../../core/hex.js';
 import { type ByteSource, contentEnd } from '../../model/byte-source.js';
-import { findAnchor, isAnchor, viewOf } from './anchor.js';
+import { CHUNK_BYTES, type Chunk, type Span, type Tail } from '../../model/chunk.js';
+import type { DecodeOptions, RecordLayout } from '../../model/log-format.js';
+import { findAnchor, isAnchor } from './anchor.js';
 import { RecordScanner } from './checksum.js';
-import { ANCHOR_BYTES, blockDistance, type Layout, longestGap, MAX_PADDING } from './layout.js';
+import { ANCHOR_BYTES, blockDistance, type Layout, longestGap, MAX_PADDING, MAX_RECORD_BYTES } from './layout.js';
 import { recordEnd, SHORT } from './record.js';
 
-/** Small enough that the store, which shares the thread, never waits long for its turn. */
-export const CHUNK_BYTES = 1024 * 1024;
 /** How much of a span is kept for a person to look at. */
 const MAX_RAW_BYTES = 1024 * 1024;
 
-/** Bytes that should be records and are not. */
-export interface Span {
-  code: 'damaged' | 'incomplete';
-  start: number;
-  end: number;
-  /** Where its first record's site GUID is, or should be. */
-  offset: number;
-  raw: Buffer;
-}
+type ProvenLayout = Layout & RecordLayout;
 
-/** The good records of a stretch of a log. They stay in their buffer: no object or string is made for a hit. */
-export interface Chunk {
-  layout: Layout;
-  bytes: Buffer;
-  view: DataView;
-  /** The file offset of `bytes[0]`. */
-  base: number;
-  count: number;
-  /** For each record: where its site GUID is in `bytes`, and how far it is from there to the end of its last field. */
-  starts: Uint32Array;
-  lengths: Uint32Array;
-  checksums: Uint32Array;
-  /** 1 for a record that is all ASCII. */
-  ascii: Uint8Array;
-  /** The damage before and between these records, in order. */
-  spans: Span[];
-  /** On a file's last chunk: what follows its last good record. */
-  tail?: Tail;
-}
-
-export interface Tail {
-  /** Bytes that may be a record which is still being written. */
-  span: Span | undefined;
-  zeros: number;
-}
-
-export interface DecodeOptions {
-  /** The site GUID of the first record to give; by default, the file's start. */
-  from?: number;
-  chunkBytes?: number;
-}
-
-/** Reads a log in chunks. Where the chunks are cut has no effect on the records and spans that come out. */
-export async function* decode(source: ByteSource, layout: Layout, options: DecodeOptions = {}): AsyncGenerator<Chunk> {
+export async function* decode(source: ByteSource, layout: ProvenLayout, options: DecodeOptions): AsyncGenerator<Chunk> {
   const { from, chunkBytes = CHUNK_BYTES } = options;
   const walker = new Walker(layout, from === undefined ? layout.start : from - layout.headerBytes);
+  /** Where the zeros at the file's end start. It is looked up at the first window with no record. */
+  let zerosFrom: number | undefined;
   for (let size = chunkBytes; ; ) {
     const base = walker.nextBase;
     const bytes = await source.read(base, size);
-    const last = bytes.length < size || base + size >= source.size;
+    const pastContent = zerosFrom !== undefined && base > zerosFrom + MAX_RECORD_BYTES;
+    const last = bytes.length < size || base + size >= source.size || pastContent;
     const { chunk, gaps } = walker.walk(bytes, base, last);
-    for (const [start, end] of gaps) chunk.spans.push(await spanOf(source, chunk, start, end));
+    for (const [start, end] of gaps) chunk.spans.push(await spanOf(source, chunk, layout, start, end));
     if (last) {
-      chunk.tail = await tailOf(source, chunk, walker);
+      const end = Math.max(walker.done, zerosFrom ?? (await contentEnd(source, walker.done)));
+      chunk.tail = await tailOf(source, chunk, layout, walker, end);
       yield chunk;
       return;
     }
     if (chunk.count > 0) yield chunk;
+    else zerosFrom ??= await contentEnd(source, walker.done);
+    // A window that got less than halfway holds a record that is too long for it.
     size = walker.nextBase - base < size / 2 ? size * 2 : chunkBytes;
   }
 }
@@ -77,14 +43,14 @@ class Walker {
   done: number;
   /** Where the next record's header would start with no padding. */
   expected: number;
-  /** No record is anchored before this offset that has not been tried. */
+  /** Every anchor before this offset has been tried. */
   private searchFrom: number;
-  /** From the last record's end to the next anchor, as last seen. */
+  /** The last gap seen between a record's end and the next anchor. It predicts the next one. */
   private stride: number;
   private readonly scanner = new RecordScanner();
 
   constructor(
-    private readonly layout: Layout,
+    private readonly layout: ProvenLayout,
     start: number,
   ) {
     this.done = start;
@@ -146,7 +112,7 @@ class Walker {
   }
 }
 
-function emptyChunk(layout: Layout, bytes: Buffer, view: DataView, base: number): Chunk {
+function emptyChunk(layout: RecordLayout, bytes: Buffer, view: DataView, base: number): Chunk {
   const room = (bytes.length >> 8) + 1;
   const [starts, lengths, checksums] = [new Uint32Array(room), new Uint32Array(room), new Uint32Array(room)];
   return { layout, bytes, view, base, count: 0, starts, lengths, checksums, ascii: new Uint8Array(room), spans: [] };
@@ -164,21 +130,21 @@ function grow(chunk: Chunk): void {
   chunk.ascii = ascii;
 }
 
-async function spanOf(source: ByteSource, chunk: Chunk, start: number, end: number): Promise<Span> {
+async function spanOf(source: ByteSource, chunk: Chunk, layout: Layout, start: number, end: number): Promise<Span> {
   const length = Math.min(end - start, MAX_RAW_BYTES);
   const at = start - chunk.base;
   const raw = at >= 0 ? chunk.bytes.subarray(at, at + length) : await source.read(start, length);
-  const anchor = findAnchor(viewOf(raw.subarray(0, longestGap(chunk.layout) + ANCHOR_BYTES)), 0);
-  return { code: 'damaged', start, end, offset: start + (anchor < 0 ? chunk.layout.headerBytes : anchor), raw };
+  const anchor = findAnchor(viewOf(raw.subarray(0, longestGap(layout) + ANCHOR_BYTES)), 0);
+  return { code: 'damaged', start, end, offset: start + (anchor < 0 ? layout.headerBytes : anchor), raw };
 }
 
-async function tailOf(source: ByteSource, chunk: Chunk, { done, expected }: Walker): Promise<Tail> {
-  const { layout } = chunk;
-  const end = await contentEnd(source, done);
+/** `end` is the offset after the last byte that is not zero. */
+async function tailOf(source: ByteSource, chunk: Chunk, layout: Layout, walker: Walker, end: number): Promise<Tail> {
+  const { done, expected } = walker;
   const zeros = Math.max(0, source.size - Math.max(end, expected));
   if (end <= Math.max(expected, done + (layout.noisyPadding ? MAX_PADDING : 0))) return { span: undefined, zeros };
 
-  const span = await spanOf(source, chunk, expected, end);
+  const span = await spanOf(source, chunk, layout, expected, end);
   const view = viewOf(span.raw);
   const at = span.offset - span.start;
   const block = at - blockDistance(layout);

@@ -1,5 +1,5 @@
 /** One request, as its record holds it. The names are the columns of `UsageLog`. */
-export interface RecordValues {
+export type RecordValues = {
   /** The site collection's GUID, in lower case. */
   id: string;
   /** `HH:MM:SS` as written: a record has no date and no zone. */
@@ -21,15 +21,15 @@ export interface RecordValues {
   status: number;
   bytes: number;
   flags: number;
-}
+};
 
 /** A record's values with its day and place. */
-export interface Hit extends RecordValues {
-  /** `YYYY-MM-DDTHH:MM:SS`: the log's day and the record's time. */
+export type Hit = RecordValues & {
+  /** `YYYY-MM-DDTHH:MM:SS`: the hit's day and the record's time. */
   time: string;
   /** The offset of the record's site GUID in its file. */
   file_offset: number;
-}
+};
 
 /** The text fields that stand side by side in every record, in their order there. */
 export const COMMON_TEXT = ['webapp', 'sitecollection', 'url', 'user', 'querystring', 'referral', 'useragent'] as const;

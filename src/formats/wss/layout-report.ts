@@ -1,43 +1,32 @@
 // `inspect --layout`. People paste this into bug reports, so it holds no path, no text and no GUID: only sizes and places.
 import { VERSION } from '../../core/package.js';
-import { TextScreen } from '../../load/screen.js';
-import { openNamedFile } from '../../maintain/read-file.js';
 import type { ByteSource } from '../../model/byte-source.js';
+import { TextCheck } from '../../model/text-check.js';
 import type { TextCodec } from '../../model/text-codec.js';
-import { decode } from './decoder.js';
-import { type Identity, identify } from './identify.js';
+import { ProvenWssLayout, WSS } from './format.js';
+import { examineFile, type Finding } from './identify.js';
 import { ANCHOR_BYTES, BANNER_BYTES, describeLayout, type Layout, MAX_HEADER_BYTES } from './layout.js';
 import type { Evidence } from './prove.js';
 
 type Report = Record<string, string | number | boolean>;
 
-const VERDICTS: Record<Identity['kind'], string> = {
-  'usage-log': 'a usage log whose layout is proven',
+const VERDICTS: Record<Finding['kind'], string> = {
+  log: 'a usage log whose layout is proven',
   'no-hits': 'a usage log with no hits',
   'not-written': 'empty, or ends inside the banner: not written yet',
   other: 'not a usage log: no banner, and no record anchor in its first 64 KiB',
   unproven: 'no layout can be proven',
 };
 
-export async function layoutReport(path: string, codec: TextCodec): Promise<Report> {
-  const file = await openNamedFile(path);
-  try {
-    const identity = await identify(file);
-    const report = { 'moss-etl': VERSION, bytes: file.size, verdict: VERDICTS[identity.kind] };
-    if (identity.kind === 'usage-log') {
-      return { ...report, ...evidenceReport(identity.evidence), ...(await recordReport(file, identity.layout, codec)) };
-    }
-    if (identity.kind !== 'unproven') return report;
-    const { evidence } = identity;
-    return {
-      ...report,
-      why: whyUnproven(evidence),
-      ...evidenceReport(evidence),
-      ...(await firstRecord(file, evidence)),
-    };
-  } finally {
-    await file.close();
+export async function layoutReport(file: ByteSource, codec: TextCodec): Promise<Report> {
+  const found = await examineFile(file);
+  const report = { 'moss-etl': VERSION, bytes: file.size, verdict: VERDICTS[found.kind] };
+  if (found.kind === 'log') {
+    return { ...report, ...evidenceReport(found.evidence), ...(await recordReport(file, found.layout, codec)) };
   }
+  if (found.kind !== 'unproven') return report;
+  const { evidence } = found;
+  return { ...report, why: whyUnproven(evidence), ...evidenceReport(evidence), ...(await firstRecord(file, evidence)) };
 }
 
 function whyUnproven({ anchors, candidates }: Evidence): string {
@@ -58,15 +47,17 @@ function evidenceReport({ banner, anchors, firstAnchor, candidates }: Evidence):
 }
 
 async function recordReport(file: ByteSource, layout: Layout, codec: TextCodec): Promise<Report> {
-  const screen = new TextScreen(codec, {});
+  const check = new TextCheck(WSS.table, codec);
   const counts = { records: 0, 'records whose text does not decode': 0, 'damaged spans': 0, 'damaged bytes': 0 };
   let ending = {};
-  for await (const chunk of decode(file, layout)) {
+  for await (const chunk of new ProvenWssLayout(layout).decode(file)) {
     counts.records += chunk.count;
     counts['damaged spans'] += chunk.spans.length;
     for (const { start, end } of chunk.spans) counts['damaged bytes'] += end - start;
     for (let index = 0; index < chunk.count; index++) {
-      const faults = screen.passes(chunk, index) ? [] : screen.examine(chunk, chunk.starts[index]).faults;
+      const faults = check.passes(chunk, index)
+        ? []
+        : check.examine(chunk.layout, chunk.bytes, chunk.starts[index]).faults;
       counts['records whose text does not decode'] += faults.length;
     }
     const { span, zeros } = chunk.tail ?? {};

@@ -1,8 +1,9 @@
 // No file from a live farm was at hand, and an offset that is wrong by one byte would fail on every real file.
 // So each file has to show its own layout: the length block is wherever its lengths land on the separators.
 
+import { viewOf } from '../../core/hex.js';
 import type { ByteSource } from '../../model/byte-source.js';
-import { findAnchor, isAnchor, viewOf } from './anchor.js';
+import { findAnchor, isAnchor } from './anchor.js';
 import { RecordScanner } from './checksum.js';
 import {
   BANNER_BYTES,

@@ -1,18 +1,27 @@
 // What can still be read of a rejection's first record. A field counts only when its bounds are where they should be.
 
-import type { TextCodec } from '../../model/text-codec.js';
-import { isGuid, secondsOfDay } from './anchor.js';
-import { COMMON_TEXT, type RecordValues, TEXT_COLUMNS, type TextColumn } from './hit.js';
-import { ANCHOR_BYTES, blockDistance, GUID_BYTES, PROCESSED_MARK, TIME_AT } from './layout.js';
+import { viewOf } from '../../core/hex.js';
+import type { FixedSpan, Salvage, SpanPart } from '../../model/log-format.js';
+import { decodeField, type TextCodec } from '../../model/text-codec.js';
+import { findAnchor, isGuid, secondsOfDay } from './anchor.js';
+import { COMMON_TEXT, type RecordValues, TEXT_COLUMNS } from './hit.js';
+import {
+  ANCHOR_BYTES,
+  blockDistance,
+  GUID_BYTES,
+  longestGap,
+  MAX_PADDING,
+  PROCESSED_MARK,
+  type RecordShape,
+  TIME_AT,
+} from './layout.js';
 import { bytesSent, fieldLength, flagsByte, httpStatus } from './record.js';
-import type { RecordBytes } from './values.js';
 
-export interface Salvage {
-  /** Text that did not decode has replacement characters. */
-  values: Partial<RecordValues>;
-  undecodable: TextColumn[];
-  /** Where in the bytes the record's last field ends, if that is known. */
-  end: number | undefined;
+/** A rejection's stored bytes, and the shape of its log's records. */
+export interface RecordBytes {
+  layout: RecordShape;
+  bytes: Buffer;
+  view: DataView;
 }
 
 type Bounds = [from: number, to: number];
@@ -21,7 +30,7 @@ const FIELDS = [...COMMON_TEXT, 'webid', 'command'] as const;
 const WEB_FIELD = COMMON_TEXT.length;
 
 /** `whole`: the decoder found the record sound, and only its text was refused. */
-export function salvage(record: RecordBytes, at: number, codec: TextCodec, whole: boolean): Salvage {
+export function salvage(record: RecordBytes, at: number, codecs: readonly TextCodec[], whole: boolean): Salvage {
   const { layout, bytes, view } = record;
   const found: Salvage = { values: {}, undecodable: [], end: undefined };
   const { values } = found;
@@ -38,12 +47,11 @@ export function salvage(record: RecordBytes, at: number, codec: TextCodec, whole
   fields.forEach((bounds, field) => {
     const column = FIELDS[field];
     if (!bounds) return;
-    if (column === 'webid') values.webid = guidIn(record, bounds);
+    if (column === 'webid') values.webid = guidIn(record, bounds) ?? null;
     else {
-      const raw = bytes.subarray(...bounds);
-      const text = codec.decode(raw);
+      const { text, lossless } = decodeField(bytes.subarray(...bounds), codecs);
       values[column] = text;
-      if (!codec.accepts(raw, text)) found.undecodable.push(column);
+      if (!lossless) found.undecodable.push(column);
     }
   });
   found.end = fields.at(-1)?.[1];
@@ -96,4 +104,26 @@ function bySeparators(record: RecordBytes, at: number): Bounds[] | undefined {
     from = to + 1;
   }
   return guidIn(record, fields[WEB_FIELD]) ? fields : undefined;
+}
+
+export function restOfSpan(layout: RecordShape, span: FixedSpan, values: RecordValues): SpanPart[] {
+  const { bytes, size, at, end, incomplete } = span;
+  const { headerBytes } = layout;
+  const next = findAnchor(viewOf(bytes), at + ANCHOR_BYTES);
+  if (end !== undefined && (next < 0 || next >= end)) {
+    const from = bytes[end] === 0 ? end + 1 : end;
+    const anchor = next >= 0 && next - end <= longestGap(layout) ? next : from + headerBytes;
+    return size - from > MAX_PADDING ? [{ from, at: anchor, to: size }] : [];
+  }
+
+  // The fixed record's end is not known, but its values tell the least room that it took. If another record fits in
+  // what is left, that part stays open. It keeps the fixed record's offset, so it can be dismissed but not fixed.
+  const shortest = ANCHOR_BYTES + COMMON_TEXT.length - 1 + (layout.version === 3 ? GUID_BYTES + 2 : 0);
+  const text = TEXT_COLUMNS.reduce((sum, column) => sum + values[column].length, 0);
+  const until = next < 0 ? size : Math.max(at, next - headerBytes);
+  const cutShort = incomplete && next < 0;
+  const parts: SpanPart[] = [];
+  if (!cutShort && until - (at + shortest + text) >= headerBytes + shortest) parts.push({ from: 0, at, to: until });
+  if (next >= 0) parts.push({ from: until, at: next, to: size });
+  return parts;
 }

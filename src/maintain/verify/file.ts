@@ -1,30 +1,30 @@
 // One file against the table, field by field. Which log it is follows from its records, as it does in a load.
-import { dirname } from 'node:path';
-import type { Day } from '../../core/day.js';
+import { basename } from 'node:path';
+import { wallTime } from '../../core/clock.js';
+import { addDays, type Day } from '../../core/day.js';
 import type { Host } from '../../core/host.js';
-import type { Chunk } from '../../formats/wss/decoder.js';
-import { type Hit, TEXT_COLUMNS, toHit } from '../../formats/wss/hit.js';
-import { identify } from '../../formats/wss/identify.js';
-import { readRecord } from '../../formats/wss/values.js';
-import { pairUp, reachOf } from '../../ledger/compare.js';
-import { DayLedger } from '../../ledger/day-ledger.js';
-import { ALTERED, type Entries, PRUNED, REJECTED } from '../../ledger/entries.js';
-import { dayLock, type Log } from '../../ledger/log.js';
+import { identify, isDestroyed } from '../../formats/formats.js';
+import { entryRangeOf, findMatches, pairUp } from '../../ledger/compare.js';
+import type { DayLedger } from '../../ledger/day-ledger.js';
+import { ALTERED, type Entries, PRUNED, REJECTED, shiftOf } from '../../ledger/entries.js';
+import type { Ledger } from '../../ledger/ledger.js';
+import { RecordStream } from '../../ledger/record-stream.js';
+import { Observations } from '../../ledger/row-check.js';
 import { judge } from '../../ledger/verdict.js';
-import { UNPROVEN } from '../../load/load-file.js';
-import { Reading } from '../../load/reading.js';
-import { compare } from '../../load/recognize.js';
 import type { ByteSource } from '../../model/byte-source.js';
-import type { TextCodec } from '../../model/text-codec.js';
+import { type Chunk, offsetOf } from '../../model/chunk.js';
+import { encodingsOf, type Log } from '../../model/log.js';
+import { shifted } from '../../model/midnight.js';
+import { type Reason, wordReason } from '../../model/reasons.js';
+import type { StoredRow } from '../../model/table.js';
+import { codecFor, type TextCodec } from '../../model/text-codec.js';
 import type { Settings } from '../../settings/settings.js';
-import type { FoundFile } from '../../source/find.js';
+import type { Input } from '../../source/input.js';
 import { placeOf } from '../../source/place.js';
 import type { Database } from '../../store/database.js';
-import { query } from '../../store/sql.js';
-import { type Finding, finding, Observations } from './findings.js';
-import { isIntact, type StoredHit } from './table.js';
-
-const COLUMNS: (keyof Hit)[] = ['id', 'time', ...TEXT_COLUMNS, 'webid', 'status', 'bytes', 'flags'];
+import { filesAtPath } from '../../store/queries/files.js';
+import { rowsInRange } from '../../store/queries/hits.js';
+import { type Finding, type FindingKind, finding, findingsOf } from './findings.js';
 
 export interface FileCheck {
   /** How many records were compared with a row; absent when the file was not compared. */
@@ -33,70 +33,89 @@ export interface FileCheck {
 }
 
 export async function checkFile(
-  db: Database,
+  ledger: Ledger,
   settings: Settings,
   host: Host,
-  { path, foundIn, source }: FoundFile,
+  { key: path, folders, source }: Input,
   file: ByteSource,
 ): Promise<FileCheck> {
-  const not = (kind: 'skipped' | 'unreadable', why: string | undefined): FileCheck => ({
+  const not = (kind: 'skipped' | 'unreadable', why: string): FileCheck => ({
     findings: [finding(kind, { file_id: null, day: null, path }, null, `. ${why}`)],
   });
+  const unreadable = (reason: Reason): FileCheck => not('unreadable', wordReason(reason, path, settings.command));
   const identity = await identify(file);
+  const place = placeOf(folders, settings);
+  const lastClosed = addDays(wallTime(host.clock.now(), settings.timezone).day, -settings.keepDays);
+  if (place.day && place.day <= lastClosed && (await isDestroyed(basename(path), identity, file))) {
+    return unreadable({ code: 'destroyed' });
+  }
   if (identity.kind === 'other') return not('skipped', 'It is not a usage log.');
   if (identity.kind === 'not-written') return not('skipped', 'It is not written yet.');
-  if (identity.kind === 'unproven') return not('unreadable', UNPROVEN);
-  if (identity.kind !== 'usage-log') return { records: 0, findings: [] };
+  if (identity.kind === 'unproven') return unreadable({ code: 'unproven' });
+  if (identity.kind !== 'log') return { records: 0, findings: [] };
 
-  const place = placeOf([dirname(path), foundIn], settings);
-  const day = place.day ?? (await db.rows<{ day: Day }>(query('day-of-path'), { path }))[0]?.day;
-  if (!day) return not('unreadable', place.problem);
+  const day = place.day ?? (await loadedDayOf(ledger.db, path));
+  if (!day) return unreadable(place.problem as Reason);
+  return ledger.withDay(day, async (dayLedger) => {
+    const stream = new RecordStream(file, identity.layout, { clock: host.clock });
+    const { matches, objection } = judge(await findMatches(stream, dayLedger, source.server), {
+      path,
+      server: source.server,
+    });
+    const logs = objection ? [objection.other] : matches.map(({ log }) => log);
+    const check = new FieldCheck(ledger.db, dayLedger, logs, await readingsOf(logs, settings.codec));
+    for await (const chunk of stream.chunks()) await check.take(chunk);
+    return {
+      records: check.records,
+      findings: findingsOf(check.observations, { file_id: logs[0]?.file_id ?? null, day, path }),
+    };
+  });
+}
 
-  const release = await db.lock(dayLock(day), host.signal);
-  try {
-    const ledger = await DayLedger.read(db, day);
-    const reading = new Reading(file, identity.layout, host.clock);
-    const verdict = judge((await compare(reading, ledger, () => undefined)).matches, source.server, path);
-    const logs = verdict.kind === 'load' ? verdict.matches.map(({ log }) => log) : [verdict.log];
-    const check = new FieldCheck(db, ledger, logs, settings.codec);
-    for await (const chunk of reading.chunks()) await check.take(chunk);
-    const findings = check.observations.about({ file_id: logs[0]?.file_id ?? null, day, path });
-    return { records: check.records, findings };
-  } finally {
-    await release();
-  }
+async function loadedDayOf(db: Database, path: string): Promise<Day | undefined> {
+  return (await db.rows(filesAtPath(path))).find(({ file_id }) => file_id !== null)?.day ?? undefined;
+}
+
+/**
+ * The ways in which a record's text may have been decoded: by each encoding that its logs remember, with the later ones
+ * for the fields that it refused. `given` is for logs that remember none.
+ */
+async function readingsOf(logs: Log[], given: TextCodec): Promise<TextCodec[][]> {
+  const names = logs.flatMap((log) => (log.encodings === '' ? ['utf-8', given.name] : encodingsOf(log)));
+  const codecs = await Promise.all([...new Set(names)].map(codecFor));
+  return codecs.map((_, first) => codecs.slice(first));
 }
 
 /** What one log has for the records of a chunk. */
 interface Holding {
   entries: Entries;
   pairs: Int32Array;
-  rows: Map<number, StoredHit>;
+  rows: Map<number, StoredRow>;
 }
 
 class FieldCheck {
   records = 0;
-  readonly observations = new Observations();
+  readonly observations = new Observations<FindingKind>();
 
   constructor(
     private readonly db: Database,
     private readonly ledger: DayLedger,
     private readonly logs: Log[],
-    private readonly codec: TextCodec,
+    private readonly readings: TextCodec[][],
   ) {}
 
   async take(chunk: Chunk): Promise<void> {
     for (const span of [...chunk.spans, chunk.tail?.span]) if (span) this.observations.note('damaged', span.offset);
     if (chunk.count === 0) return;
-    const reach = reachOf(chunk);
-    await this.ledger.load(...reach);
-    const range = { from_offset: chunk.base + chunk.starts[0], to_offset: chunk.base + chunk.starts[chunk.count - 1] };
+    const range = entryRangeOf(chunk);
+    await this.ledger.load(...range);
+    const [first, last] = [offsetOf(chunk, 0), offsetOf(chunk, chunk.count - 1)];
     const holdings: Holding[] = [];
     for (const log of this.logs) {
-      const entries = this.ledger.entries(log, ...reach);
+      const entries = this.ledger.entries(log, ...range);
       const pairs = new Int32Array(chunk.count);
       pairUp(chunk, entries, pairs);
-      const rows = await this.db.rows<StoredHit>(query('rows-in-range'), { file_id: log.file_id, ...range });
+      const rows = await this.db.rows(rowsInRange(chunk.layout.format.table, log.file_id, first, last));
       holdings.push({ entries, pairs, rows: new Map(rows.map((row) => [row.file_offset, row])) });
     }
     for (let index = 0; index < chunk.count; index++) {
@@ -107,8 +126,8 @@ class FieldCheck {
   }
 
   private checkRecord(chunk: Chunk, index: number, holding: Holding | undefined): void {
-    const { observations, ledger } = this;
-    const offset = chunk.base + chunk.starts[index];
+    const { observations } = this;
+    const offset = offsetOf(chunk, index);
     const entry = holding?.pairs[index] ?? -1;
     const marks = holding && entry >= 0 ? holding.entries.marks(entry) : 0;
     const row = holding?.rows.get(offset);
@@ -117,21 +136,28 @@ class FieldCheck {
     if (marks & REJECTED) observations.note('rejected', offset);
     else if (marks & PRUNED) observations.note('pruned', offset);
     else if (!holding || !row) observations.note('not loaded', offset);
-    else {
-      this.records++;
-      const ascii = chunk.ascii[index] === 1;
-      const { values } = readRecord(chunk, chunk.starts[index], ascii ? undefined : this.codec);
-      const hit = toHit(values, ledger.day, offset);
-      const unequal = COLUMNS.filter((column) => hit[column] !== row[column]);
+    else this.compareFields(chunk, index, row, marks, entry < 0 ? undefined : holding.entries.rowChecksum(entry));
+  }
+
+  /** `checksum` is the one that the ledger has for the row, when its entry is this record's. */
+  private compareFields(chunk: Chunk, index: number, row: StoredRow, marks: number, checksum?: number): void {
+    const { observations } = this;
+    const offset = offsetOf(chunk, index);
+    this.records++;
+    const { layout } = chunk;
+    const day = shifted(this.ledger.day, shiftOf(marks));
+    let unequal: string[] = [];
+    let onlyRecoded = false;
+    for (const codecs of this.readings) {
+      const hit = layout.format.toRow(layout.readValues(chunk.bytes, chunk.starts[index], codecs).values, day, offset);
+      unequal = Object.keys(hit).filter((column) => hit[column] !== row[column]);
       if (unequal.length === 0) return;
-      // The same bytes, and a row that is as it was loaded: only the way of reading them can differ.
-      const sound = entry >= 0 && isIntact(row, ledger.day, holding.entries.rowChecksum(entry));
-      const isRecoded = (column: keyof Hit): boolean => /\P{ASCII}/u.test(`${hit[column]}${row[column]}`);
-      if (!sound || unequal.some((column) => column !== 'flags' && !isRecoded(column))) {
-        observations.note('fields', offset, unequal);
-      } else {
-        observations.note(unequal[0] === 'flags' ? 'flags' : 'encoding', offset);
-      }
+      onlyRecoded = unequal.every((column) => column === 'flags' || /\P{ASCII}/u.test(`${hit[column]}${row[column]}`));
+      if (unequal.join() === 'flags') break;
     }
+    // The same bytes, and a row that is as it was loaded: only the way of reading them can differ.
+    const sound = checksum !== undefined && layout.format.isIntact(row, day, checksum);
+    if (sound && onlyRecoded) observations.note(unequal[0] === 'flags' ? 'flags' : 'encoding', offset);
+    else observations.note('fields', offset, unequal);
   }
 }

@@ -1,5 +1,6 @@
 import type { Day } from '../../core/day.js';
 import { grouped } from '../../core/text.js';
+import type { Observations } from '../../ledger/row-check.js';
 
 /** `differs` fails the check. `changed` was done on purpose. `unchecked` is neither proven nor disproven. */
 export type FindingResult = 'differs' | 'changed' | 'unchecked';
@@ -45,32 +46,18 @@ export interface Finding extends Subject {
 
 export const FINDING_COLUMNS: (keyof Finding)[] = ['result', 'kind', 'file_id', 'day', 'path', 'count', 'message'];
 
-const MOST_OFFSETS = 10;
-
 export function finding(kind: FindingKind, { file_id, day, path }: Subject, count: number | null, more = ''): Finding {
   const [result, words] = KINDS[kind];
   const message = `${words}${count === null ? '' : `: ${grouped(count)}`}${more}`;
   return { result, kind, file_id, day, path, count, message };
 }
 
-/** Counts what is found in one log or file, and remembers the first few places of each kind. */
-export class Observations {
-  private readonly kinds = new Map<FindingKind, { count: number; offsets: number[]; columns: Set<string> }>();
-
-  note(kind: FindingKind, offset: number, columns: string[] = []): void {
-    const seen = this.kinds.get(kind) ?? { count: 0, offsets: [], columns: new Set() };
-    this.kinds.set(kind, seen);
-    if (seen.count++ < MOST_OFFSETS) seen.offsets.push(offset);
-    for (const column of columns) seen.columns.add(column);
-  }
-
-  about(subject: Subject): Finding[] {
-    return [...this.kinds].map(([kind, { count, offsets, columns }]) => {
-      const where = columns.size > 0 ? `, in ${[...columns].join(', ')}` : '';
-      const places = `${offsets.sort((a, b) => a - b).join(', ')}${count > offsets.length ? ', ...' : ''}`;
-      return finding(kind, subject, count, `${where} (file_offset ${places})`);
-    });
-  }
+export function findingsOf<Kind extends FindingKind>({ kinds }: Observations<Kind>, subject: Subject): Finding[] {
+  return [...kinds].map(([kind, { count, offsets, columns }]) => {
+    const where = columns.size > 0 ? `, in ${[...columns].join(', ')}` : '';
+    const places = `${offsets.sort((a, b) => a - b).join(', ')}${count > offsets.length ? ', ...' : ''}`;
+    return finding(kind, subject, count, `${where} (file_offset ${places})`);
+  });
 }
 
 export function differs({ result }: Finding): boolean {

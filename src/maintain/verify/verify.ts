@@ -1,9 +1,12 @@
 import type { Host } from '../../core/host.js';
 import { retry } from '../../core/retry.js';
 import { counted } from '../../core/text.js';
+import { FORMATS } from '../../formats/formats.js';
+import { Ledger } from '../../ledger/ledger.js';
 import { retryPolicyOf, type Settings } from '../../settings/settings.js';
-import { type FoundFile, findFiles, type Source } from '../../source/find.js';
-import { ChangedError, openLogFile, UnreadableError } from '../../source/log-file.js';
+import { findInputs } from '../../source/find.js';
+import { type Input, type Source, withOpen } from '../../source/input.js';
+import { ChangedError, UnreadableError } from '../../source/log-file.js';
 import type { Database } from '../../store/database.js';
 import { checkFile, type FileCheck } from './file.js';
 import { differs, type Finding, finding } from './findings.js';
@@ -24,34 +27,34 @@ export async function verify(
   sources: Source[] = [],
 ): Promise<Verification> {
   const policy = retryPolicyOf(settings, host);
-  const ledger = await checkLedger(db, policy);
-  const { findings } = ledger;
-  if (sources.length === 0) return { ...ledger, ok: !findings.some(differs) };
+  const ledger = new Ledger(db, FORMATS, { signal: host.signal });
+  const table = await checkLedger(ledger, policy);
+  const { findings } = table;
+  if (sources.length === 0) return { ...table, ok: !findings.some(differs) };
 
   const compared = { files: 0, records: 0 };
-  const { files, problems } = await findFiles(sources, undefined, host.signal);
+  const { inputs, problems } = await findInputs(sources, undefined, host.signal);
   for (const { path, message } of problems) findings.push(unreadable(path, message));
-  for (const file of files) {
-    const check = await retry(policy, () => openAndCheck(db, settings, host, file));
+  for (const input of inputs) {
+    const check = await retry(policy, () => openAndCheck(ledger, settings, host, input));
     findings.push(...check.findings);
     if (check.records === undefined) continue;
     compared.files++;
     compared.records += check.records;
   }
-  return { ...ledger, compared, ok: !findings.some(differs) };
+  return { ...table, compared, ok: !findings.some(differs) };
 }
 
 function unreadable(path: string, why: string): Finding {
   return finding('unreadable', { file_id: null, day: null, path }, null, `. ${why}`);
 }
 
-async function openAndCheck(db: Database, settings: Settings, host: Host, found: FoundFile): Promise<FileCheck> {
+async function openAndCheck(ledger: Ledger, settings: Settings, host: Host, input: Input): Promise<FileCheck> {
   try {
-    const file = await openLogFile(found.path);
-    return await checkFile(db, settings, host, found, file).finally(() => file.close());
+    return await withOpen(input, (file) => checkFile(ledger, settings, host, input, file));
   } catch (error) {
-    if (error instanceof ChangedError) return { findings: [unreadable(found.path, 'It changed while it was read.')] };
-    if (error instanceof UnreadableError) return { findings: [unreadable(found.path, error.message)] };
+    if (error instanceof ChangedError) return { findings: [unreadable(input.key, 'It changed while it was read.')] };
+    if (error instanceof UnreadableError) return { findings: [unreadable(input.key, error.message)] };
     throw error;
   }
 }

@@ -1,4 +1,5 @@
 import type { DuckDBConnection, DuckDBValue } from '@duckdb/node-api';
+import type { Table } from '../../model/table.js';
 import type { HitBatch, Row, Session } from '../database.js';
 import type { Statement } from '../statement.js';
 import { RowAppender } from './appender.js';
@@ -27,7 +28,7 @@ export function bind(
 /** Runs statements on the connection. The store lets one caller use it at a time, and explains the driver's errors. */
 export class DuckDbSession implements Session {
   private readonly appender: RowAppender;
-  private hits: HitScan | undefined;
+  private readonly scans = new Map<Table, HitScan>();
 
   constructor(private readonly connection: DuckDBConnection) {
     this.appender = new RowAppender(connection);
@@ -55,13 +56,14 @@ export class DuckDbSession implements Session {
     return this.appender.insert(table, rows);
   }
 
-  async insertHits({ executionId, parts, rows }: HitBatch): Promise<void> {
+  async insertHits({ table, executionId, parts, rows }: HitBatch): Promise<void> {
     if (parts.length > 0) {
-      this.hits ??= new HitScan(this.connection);
-      await this.hits.insert(parts, executionId);
+      const scan = this.scans.get(table) ?? new HitScan(this.connection, table);
+      this.scans.set(table, scan);
+      await scan.insert(parts, executionId);
     }
     await this.insert(
-      'UsageLog',
+      table.name,
       rows.map((row) => ({ ...row, execution_id: executionId })),
     );
   }

@@ -1,7 +1,8 @@
 import type { DuckDBConnection, DuckDBResult } from '@duckdb/node-api';
 import pLimit from 'p-limit';
 import { describeError, EtlError, UsageError } from '../../core/errors.js';
-import type { Cell, Database, HitBatch, ResultSet, Row, Session, TextLimits } from '../database.js';
+import type { TextLimits } from '../../model/table.js';
+import type { Cell, Database, HitBatch, ResultSet, Row, Session } from '../database.js';
 import { planUpgrade } from '../migrations.js';
 import type { Statement } from '../statement.js';
 import { duckdb } from './driver.js';
@@ -104,6 +105,8 @@ export class DuckDbStore implements Database {
   async lock(): Promise<() => Promise<void>> {
     return async () => undefined;
   }
+
+  checkLocks(): void {}
 
   async textLimits(): Promise<TextLimits> {
     return {};

@@ -2,7 +2,7 @@
 import { addDays, type Day } from '../../core/day.js';
 import { EtlError } from '../../core/errors.js';
 import { counted } from '../../core/text.js';
-import { TEXT_COLUMNS, type TextColumn } from '../../formats/wss/hit.js';
+import { textColumnsOf, USAGE_LOG } from '../../model/table.js';
 import type { Database, Session } from '../database.js';
 import { bracketed, type Column, declaration, hasCodePage, isText, lengthOf, readColumns } from './columns.js';
 import { script } from './scripts.js';
@@ -21,6 +21,7 @@ interface Index {
   columns: string[];
 }
 
+const TEXT_COLUMNS = textColumnsOf(USAGE_LOG);
 const OLD_TYPES: Record<string, RegExp> = {
   id: /^uniqueidentifier$/,
   time: /^datetime2?$/,
@@ -28,7 +29,7 @@ const OLD_TYPES: Record<string, RegExp> = {
 };
 const NEW_COLUMNS = ['webid', 'status', 'bytes', 'flags', 'file_id', 'file_offset', 'execution_id'];
 /** As in 001-usage-log.sql. The others are `max`. */
-const WIDTHS: Partial<Record<TextColumn, number>> = { webapp: 400, sitecollection: 400, user: 400 };
+const WIDTHS: Partial<Record<string, number>> = { webapp: 400, sitecollection: 400, user: 400 };
 const LONGEST_SIZED = 4000;
 
 /** Reads the table and changes nothing. Throws where it can't be taken over as it is. */

@@ -4,7 +4,7 @@ import type { HitBatch, Row, Session, Value } from '../database.js';
 import type { Statement } from '../statement.js';
 import { type Column, qualified, readColumns } from './columns.js';
 import { type Connection, spelled } from './connection.js';
-import { HIT_COLUMNS, hitRows } from './hit-rows.js';
+import { hitColumns, hitRows } from './hit-rows.js';
 import { insertRows } from './insert.js';
 
 /**
@@ -38,7 +38,7 @@ export class MssqlSession implements Session {
 
   async insertHits(batch: HitBatch): Promise<void> {
     const rows = hitRows(batch);
-    if (rows.length > 0) await this.write('UsageLog', HIT_COLUMNS, rows);
+    if (rows.length > 0) await this.write(batch.table.name, hitColumns(batch.table), rows);
   }
 
   /** Runs one batch of a migration, with no time limit. */

@@ -1,7 +1,8 @@
 import pLimit from 'p-limit';
 import { systemClock } from '../../core/clock.js';
 import { EtlError, TransientError } from '../../core/errors.js';
-import type { Database, HitBatch, OpenMode, ResultSet, Row, TextLimits } from '../database.js';
+import type { Table, TextLimits } from '../../model/table.js';
+import type { Database, HitBatch, OpenMode, ResultSet, Row } from '../database.js';
 import { planUpgrade } from '../migrations.js';
 import type { Statement } from '../statement.js';
 import type { Column } from './columns.js';
@@ -107,8 +108,14 @@ export class MssqlStore implements Database {
     }
   }
 
-  textLimits(): Promise<TextLimits> {
-    return readTextLimits(this);
+  checkLocks(): void {
+    if ([...this.locks].some(({ connection }) => connection !== this.connection || !connection.alive)) {
+      throw new TransientError(`The connection to ${this.name} was lost, and its locks with it.`);
+    }
+  }
+
+  textLimits(table: Table): Promise<TextLimits> {
+    return readTextLimits(this, table);
   }
 
   async schemaVersion(): Promise<number> {
@@ -171,9 +178,7 @@ export class MssqlStore implements Database {
    */
   private writingCall<T>(task: (connection: Connection) => Promise<T>): Promise<T> {
     return this.call(async (connection) => {
-      if ([...this.locks].some((lock) => lock.connection !== connection)) {
-        throw new TransientError(`The connection to ${this.name} was lost, and its locks with it.`);
-      }
+      this.checkLocks();
       const result = await task(connection);
       // A reader writes only to temporary tables.
       if (this.mode !== 'read') await connection.flushLog();

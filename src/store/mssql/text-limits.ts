@@ -1,6 +1,6 @@
 import { EtlError } from '../../core/errors.js';
-import { TEXT_COLUMNS } from '../../formats/wss/hit.js';
-import type { Session, TextLimit, TextLimits } from '../database.js';
+import { type Table, type TextLimit, type TextLimits, textColumnsOf } from '../../model/table.js';
+import type { Session } from '../database.js';
 import { type Column, declaration, hasCodePage, isText, lengthOf, readColumns } from './columns.js';
 
 /** The bytes that a character takes in a code page; 0 when it is not in it. */
@@ -10,12 +10,12 @@ const UTF_8 = 65_001;
 const DOUBLE_BYTE = [932, 936, 949, 950];
 const ASCII = /^[^\u0080-\uffff]*$/;
 
-/** The limits of UsageLog as it is now: a DBA may have kept its columns narrow, or widened them. */
-export async function readTextLimits(db: Session): Promise<TextLimits> {
-  const columns = await readColumns(db, 'UsageLog');
+/** The limits of a table as it is now: a DBA may have kept its columns narrow, or widened them. */
+export async function readTextLimits(db: Session, table: Table): Promise<TextLimits> {
+  const columns = await readColumns(db, table.name);
   const widths = new Map<string, Width>();
   const limits: TextLimits = {};
-  for (const name of TEXT_COLUMNS) {
+  for (const name of textColumnsOf(table)) {
     const column = columns.get(name);
     if (!column || !isText(column)) continue;
     if (hasCodePage(column)) {

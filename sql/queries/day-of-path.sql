@@ -1,1 +1,0 @@
-SELECT day FROM internal.files WHERE (path = @path OR archive_path = @path) AND file_id IS NOT NULL

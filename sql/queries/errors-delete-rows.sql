@@ -1,1 +1,0 @@
-DELETE FROM UsageLog WHERE file_id = @file_id AND file_offset IN (@list)

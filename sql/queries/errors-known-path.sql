@@ -1,1 +1,0 @@
-SELECT COUNT(*) AS files FROM internal.files WHERE path = @path OR archive_path = @path

@@ -1,1 +1,0 @@
-SELECT path_key, machine, state, reason FROM internal.files WHERE path = @path OR path = @given

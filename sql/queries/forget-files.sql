@@ -1,1 +1,0 @@
-SELECT machine, path, archive_path FROM internal.files WHERE file_id = @file_id ORDER BY machine, path

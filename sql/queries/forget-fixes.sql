@@ -1,1 +1,0 @@
-SELECT COUNT(*) AS fixes FROM internal.rejections WHERE file_id = @file_id AND state = 'fixed'

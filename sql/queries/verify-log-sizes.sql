@@ -1,1 +1,0 @@
-SELECT file_id, record_count FROM internal.logs ORDER BY file_id

@@ -1,4 +1,0 @@
-SELECT id, "time", webapp, sitecollection, url, "user", referral, command, useragent, querystring, webid, status, bytes,
-  flags, file_id, file_offset, execution_id
-FROM UsageLog
-WHERE file_id BETWEEN @first AND @last

@@ -1,1 +1,0 @@
-SELECT file_id, segment_no, entries FROM internal.segments WHERE file_id BETWEEN @first AND @last

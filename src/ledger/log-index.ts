@@ -1,0 +1,208 @@
+// Finds, among the logs of all days, the few that a file may be a copy of. It works from fingerprints alone.
+import { type Chunk, offsetOf } from '../model/chunk.js';
+import type { Log } from '../model/log.js';
+import { logsAfter, selectedSegments, selectionOf, setFingerprints } from '../store/queries/logs.js';
+import { inGroups } from '../store/statement.js';
+import { Evidence } from './compare.js';
+import { Entries, segmentFromBytes } from './entries.js';
+import { type Fingerprint, readFingerprints, withFingerprintsOf } from './fingerprints.js';
+import { KeyIndex, MOST_PER_KEY } from './key-index.js';
+import type { Ledger } from './ledger.js';
+import type { RecordStream } from './record-stream.js';
+
+/** Of a large file with no damage, this many chunks are looked up. A copy shows itself at its start. */
+const HEAD_CHUNKS = 2;
+const LAST_RECORD_SALT = 0x5bd1e995;
+/** Records at other offsets suggest a shifted copy only when they name this many documents. */
+export const MOVED_DOCUMENTS = 3;
+/** How many logs of each kind are worth a full comparison. The likeliest come first. */
+const MOST_CANDIDATES = 4;
+/** The segments of this many records are read at once when fingerprints are taken for the first time. */
+const BACKFILL_RECORDS = 1_000_000;
+
+export interface Candidates {
+  /** Logs that may have the file's records at the same offsets, with no clash. */
+  aligned: Log[];
+  /** Logs that may have most of them at other offsets. */
+  shifted: Log[];
+}
+
+/** The fingerprints of one log that a file has. */
+interface Sightings {
+  log: Log;
+  fingerprints: Fingerprint[];
+  /** How many are at their own offsets, and the furthest of those offsets. */
+  aligned: number;
+  alignedTo: number;
+  moved: number;
+  movedEvidence: Evidence;
+}
+
+export class LogIndex {
+  private readonly keys = new KeyIndex();
+  /** The key index knows a log by its place in `logs`. */
+  private readonly logs: Log[] = [];
+  private readonly places = new Map<Log | number, number>();
+  /** Logs that this run has changed since the last search. */
+  private readonly changed = new Set<Log>();
+  private lastStoredId: number | undefined;
+  private stale = true;
+  /** The latest offset at which a log starts. It is far in when a log's beginning was destroyed. */
+  private latestStart = 0;
+
+  constructor(private readonly ledger: Ledger) {}
+
+  /** Call it for each log that this run has changed, committed or not. */
+  remember(log: Log): void {
+    this.changed.add(log);
+  }
+
+  /** Makes the next search look for logs that other loaders have added. */
+  refresh(): void {
+    this.stale ||= this.ledger.db.dialect !== 'duckdb';
+  }
+
+  async candidatesFor(stream: RecordStream): Promise<Candidates> {
+    await this.update();
+    if (this.logs.length === 0) return { aligned: [], shifted: [] };
+    const sightings = new Map<number, Sightings>();
+    const head: Chunk[] = [];
+    let readTo = 0;
+    for await (const chunk of stream.chunks()) {
+      this.lookUp(chunk, sightings);
+      if (stream.isCached || head.length < HEAD_CHUNKS) head.push(chunk);
+      readTo = chunk.base + chunk.bytes.length;
+      if (!stream.isCached && head.length === HEAD_CHUNKS && stream.spans === 0 && readTo > this.latestStart) break;
+    }
+
+    const found = [...sightings.values()].filter(({ log }) => log.format === stream.layout.format.name);
+    const clashing = new Set(
+      found.filter((one) => one.aligned > 0 && one.fingerprints.some((print) => clashes(print, head))),
+    );
+    // A file that follows a log for most of its length, and then clashes, may have shifted there.
+    const shiftsLate = (one: Sightings): boolean => clashing.has(one) && one.alignedTo * 2 > readTo;
+    return {
+      aligned: likeliest(found.filter((one) => one.aligned > 0 && !clashing.has(one))),
+      shifted: likeliest(found.filter((one) => mayBeShifted(one, readTo) || shiftsLate(one))),
+    };
+  }
+
+  private lookUp(chunk: Chunk, sightings: Map<number, Sightings>): void {
+    const places = new Set<number>();
+    for (let index = 0; index < chunk.count; index++) {
+      const checksum = chunk.checksums[index];
+      const count = this.keys.find(checksum, places);
+      if (count === 0) continue;
+      if (count === MOST_PER_KEY) this.keys.find(checksum ^ LAST_RECORD_SALT, places);
+      const offset = offsetOf(chunk, index);
+      for (const place of places) {
+        const seen = sightings.get(place) ?? noSightings(this.logs[place]);
+        sightings.set(place, seen);
+        if (seen.fingerprints.some((one) => one.offset === offset && one.checksum === checksum)) {
+          seen.aligned++;
+          seen.alignedTo = offset;
+        } else {
+          seen.moved++;
+          seen.movedEvidence.add(chunk, index);
+        }
+      }
+      places.clear();
+    }
+  }
+
+  private async update(): Promise<void> {
+    if (this.stale) {
+      const stored = await this.ledger.db.rows(logsAfter(this.lastStoredId ?? 0));
+      await this.backfill(stored.filter((log) => log.fingerprints === null));
+      const ours = new Set([...this.logs, ...this.changed].map((log) => log.file_id));
+      for (const log of stored) if (!ours.has(log.file_id)) this.add(log);
+      // Ids are taken before their logs are committed, so another loader's may yet appear below the highest.
+      this.lastStoredId ??= stored.at(-1)?.file_id ?? 0;
+      this.stale = false;
+    }
+    for (const log of this.changed) this.add(log);
+    this.changed.clear();
+  }
+
+  /** A log that is there already is replaced, so that its uncommitted entries are found. */
+  private add(log: Log): void {
+    const place = this.places.get(log) ?? this.places.get(log.file_id) ?? this.logs.length;
+    log.fingerprints ??= this.logs[place]?.fingerprints ?? null;
+    this.logs[place] = log;
+    this.places.set(log.file_id || log, place);
+    const fingerprints = readFingerprints(log.fingerprints ?? Buffer.alloc(0));
+    fingerprints.forEach(({ checksum }, at) => {
+      // Many logs may start as a short one does. It must be found all the same, since a longer copy of it may come.
+      const isLast = at === fingerprints.length - 1;
+      if (!this.keys.add(checksum, place) && isLast) this.keys.add(checksum ^ LAST_RECORD_SALT, place);
+    });
+    if (fingerprints.length > 0) this.latestStart = Math.max(this.latestStart, fingerprints[0].offset);
+  }
+
+  /** Takes the fingerprints of logs that version 0.1.0 loaded, from their entries. */
+  private async backfill(logs: Log[]): Promise<void> {
+    const { db, options } = this.ledger;
+    for (const group of [...inGroups(logs)].flatMap((some) => byRecordCount(some))) {
+      const byId = new Map(group.map((log) => [log.file_id, log]));
+      const segments = await db.rows(selectedSegments(selectionOf([...byId.keys()])));
+      for (const log of group) log.fingerprints = Buffer.alloc(0);
+      for (const { file_id, segment_no, entries } of segments.sort((a, b) => a.segment_no - b.segment_no)) {
+        const log = byId.get(file_id) as Log;
+        const more = Entries.of([[segment_no, segmentFromBytes(entries)]]);
+        log.fingerprints = withFingerprintsOf(log.fingerprints as Buffer, more);
+      }
+      if (options.dryRun) continue;
+      await db.transaction(async (session) => {
+        for (const log of group) await session.run(setFingerprints(log.file_id, log.fingerprints as Buffer));
+      });
+    }
+  }
+}
+
+function byRecordCount(logs: Log[]): Log[][] {
+  const groups: Log[][] = [];
+  let records = Infinity;
+  for (const log of logs) {
+    if (records + log.record_count > BACKFILL_RECORDS) {
+      groups.push([]);
+      records = 0;
+    }
+    groups[groups.length - 1].push(log);
+    records += log.record_count;
+  }
+  return groups;
+}
+
+function likeliest(sightings: Sightings[]): Log[] {
+  return sightings
+    .sort((a, b) => b.aligned + b.moved - (a.aligned + a.moved))
+    .slice(0, MOST_CANDIDATES)
+    .map(({ log }) => log);
+}
+
+function noSightings(log: Log): Sightings {
+  const fingerprints = readFingerprints(log.fingerprints ?? Buffer.alloc(0));
+  return { log, fingerprints, aligned: 0, alignedTo: 0, moved: 0, movedEvidence: new Evidence() };
+}
+
+/** Scheduled probes recur every day at other offsets. They name few documents, and are one account's or nobody's. */
+function mayBeShifted({ fingerprints, moved, movedEvidence }: Sightings, readTo: number): boolean {
+  if (movedEvidence.documentCount < MOVED_DOCUMENTS) return false;
+  return movedEvidence.userCount >= 2 || moved * 3 >= fingerprints.filter(({ offset }) => offset < readTo).length;
+}
+
+/** Whether the chunks have another record where the fingerprint's lies. */
+function clashes({ offset, length, checksum }: Fingerprint, chunks: Chunk[]): boolean {
+  return chunks.some((chunk) => {
+    // The last record that starts before the fingerprint's end.
+    let [low, high] = [0, chunk.count];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (offsetOf(chunk, middle) < offset + length) low = middle + 1;
+      else high = middle;
+    }
+    const index = low - 1;
+    if (index < 0 || offsetOf(chunk, index) + chunk.lengths[index] <= offset) return false;
+    return offsetOf(chunk, index) !== offset || chunk.checksums[index] !== checksum;
+  });
+}

@@ -1,0 +1,129 @@
+import type { Clock } from '../core/clock.js';
+import { type ByteSource, bufferSource } from '../model/byte-source.js';
+import { type Chunk, offsetOf, type Tail } from '../model/chunk.js';
+import type { RecordLayout } from '../model/log-format.js';
+import { MidnightFinder } from '../model/midnight.js';
+import { prefetching } from '../model/prefetch.js';
+import { ChangedError } from '../source/log-file.js';
+
+/** Up to this size, a file's chunks are kept, so that it is decoded only once. */
+const CACHED_BYTES = 8 * 2 ** 20;
+const SAMPLES = 5;
+const SAMPLE_BYTES = 16 * 1024;
+
+export interface StreamOptions {
+  clock: Clock;
+  /** The offset of the first record to give; by default, the file's start. */
+  from?: number;
+  /** Called after each chunk but the last, with how far the file is read. It may throw to stop the pass. */
+  checkpoint?(offset: number): void;
+}
+
+/**
+ * A file's records. They can be gone through more than once: to tell which log the file is, and then to load it.
+ * A later pass gives the same records as the first, or throws a `ChangedError`.
+ */
+export class RecordStream {
+  /** These describe what has been read so far. */
+  records = 0;
+  spans = 0;
+  firstOffset: number | null = null;
+  lastOffset: number | null = null;
+  readonly midnight = new MidnightFinder();
+  /** Known once a pass has reached the end. */
+  tail: Tail | undefined;
+  /** Milliseconds spent waiting for the disk, and in all on making chunks. */
+  readTime = 0;
+  busyTime = 0;
+  readonly from: number | undefined;
+  /** A further pass costs next to nothing. */
+  readonly isCached: boolean;
+  private readonly cache: Chunk[] = [];
+  private readonly digests: number[] = [];
+
+  constructor(
+    private readonly source: ByteSource,
+    readonly layout: RecordLayout,
+    private readonly options: StreamOptions,
+  ) {
+    this.from = options.from;
+    this.isCached = source.size - (this.from ?? 0) <= CACHED_BYTES;
+  }
+
+  async *chunks(): AsyncGenerator<Chunk> {
+    for await (const chunk of this.isCached && this.tail ? this.cache : this.decode()) {
+      yield chunk;
+      if (!chunk.tail) this.options.checkpoint?.(chunk.base);
+    }
+  }
+
+  async readToEnd(): Promise<void> {
+    if (this.tail) return;
+    for await (const _ of this.chunks());
+  }
+
+  /**
+   * Whether a few samples show times that go back. If not, a large file is taken to lie within one day, and is loaded
+   * in one pass. Should that pass meet a midnight after all, the load starts over with the whole file in view.
+   */
+  async mayCrossMidnight(): Promise<boolean> {
+    const { source, layout } = this;
+    let latest = 0;
+    for (let sample = 0; sample < SAMPLES && layout.secondsOfDay; sample++) {
+      const position = Math.floor((Math.max(0, source.size - SAMPLE_BYTES) * sample) / (SAMPLES - 1));
+      const window = bufferSource(await source.read(position, SAMPLE_BYTES));
+      for await (const chunk of layout.decode(window, { from: layout.headerBytes })) {
+        for (let index = 0; index < chunk.count; index++) {
+          const time = layout.secondsOfDay(chunk, index);
+          if (time < latest - 3600) return true;
+          latest = Math.max(latest, time);
+        }
+      }
+    }
+    return false;
+  }
+
+  private async *decode(): AsyncGenerator<Chunk> {
+    const { clock } = this.options;
+    const source = prefetching(this.source);
+    const read = async (position: number, length: number): Promise<Buffer> => {
+      const start = clock.now();
+      const bytes = await source.read(position, length);
+      this.readTime += clock.now() - start;
+      return bytes;
+    };
+    try {
+      let number = 0;
+      let start = clock.now();
+      for await (const chunk of this.layout.decode({ size: source.size, read }, { from: this.from })) {
+        const digest = digestOf(chunk);
+        if (number === this.digests.length) this.noteFirstSight(chunk, digest);
+        if (this.digests[number++] !== digest) throw new ChangedError();
+        this.busyTime += clock.now() - start;
+        yield chunk;
+        start = clock.now();
+      }
+    } finally {
+      await source.settle();
+    }
+  }
+
+  private noteFirstSight(chunk: Chunk, digest: number): void {
+    this.digests.push(digest);
+    if (this.isCached) this.cache.push(chunk);
+    this.records += chunk.count;
+    this.spans += chunk.spans.length;
+    this.tail = chunk.tail;
+    this.midnight.add(chunk);
+    if (chunk.count === 0) return;
+    this.firstOffset ??= offsetOf(chunk, 0);
+    this.lastOffset = offsetOf(chunk, chunk.count - 1);
+  }
+}
+
+function digestOf({ base, count, starts, checksums, tail }: Chunk): number {
+  let digest = (base + (tail ? 1 : 0)) | 0;
+  for (let index = 0; index < count; index++)
+    digest = (Math.imul(digest ^ starts[index], 0x01000193) + checksums[index]) | 0;
+  return digest;
+}

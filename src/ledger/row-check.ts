@@ -1,0 +1,111 @@
+// Proves a table's rows against the ledger's checksums. `verify` does so for all logs, and `--delete` for a file's.
+import type { Log } from '../model/log.js';
+import type { LogFormat } from '../model/log-format.js';
+import { shifted } from '../model/midnight.js';
+import type { StoredRow } from '../model/table.js';
+import { selectedRows } from '../store/queries/hits.js';
+import { type LogSelection, selectedLogs, selectedSegments } from '../store/queries/logs.js';
+import { ALTERED, Entries, hasRow, PRUNED, type Segment, segmentFromBytes, shiftOf } from './entries.js';
+import type { Ledger } from './ledger.js';
+
+const MOST_OFFSETS = 10;
+
+/** Counts what is found in one log or file, and remembers the first few places of each kind. */
+export class Observations<Kind extends string> {
+  readonly kinds = new Map<Kind, { count: number; offsets: number[]; columns: Set<string> }>();
+
+  note(kind: Kind, offset: number, columns: string[] = []): void {
+    const seen = this.kinds.get(kind) ?? { count: 0, offsets: [], columns: new Set() };
+    this.kinds.set(kind, seen);
+    if (seen.count++ < MOST_OFFSETS) seen.offsets.push(offset);
+    for (const column of columns) seen.columns.add(column);
+  }
+}
+
+export interface CheckedLog {
+  log: Log;
+  /** How many rows the table has for it. */
+  rows: number;
+  /** All but `altered` are differences. An altered row was fixed or cut on purpose, and is as it was written then. */
+  observations: Observations<'missing' | 'edited' | 'doubled' | 'added' | 'altered'>;
+  /** The log's counts agree with its own entries. */
+  countsAgree: boolean;
+}
+
+export function isSound({ observations, countsAgree }: CheckedLog): boolean {
+  return countsAgree && [...observations.kinds.keys()].every((kind) => kind === 'altered');
+}
+
+/** It makes one pass over the rows, in any order. The entries of all the selected logs are in memory together. */
+export async function checkRows(ledger: Ledger, selection: LogSelection): Promise<CheckedLog[]> {
+  const { db } = ledger;
+  const logs = await db.rows(selectedLogs(selection));
+  const segments = new Map<number, [number, Segment][]>(logs.map((log) => [log.file_id, []]));
+  for (const { file_id, segment_no, entries } of await db.rows(selectedSegments(selection))) {
+    segments.get(file_id)?.push([segment_no, segmentFromBytes(entries)]);
+  }
+  const checks = new Map(
+    logs.map((log) => [log.file_id, new LogCheck(log, ledger.formatOf(log), segments.get(log.file_id) ?? [])]),
+  );
+  segments.clear();
+
+  for (const { table } of new Set(logs.map((log) => ledger.formatOf(log)))) {
+    const { columns, pages } = await db.select(selectedRows(table, selection));
+    // One object serves for every row.
+    const fields: Record<string, unknown> = Object.fromEntries(columns.map((column) => [column, null]));
+    const row = fields as StoredRow;
+    for await (const page of pages) {
+      for (const cells of page) {
+        for (let at = 0; at < columns.length; at++) fields[columns[at]] = cells[at];
+        checks.get(row.file_id)?.meet(row);
+      }
+    }
+  }
+  return [...checks.values()].map((check) => check.finish());
+}
+
+class LogCheck {
+  private rows = 0;
+  private readonly entries: Entries;
+  private readonly met: Uint8Array;
+  private readonly observations: CheckedLog['observations'] = new Observations();
+
+  constructor(
+    private readonly log: Log,
+    private readonly format: LogFormat,
+    segments: [number, Segment][],
+  ) {
+    this.entries = Entries.of(segments.sort((a, b) => a[0] - b[0]));
+    this.met = new Uint8Array(this.entries.count);
+  }
+
+  meet(row: StoredRow): void {
+    const { entries, observations } = this;
+    const offset = row.file_offset;
+    const at = entries.indexAt(offset);
+    this.rows++;
+    if (at < 0 || !hasRow(entries.marks(at))) {
+      observations.note('added', offset);
+      return;
+    }
+    if (this.met[at]) observations.note('doubled', offset);
+    const day = shifted(this.log.day, shiftOf(entries.marks(at)));
+    if (!this.format.isIntact(row, day, entries.rowChecksum(at))) observations.note('edited', offset);
+    this.met[at] = 1;
+  }
+
+  finish(): CheckedLog {
+    const { log, entries, observations, rows } = this;
+    let [due, pruned] = [0, 0];
+    for (let at = 0; at < entries.count; at++) {
+      const marks = entries.marks(at);
+      if (marks & PRUNED) pruned++;
+      if (!hasRow(marks)) continue;
+      due++;
+      if (!this.met[at]) observations.note('missing', entries.offset(at));
+      if (marks & ALTERED) observations.note('altered', entries.offset(at));
+    }
+    const countsAgree = log.record_count === entries.count && log.row_count === due && log.pruned_count === pruned;
+    return { log, rows, observations, countsAgree };
+  }
+}

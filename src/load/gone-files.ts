@@ -1,0 +1,48 @@
+// What the search tells the ledger: which folders the sources are, and which files have left them.
+import { dirname } from 'node:path';
+import { isWithin } from '../core/files.js';
+import { retry } from '../core/retry.js';
+import { noteLeftFiles } from '../ledger/files.js';
+import { rememberSources } from '../ledger/owner.js';
+import { hasLeft, type KnownFile } from '../model/file.js';
+import { archiveFolder, findArchived, removeEmptyFolders } from '../source/archive.js';
+import { type Scan, sourceOf } from '../source/find.js';
+import { placeOf } from '../source/place.js';
+import type { LoadContext } from './context.js';
+import type { LoadPlan } from './plan.js';
+
+/** The files that the ledger has as present, in folders that were searched, and that are no longer there. */
+export function goneFiles({ scan, snapshot }: LoadPlan): KnownFile[] {
+  const present = new Set(scan.inputs.map(({ key }) => key));
+  const roots = [...scan.reached.values()];
+  const unseen = [...scan.leftOut, ...scan.problems.map(({ path }) => path)];
+  const wasSearched = (path: string): boolean =>
+    roots.some((root) => isWithin(path, root)) && !unseen.some((folder) => isWithin(path, folder));
+  return [...snapshot.known.values()].filter(
+    ({ path, state }) => !present.has(path) && !hasLeft(state) && wasSearched(path),
+  );
+}
+
+export async function noteSearch(context: LoadContext, plan: LoadPlan): Promise<void> {
+  const { db, run, settings, policy } = context;
+  if (settings.dryRun) return;
+  const { owner } = plan.snapshot;
+  if (!context.accept) await retry(policy, () => rememberSources(db, owner, plan.scan));
+  const left: Parameters<typeof noteLeftFiles>[2] = [];
+  for (const file of goneFiles(plan)) {
+    left.push({ path: file.path, archivePath: await finishRetirement(context, plan.scan, file) });
+  }
+  if (left.length > 0) await retry(policy, () => noteLeftFiles(db, owner, left, run.id));
+}
+
+/** A run may have died just after it moved this file. This removes the emptied folder, and finds where the file went. */
+async function finishRetirement(context: LoadContext, scan: Scan, file: KnownFile): Promise<string | undefined> {
+  const { archive, settings } = context;
+  const [source, root] = sourceOf(scan, file.path) ?? [];
+  if (!source || !root || file.state !== 'loaded') return undefined;
+  const { dayLevel, webApplication } = placeOf([dirname(file.path)], settings);
+  if (source.retire && !file.reason) await removeEmptyFolders(dirname(file.path), dayLevel ?? -1, root);
+  return (
+    archive && findArchived(file.path, file.stamp, archiveFolder(archive, source.server, webApplication, file.day))
+  );
+}

@@ -1,0 +1,50 @@
+// What the ledger knows of a path: a row of `internal.files`.
+import type { Day } from '../core/day.js';
+import type { Reason } from './reasons.js';
+
+/**
+ * `loading`: it is read in part. `failed`: it could not be read, or `--on-error fail` stopped it. `set aside`: it needs
+ * a person's decision. `gone`: it left its place, and not by `--archive` or `--delete`.
+ */
+export type FileState =
+  'loading' | 'loaded' | 'skipped' | 'set aside' | 'failed' | 'dismissed' | 'archived' | 'deleted' | 'gone';
+
+/** The part of the row that tells whether a file must be read. */
+export interface KnownFile {
+  path: string;
+  day: Day | null;
+  state: FileState;
+  /** Why it is not loaded, or why a loaded one stays in its place. */
+  reason: Reason | undefined;
+  file_id: number | null;
+  size: number;
+  /** Its size and times when it was read. Empty when it must be read again in any case. */
+  stamp: string;
+  /** The settings that decided how it was read. */
+  settings: string;
+  /** It must be read again, whole, once its day closes. */
+  provisional: boolean;
+  trailing_zeros: number;
+  archive_path: string | null;
+}
+
+/** The rest of the row, which matters only once the file is read. */
+export interface FileProgress {
+  server: string | null;
+  /** Its good records, whichever file their rows came from. */
+  row_count: number;
+  first_offset: number | null;
+  last_offset: number | null;
+  new_hits_time: Date | null;
+}
+
+export type FileRow = KnownFile & FileProgress;
+
+/** Whether the file was refused: it holds hits that are not loaded, or may. */
+export function isRefused(state: FileState | undefined): boolean {
+  return state === 'set aside' || state === 'failed' || state === 'dismissed';
+}
+
+export function hasLeft(state: FileState): boolean {
+  return state === 'archived' || state === 'deleted' || state === 'gone';
+}

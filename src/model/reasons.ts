@@ -1,0 +1,181 @@
+// Why a file is skipped, set aside, failed or kept. The ledger stores the code, and the words are made when they are
+// shown, so a message can be reworded without changing what the program does.
+import { sep } from 'node:path';
+import type { CommandSpeller } from '../core/command-line.js';
+import { readDays } from '../core/day.js';
+import type { Log } from './log.js';
+
+export type OtherLog = Pick<Log, 'file_id' | 'path' | 'day' | 'server'>;
+
+export interface Reason {
+  code: ReasonCode;
+  /** What the code alone does not say: a folder's name, a system's error or a person's note. */
+  text?: string;
+  /** The log that the file was compared with. */
+  other?: OtherLog;
+}
+
+interface Facts {
+  text: string;
+  other: OtherLog;
+  /** The file that the reason is about. */
+  path: string;
+  /** Spells a command, in the quotes that messages put around one. */
+  run: CommandSpeller;
+}
+type Wording = string | ((facts: Facts) => string);
+
+/** These complete "skipped: ...". */
+const SKIPPED = {
+  'not-a-log': 'not a usage log',
+  'not-written': 'not written yet',
+  'changed-while-read': 'changed while being read',
+  vanished: 'gone before it was read',
+  'out-of-range': 'outside --from and --to',
+  'past-retention': 'older than --retain',
+  'awaits-midnight': 'its times run over midnight, and it is too soon to tell which side is its day',
+  dismissed: ({ text }) => text,
+} satisfies Record<string, Wording>;
+
+/** These complete "kept: ...". `ledger/retirement.ts` decides which applies. */
+const KEPT = {
+  'day-open': 'its day is still open',
+  rejection: 'a rejection is open or was ignored',
+  zeros: 'it ends in more than 64 KiB of zeros, as an unfinished copy does',
+  'weak-end': "its damaged end is filled only by a weak match, which may be another front end's log",
+  'front-end': "it may be another front end's log, and not a copy; name the front ends with --front-ends or --server",
+  'front-ends-merged': "its log may join two front ends' hits; forget it, and name them with --front-ends or --server",
+  'shares-merged-log': "another file of its log may be a second front end's, and both are needed to part them",
+  'copied-to-other-day': 'its hits may also be loaded under another day',
+  'fixed-row': 'it has the true values of a record that was fixed by hand',
+  'in-archive': 'it is in the archive',
+  link: 'it is reached by a link',
+  'other-source': "its source is not one of the settings file's own",
+  settling: 'it has not been unchanged for --settle seconds yet',
+  changed: 'it changed during the run',
+  'rows-differ': 'rows of its log are missing from UsageLog or were changed there; run "moss-etl verify"',
+  'rows-pruned': 'rows of its log were pruned, so the table does not have all its hits',
+  'log-forgotten': 'its log was forgotten during the run',
+  'run-stopped': 'the run stopped first',
+  'not-archived': ({ text }) => `it can't be archived: ${text}`,
+  'not-deleted': ({ text }) => `it can't be deleted: ${text}`,
+} satisfies Record<string, Wording>;
+
+/** Whole sentences, which follow "... is set aside." or "... failed.". */
+const REFUSED = {
+  unreadable: ({ text }) => `It can't be read: ${text}.`,
+  stopped: ({ text }) => text,
+  unproven: ({ path, run }) =>
+    'It looks like a usage log, but no layout of its records can be proven, and none is guessed. ' +
+    `Please report what "moss-etl inspect --layout" prints for it. To go on without it, run ${dismissal(path, run)}.`,
+  destroyed: ({ path, run }) =>
+    'It is named like a usage log of a closed day, but holds only noise or zeros, so its hits are lost. ' +
+    `Put a sound copy in its place and load again. If there is none, run ${dismissal(path, run)}.`,
+  'no-day': 'No folder around it is named by a date. Name its day with --date YYYY-MM-DD.',
+  'uncertain-day': ({ text }) =>
+    `Its folder ${text} looks like a day's but names no certain day. Rename it YYYY-MM-DD, or name the day with --date.`,
+  'ambiguous-day': ({ text }) =>
+    `Its folder ${text} can mean ${readDays(text)?.join(' or ')}. Say which with --date-order mdy|dmy.`,
+  'future-day': ({ text, path, run }) =>
+    `Its day, ${text}, is after tomorrow. Rename its folder to the right day and load again. ` +
+    `If the day is right and this machine's clock is wrong, run ${run('files', 'accept', path)}.`,
+  'uncertain-midnight': ({ text, path, run }) =>
+    "Its times run over midnight, and which side belongs to its folder's day can't be told. " +
+    `If its first hits do, run ${run('files', 'accept', path)}. ` +
+    `If they are of the day before, run ${run('files', 'accept', path, '--first-day', text)}.`,
+  'altered-copy': ({ other, path, run }) =>
+    `It is an altered copy of ${loaded(other, path)}: they share many records and differ in others. ` +
+    `If it is another front end's log, name that with --server, or run ${run('files', 'accept', path)}. ` +
+    `If it is the true one, ${replacement(other, path, run)}. Otherwise run ${dismissal(path, run)}.`,
+  'renamed-server': ({ other, path, run }) =>
+    `It has the records of ${other.path}, which was loaded from the server ${other.server ?? 'of that path'}. ` +
+    'If that server was renamed, give its old name with --server. ' +
+    `If that name was wrong, run ${run('forget', other.file_id)} and load again. ` +
+    `If this is a second front end's log, run ${run('files', 'accept', path)}. Otherwise run ${dismissal(path, run)}.`,
+  'day-changed': ({ other, text, run }) =>
+    `Its records were loaded from this path as ${other.day}, and it now reads as ${text}. ` +
+    `If the first day was wrong, run ${run('forget', other.file_id)} and load again.`,
+  'copy-of-other-day': ({ other, path, run }) =>
+    `It has the records of ${other.path}, which is loaded as ${other.day}, so it looks like a copy under another day. ` +
+    `If so, run ${dismissal(path, run)}. If this file's day is the right one, ${replacement(other, path, run)}. ` +
+    `If it is a log of its own, run ${run('files', 'accept', path)}.`,
+  'shifted-copy': ({ other, path, run }) =>
+    `It has the records of ${loaded(other, path)}, at other offsets, as after an FTP transfer in text mode. ` +
+    `If this file is the sound one, ${replacement(other, path, run)}. Otherwise run ${dismissal(path, run)}. ` +
+    `If it is a log of its own, run ${run('files', 'accept', path)}.`,
+  'ssis-rows': ({ text }) =>
+    `The old package's rows run to ${text}, so its hits may be in UsageLog already. ` +
+    'Leave such days out with --from, or choose --legacy-days gaps, replace or load.',
+  'ssis-rows-of-day': ({ text }) =>
+    `UsageLog has ${text}, so that day is no gap. Leave it out with --from, or choose --legacy-days replace or load.`,
+} satisfies Record<string, Wording>;
+
+const OTHER = {
+  forgotten: ({ text }) => `its log was forgotten by run ${text}`,
+  /** A reason that version 0.1.0 stored as a sentence. */
+  sentence: ({ text }) => text,
+} satisfies Record<string, Wording>;
+
+const WORDINGS = { ...SKIPPED, ...KEPT, ...REFUSED, ...OTHER };
+export type ReasonCode = keyof typeof WORDINGS;
+
+/** What a person should do about a file that was loaded with a doubt. A run says it once, when the doubt arises. */
+const ADVICE: Partial<Record<ReasonCode, (facts: Facts) => string>> = {
+  'front-end': ({ other, path, run }) =>
+    `${path} has the same few records as ${other.path}, so a copy can't be told from a second front end. ` +
+    `They are counted once, and the file is kept. If these are two front ends, ${naming(other, path, run)}. ` +
+    'If it is a copy, nothing is missing: remove it yourself, or load both folders with one --server name.',
+  'front-ends-merged': ({ other, path, run }) =>
+    `${path} starts with the same few records as ${other.path}, so a longer copy can't be told from a second front ` +
+    `end. They are loaded as one log, and its files are kept. If these are two front ends, run ` +
+    `${run('forget', other.file_id)}, and then ${naming(other, path, run)}. ` +
+    'If it is a copy, nothing is missing: remove it yourself, or load both folders with one --server name.',
+  'copied-to-other-day': ({ other, path, run }) =>
+    `${path} is loaded and kept. ${other.path}, which is loaded as ${other.day}, has the same records and may be a ` +
+    `copy of it. If so, run ${run('forget', other.file_id)}. If not, run ${run('files', 'accept', path)}.`,
+  'fixed-row': ({ other, path, run }) =>
+    `${path} has the true values of a record that was fixed by hand, and is not deleted. ` +
+    `To load those in place of the fix, run ${run('forget', other.file_id)} and load again.`,
+};
+
+function factsOf({ text = '', other }: Reason, path: string, command: CommandSpeller): Facts {
+  const unknown = { file_id: 0, path: 'a log that is now forgotten', day: 'another day', server: null };
+  return { text, other: other ?? unknown, path, run: (...words) => `"${command(...words)}"` };
+}
+
+/** The reason in words. `path` is the file's. */
+export function wordReason(reason: Reason, path: string, command: CommandSpeller): string {
+  const wording: Wording = WORDINGS[reason.code];
+  return typeof wording === 'string' ? wording : wording(factsOf(reason, path, command));
+}
+
+export function hasAdvice(reason: Reason | undefined): boolean {
+  return reason !== undefined && reason.code in ADVICE;
+}
+
+export function wordAdvice(reason: Reason, path: string, command: CommandSpeller): string | undefined {
+  return ADVICE[reason.code]?.(factsOf(reason, path, command));
+}
+
+function loaded(other: OtherLog, path: string): string {
+  return other.path === path ? 'what was loaded from this path' : `${other.path}, which is loaded`;
+}
+
+function dismissal(path: string, run: CommandSpeller): string {
+  return run('files', 'dismiss', path, '--reason', 'checked');
+}
+
+function replacement(other: OtherLog, path: string, run: CommandSpeller): string {
+  return `run ${run('forget', other.file_id)} and then load this file before the other, as with ${run('load', path)}`;
+}
+
+/** The first folders in which the two paths differ are taken for the front ends'. */
+function naming(other: OtherLog, path: string, run: CommandSpeller): string {
+  const [one, another] = [path.split(sep), other.path.split(sep)];
+  const level = one.findIndex((name, at) => name !== another[at]);
+  const parent = one.slice(0, level).join(sep);
+  const siblings = one.length === another.length && level > 2;
+  return siblings
+    ? `run ${run('load', parent, '--front-ends', '*')}, and give that option to later loads too`
+    : 'list both folders in --config, each with a "server" name of its own, and load again';
+}

@@ -1,0 +1,54 @@
+// `files accept`: loads a file that looked like a copy, as a log of its own.
+import { addDays, type Day } from '../core/day.js';
+import { EtlError, UsageError } from '../core/errors.js';
+import type { LoadHost } from '../load/context.js';
+import type { LoadResult } from '../load/observers/summary.js';
+import { readingSettingsOf } from '../load/plan.js';
+import { runLoad } from '../load/run-load.js';
+import { findFile } from '../maintain/files.js';
+import type { ReasonCode } from '../model/reasons.js';
+import { codecFor } from '../model/text-codec.js';
+import { retryPolicyOf, type Settings } from '../settings/settings.js';
+import { withDatabase } from '../store/open.js';
+import type { StoredFileRow } from '../store/queries/files.js';
+
+/** These leave a file loaded or waiting, but ask a person the same question as one that is set aside. */
+const UNDECIDED: (ReasonCode | null)[] = ['front-end', 'copied-to-other-day', 'awaits-midnight'];
+
+function isAcceptable({ state, reason_code }: StoredFileRow): boolean {
+  return state === 'set aside' || state === 'dismissed' || UNDECIDED.includes(reason_code);
+}
+
+/**
+ * The file is read as the load that refused it would have read it: under that day, server name and encoding. It stays in
+ * its place, and a later load retires it. `firstDay` is the day of its first hits, when its times run over midnight.
+ */
+export async function acceptFile(
+  settings: Settings,
+  host: LoadHost,
+  given: string,
+  firstDay?: Day,
+): Promise<LoadResult> {
+  const file = await withDatabase(settings.db, 'write', retryPolicyOf(settings, host), (db) =>
+    findFile(db, given, isAcceptable),
+  );
+  const date = settings.date ?? file.day;
+  if (!date) throw new EtlError(`${file.path} has no day. Name it with --date YYYY-MM-DD.`);
+  if (firstDay && firstDay !== date && firstDay !== addDays(date, -1)) {
+    throw new UsageError(`--first-day must be the file's own day, ${date}, or the day before.`);
+  }
+  const { encoding = settings.codec.name, ...handling } = readingSettingsOf(file);
+  const sources = [{ path: file.path, server: file.server ?? undefined, retire: false }];
+  const unrestricted = {
+    from: undefined,
+    to: undefined,
+    retain: undefined,
+    retirement: undefined,
+    blackout: undefined,
+  };
+  const written = { ...settings.written, sources: [{ path: file.path }], archive: undefined, delete: undefined };
+  const codec = await codecFor(encoding);
+  return runLoad({ ...settings, ...handling, ...unrestricted, sources, written, date, codec }, host, {
+    accept: { firstDay },
+  });
+}

@@ -1,0 +1,54 @@
+// `--front-ends PATTERN`: each matching folder becomes a source, with the folder's name as its server's.
+import { isAbsolute, resolve, sep } from 'node:path';
+import { UsageError } from '../core/errors.js';
+import { isWithin } from '../core/files.js';
+import { isGuidOrDay } from '../source/place.js';
+import { type Options, optionsSchema } from './schema.js';
+
+/** The options with the pattern's folders added to their sources. Relative paths are taken from `folder`. */
+export async function withFrontEnds(options: Options, folder: string): Promise<Options> {
+  if (options.frontEnds === undefined) return options;
+  if (options.server) throw new UsageError('Give either --server or --front-ends, which names each server itself.');
+  const { default: glob } = await import('fast-glob');
+  const pattern = options.frontEnds.replaceAll(sep, '/').replace(/(?<=.)\/+$/, '');
+  const archive = options.archive && resolve(folder, options.archive);
+  const matchesIn = async (cwd: string): Promise<string[]> =>
+    (
+      await glob(pattern, {
+        cwd,
+        onlyDirectories: true,
+        absolute: true,
+        caseSensitiveMatch: false,
+        suppressErrors: true,
+      })
+    )
+      .map((path) => resolve(path))
+      .filter((path) => !(archive && isWithin(path, archive)));
+
+  // In `load share --front-ends "*"` the pattern is meant for the share, not for the current folder.
+  const { sources = [] } = options;
+  const roots = isAbsolute(pattern) ? [] : sources.map(({ path }) => resolve(folder, path));
+  const inSources = (await Promise.all(roots.map(matchesIn))).flat();
+  const matches = inSources.length > 0 ? inSources : await matchesIn(resolve(folder));
+  if (matches.length === 0) throw new UsageError(`--front-ends ${options.frontEnds} matches no folder.`);
+
+  // In `share/*/Logs` every match is called Logs, so the name is that of the folder which the wildcard stands for.
+  const parts = pattern.split('/').reverse();
+  const level = Math.max(
+    0,
+    parts.findIndex((part) => part !== '' && glob.isDynamicPattern(part)),
+  );
+  const frontEnds = matches
+    .sort()
+    .map((path) => ({ path, server: serverName(path.split(sep).reverse()[level], path) }));
+  const others = sources.filter(({ path }) => !matches.includes(resolve(folder, path)));
+  return { ...options, sources: [...others, ...frontEnds] };
+}
+
+function serverName(name: string, path: string): string {
+  if (!isGuidOrDay(name) && optionsSchema.shape.server.safeParse(name).success) return name;
+  throw new UsageError(
+    `--front-ends matches ${path}, and ${name} can't be a front end's name. ` +
+      "Give a pattern for the folders that hold the web applications' folders.",
+  );
+}

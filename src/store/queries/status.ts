@@ -1,0 +1,87 @@
+// How loading is going: for `status` and `--alert-after`.
+import { addDays, type Day } from '../../core/day.js';
+import { USAGE_LOG } from '../../model/table.js';
+import { dbo, type Statement, sql } from '../statement.js';
+
+const IS_LOAD = sql`operation_type = 200`;
+
+export interface LastLoad {
+  operation_id: number;
+  status_name: string;
+  start_time: Date;
+  end_time: Date | null;
+  machine_name: string;
+  row_count: number;
+}
+
+export const lastLoad = (): Statement<LastLoad> => sql`
+  SELECT o.operation_id, s.status_name, o.start_time, o.end_time, o.machine_name, a.row_count
+  FROM internal.operations AS o
+  JOIN catalog.statuses AS s ON s.status = o.status
+  JOIN internal.audit AS a ON a.execution_id = o.operation_id
+  WHERE o.operation_id = (SELECT MAX(operation_id) FROM internal.operations WHERE ${IS_LOAD})`;
+
+/** When each machine first and last began a load. The caller folds the names, since LOWER follows the collation. */
+export const loadTimes = (): Statement<{ machine_name: string; first_time: Date; last_time: Date }> => sql`
+  SELECT machine_name, MIN(start_time) AS first_time, MAX(start_time) AS last_time
+  FROM internal.operations
+  WHERE ${IS_LOAD}
+  GROUP BY machine_name
+  ORDER BY MIN(start_time)`;
+
+/** Each machine's first load of a source, the earliest first. A run's sources are stored as JSON. */
+export const firstSearches = (source: string): Statement<{ machine_name: string; start_time: Date }> => sql`
+  SELECT o.machine_name, MIN(o.start_time) AS start_time
+  FROM internal.operations AS o
+  JOIN internal.execution_parameter_values AS p ON p.execution_id = o.operation_id
+  WHERE ${IS_LOAD} AND p.parameter_name = 'sources'
+    AND p.parameter_value LIKE ${`%${JSON.stringify(source).replace(/[!%_[]/g, '!$&')}%`} ESCAPE '!'
+  GROUP BY o.machine_name
+  ORDER BY MIN(o.start_time)`;
+
+export interface ServerActivity {
+  /** In lower case; '' for no name. */
+  server_key: string;
+  server: string | null;
+  /** Its last day that has rows. */
+  last_day: Day | null;
+  new_hits_time: Date | null;
+}
+
+export const serverActivity = (): Statement<ServerActivity> => sql`
+  SELECT l.server_key, l.server, l.last_day, f.new_hits_time
+  FROM (
+    SELECT LOWER(COALESCE(server, '')) AS server_key, MIN(server) AS server,
+      MAX(CASE WHEN row_count > 0 THEN day END) AS last_day
+    FROM internal.logs
+    GROUP BY LOWER(COALESCE(server, ''))
+  ) AS l
+  LEFT JOIN (
+    SELECT LOWER(COALESCE(g.server, '')) AS server_key, MAX(p.new_hits_time) AS new_hits_time
+    FROM internal.files AS p
+    JOIN internal.logs AS g ON g.file_id = p.file_id
+    GROUP BY LOWER(COALESCE(g.server, ''))
+  ) AS f ON f.server_key = l.server_key
+  ORDER BY l.server_key`;
+
+/** A server's newest hit, given its last day. With both `file_id` and `time`, no form of the table is read whole. */
+export const newestHit = (serverKey: string, lastDay: Day): Statement<{ hit_time: string | null }> => sql`
+  SELECT MAX(hit_time) AS hit_time
+  FROM (
+    SELECT (
+      SELECT MAX(u."time") FROM ${dbo(USAGE_LOG.name)} AS u
+      WHERE u.file_id = l.file_id AND u."time" >= ${`${addDays(lastDay, -1)}T00:00:00`}
+    ) AS hit_time
+    FROM internal.logs AS l
+    WHERE l.last_day >= ${lastDay} AND LOWER(COALESCE(l.server, '')) = ${serverKey}
+  ) AS newest`;
+
+export type WaitingKind = 'rejections' | 'set aside' | 'failed' | 'not retired';
+
+/** What waits for a person. */
+export const waitingCounts = (): Statement<{ kind: WaitingKind; total: number }> => sql`
+  SELECT 'rejections' AS kind, COUNT(*) AS total FROM internal.rejections WHERE state = 'open'
+  UNION ALL SELECT 'set aside', COUNT(*) FROM internal.files WHERE state = 'set aside'
+  UNION ALL SELECT 'failed', COUNT(*) FROM internal.files WHERE state = 'failed'
+  UNION ALL SELECT 'not retired', COUNT(*) FROM internal.files
+  WHERE state = 'loaded' AND reason_code IN ('not-archived', 'not-deleted', 'rows-differ')`;
