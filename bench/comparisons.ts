@@ -144,9 +144,11 @@ export const COMPARISONS: Record<string, () => Promise<Comparison | undefined>> 
           label: 'A report on ten million hits over three years',
           args: [MOSS_ETL, 'report', '--db', db, '--out', page],
         },
+        rival('One GROUP BY of them, by document and user', 'group-by', [db], '10000000'),
       ],
-      targets: ([report]) => [
-        ['The report, seconds', report.median, 'at most 15'],
+      targets: ([report, groupBy]) => [
+        ['The report against one GROUP BY', report.median / groupBy.median, 'at most 3'],
+        ['The report, memory in MB', report.memory, 'at most 1500'],
         ['The report, size in MB', statSync(page).size / 1e6, 'at most 3'],
       ],
     };

@@ -1,5 +1,6 @@
-import { expect, it } from 'vitest';
-import { installedViews, withNewViews } from '../src/store/migrations.js';
+import { expect, it, test } from 'vitest';
+import { openScratch } from '../src/store/duckdb/open.js';
+import { installedViews, viewScriptsOf, withNewViews } from '../src/store/migrations.js';
 import { batchesOf } from '../src/store/mssql/scripts.js';
 import { describeMssql, describeStores, onDatabase, onServer, select } from './support/stores.js';
 
@@ -48,4 +49,17 @@ describeMssql('an upgrade on SQL Server', (fresh) => {
     const grants = await onServer(db, "EXEC sp_table_privileges 'SiteUsage'");
     expect(grants.map((grant) => grant.GRANTEE)).toEqual(expect.arrayContaining(['auditors', 'etl_reader']));
   });
+});
+
+test("DuckDB's placeholders have the columns of the views that replace them", async () => {
+  const db = await openScratch('scratch');
+  const columns = async () =>
+    [await db.rows('DESCRIBE ReportHits'), await db.rows('DESCRIBE internal.logged_webs')]
+      .flat()
+      .map((column) => `${column.column_name} ${column.column_type}`);
+  const real = await columns();
+  await db.run('DROP VIEW ReportHits; DROP VIEW internal.logged_webs');
+  await db.run(viewScriptsOf('duckdb').find(({ file }) => file.includes('placeholders')).sql);
+  expect(await columns()).toEqual(real);
+  await db.close();
 });

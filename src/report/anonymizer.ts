@@ -1,7 +1,7 @@
 import { createHmac, randomBytes } from 'node:crypto';
-import type { Database } from '../store/database.js';
-import { query } from '../store/sql.js';
+import { everyLoggedWebUrl, everyPerson } from '../store/queries/report-names.js';
 import { readingsOf } from './escapes.js';
+import type { Identities } from './identities.js';
 
 /** Where a name stands in a text, and whose it is. */
 type Span = { start: number; end: number; owner: string };
@@ -16,9 +16,9 @@ const NAME_PLACES = [
   /(?<=\b(?:accountname|loginname|username)=)[^&#]+/giu,
   /[\p{L}\p{N}._+'-]{1,64}@[\p{L}\p{N}-]+(?:\.[\p{L}\p{N}-]+)+/gu,
 ];
-/** Their accounts are called `system` and the like, which in a URL is just a word. */
+/** Accounts in these domains have names such as `system`, which are ordinary words in a URL and are not replaced there. */
 const BUILT_IN_DOMAINS = ['sharepoint', 'nt authority'];
-/** A name of more words is known with all of its punctuation or none. */
+/** Each mix of joined and separate words is a spelling. A longer name would have too many, and gets only the two extremes. */
 const MOST_WORDS_TO_MIX = 5;
 const REMEMBERED_TEXTS = 50_000;
 
@@ -26,7 +26,7 @@ function lower(text: string): string {
   return text.normalize().replaceAll('İ', 'i').toLowerCase().replaceAll('ς', 'σ');
 }
 
-/** Without case or accents. By way of the capitals, where `ß` is `SS` and `ı` is `I`. */
+/** A word without letter case or accents. It ends in upper case, which also makes `ß` equal `ss`, and `ı` equal `i`. */
 function bare(word: string): string {
   return word
     .toLowerCase()
@@ -40,7 +40,7 @@ function wordsOf(text: string): string[] {
   return (text.match(WORD) ?? []).map(bare);
 }
 
-/** A name with any of its punctuation dropped. */
+/** The ways to join a name's words: `a.b.c` gives `a b c`, `a bc`, `ab c` and `abc`. */
 function runTogether(name: string): string[] {
   const [first = '', ...rest] = name.match(WORD) ?? [];
   if (rest.length >= MOST_WORDS_TO_MIX) return [first + rest.join('')];
@@ -79,7 +79,7 @@ export class Anonymizer {
       this.learn(folder, this.ownerOf(folder));
       if (domains.has(domain)) this.learn(login.join('_'), this.ownerOf(folder));
     }
-    // Last, so that `jsmith` stays its own user's where there is also a `j.smith`.
+    // The first owner of a spelling keeps it. Joined spellings come last, so `j.smith` does not take `jsmith` from that user.
     for (const [spelling, owner] of [...this.owners]) {
       for (const shorter of runTogether(spelling)) this.learn(shorter, owner);
     }
@@ -87,21 +87,19 @@ export class Anonymizer {
     const login = "[\\p{L}\\p{N}._$'-]+";
     const accounts = [
       `(?<![\\p{L}\\p{N}])(?:${anyDomain})(?:\\\\+${login}|_[\\p{L}\\p{N}_-]+)`,
-      // Not where the domain's name is a host's or a folder's.
+      // `EXAMPLE/name` is an account, unless it follows a slash or a dot: there `example` is a host or a folder.
       `(?:(?<![\\p{L}\\p{N}/._-])|(?<=winnt://))(?:${anyDomain})/${login}`,
     ];
     this.inDomain = domains.size > 0 ? accounts.map((account) => new RegExp(account, 'giu')) : [];
   }
 
   /** Knows every user of the database, also those outside the filters: their names may be in URLs that are inside. */
-  static async of(db: Database): Promise<Anonymizer> {
-    const users = await db.rows<{ user_key: string }>(query('report-user-names'));
-    const webs = await db.rows<Record<'site_key' | 'web_key', string>>(
-      'SELECT DISTINCT site_key, web_key FROM ReportHits',
-    );
+  static async of({ db, tables }: Identities): Promise<Anonymizer> {
+    const users = await db.rows(everyPerson(tables));
+    const webs = await db.rows(everyLoggedWebUrl(tables));
     return new Anonymizer(
-      users.map((row) => row.user_key),
-      webs.map((row) => `${row.site_key}/${row.web_key}`),
+      users.map((row) => row.user_name),
+      webs.map((row) => row.logged_url),
     );
   }
 
@@ -128,7 +126,7 @@ export class Anonymizer {
         spans.push({ start: positions[start], end: positions[end], owner });
       }
     }
-    // Of two that are as long, the more decoded one knows the owner better.
+    // Of two matches on the same characters, prefer the one in the more decoded text, which names the owner more exactly.
     const inOrder = spans.reverse().sort((a, b) => a.start - b.start || b.end - a.end);
     let next = 0;
     return parts.map((part) => {
@@ -159,7 +157,8 @@ export class Anonymizer {
       start: index,
       end: index + word.length,
     }));
-    // A login's own digits may run into others, as in `jdoe2` and a year. One of digits alone must stand alone.
+    // A login's digits may touch other digits, as `jdoe2` does in `jdoe22008`, so a number is also tried in parts.
+    // A login that is only digits must match a whole number.
     const cuts = ({ word }: { word: string }): number[] =>
       Array.from({ length: /^\d+$/.test(word) ? Math.min(word.length - 1, this.longestNumber) : 0 }, (_, n) => n + 1);
     const follow = (first: number, start: number, opening: string, mayEnd: boolean): void => {
@@ -208,15 +207,15 @@ export class Anonymizer {
   }
 }
 
-/** What names pass through on their way out. */
+/** Every name goes through these functions before it is shown. Without `--anonymize` they change nothing. */
 export type Names = Pick<Anonymizer, 'user' | 'text' | 'path'> & {
-  /** For a path or a message, which may name anyone in any way. */
+  /** For a file's path or a message. It could name anyone in any form, so it is withheld when anonymizing. */
   free(text: string | null): string | null;
 };
 
-export async function namesFor(db: Database, anonymize: boolean): Promise<Names> {
+export async function namesFor(identities: Identities, anonymize: boolean): Promise<Names> {
   if (!anonymize) return { user: (name) => name, text: (text) => text, path: (parts) => parts, free: (text) => text };
-  const anonymizer = await Anonymizer.of(db);
+  const anonymizer = await Anonymizer.of(identities);
   return {
     user: (name) => anonymizer.user(name),
     text: (text) => anonymizer.text(text),

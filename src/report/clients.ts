@@ -1,4 +1,5 @@
 import Bowser from 'bowser';
+import { humanHitsByAgent } from '../store/queries/report-usage.js';
 import type { Scope } from './scope.js';
 import type { Figures, Share, Top } from './types.js';
 import { MOST_ROWS } from './usage.js';
@@ -13,11 +14,20 @@ const OFFICE_CLIENTS: [RegExp, string][] = [
 /** What names a client is near the start, and Bowser's patterns are slow on long text. */
 const LONGEST_AGENT = 400;
 
+/** In compatibility view, which intranets use, every version calls itself MSIE 7. Trident 4 is version 8, and 7 or 8 is 11. */
+function explorerVersion(userAgent: string): number | undefined {
+  const trident = /\bTrident\/([4-8])\./.exec(userAgent)?.[1];
+  return trident === undefined ? undefined : Math.min(11, Number(trident) + 4);
+}
+
 export function clientOf(userAgent: string): { browser: string; system: string } {
   const { browser, os } = Bowser.parse(userAgent.slice(0, LONGEST_AGENT) || '-');
   const known = browser.name !== undefined && Object.values(Bowser.BROWSER_MAP).includes(browser.name);
   // The other browsers have a new version every few weeks.
-  const version = browser.name === 'Internet Explorer' ? ` ${browser.version?.split('.')[0] ?? ''}`.trimEnd() : '';
+  const version =
+    browser.name === 'Internet Explorer'
+      ? ` ${explorerVersion(userAgent) ?? browser.version?.split('.')[0] ?? ''}`.trimEnd()
+      : '';
   const office = OFFICE_CLIENTS.find(([pattern]) => pattern.test(userAgent))?.[1];
   return {
     browser: office ?? (known ? `${browser.name}${version}` : UNKNOWN),
@@ -25,22 +35,17 @@ export function clientOf(userAgent: string): { browser: string; system: string }
   };
 }
 
-/** Without people: one person uses several agents, so those of AgentUsage can't be added up. */
-export async function clientShares(scope: Scope): Promise<Pick<Figures, 'browsers' | 'systems'>> {
+/** It counts no people: one person has several user agents, so the people of each can't be added up. */
+export async function clientShares({ db, usage }: Scope): Promise<Pick<Figures, 'browsers' | 'systems'>> {
   const shares = { browser: new Map<string, Share>(), system: new Map<string, Share>() };
-  const agents = await scope.select(
-    'SELECT user_agent, human_hits, page_views FROM AgentUsage AS u WHERE human_hits > 0',
-  );
-  for await (const page of agents.pages) {
-    for (const [agent, humanHits, pageViews] of page as [string, number, number][]) {
-      const client = clientOf(agent);
-      for (const side of ['browser', 'system'] as const) {
-        const name = client[side];
-        const share = shares[side].get(name) ?? { name, humanHits: 0, pageViews: 0 };
-        share.humanHits += humanHits;
-        share.pageViews += pageViews;
-        shares[side].set(name, share);
-      }
+  for (const agent of await db.rows(humanHitsByAgent(usage))) {
+    const client = clientOf(agent.user_agent);
+    for (const side of ['browser', 'system'] as const) {
+      const name = client[side];
+      const share = shares[side].get(name) ?? { name, humanHits: 0, pageViews: 0 };
+      share.humanHits += agent.human_hits;
+      share.pageViews += agent.page_views;
+      shares[side].set(name, share);
     }
   }
   const top = (all: Map<string, Share>): Top<Share> => ({

@@ -1,19 +1,13 @@
 // Which days have no log.
 import { addDays, type Day } from '../core/day.js';
+import { daysWithLogs } from '../store/queries/coverage.js';
+import type { LoggedSite } from '../store/queries/report-names.js';
 import type { Names } from './anonymizer.js';
-import type { LoggedSite, Scope } from './scope.js';
+import type { Scope } from './scope.js';
 import type { Coverage, Period, Trust } from './types.js';
 import { daysIn, MOST_ROWS } from './usage.js';
 
 const MOST_GAPS = 100;
-
-interface LoggedDay {
-  web_application: string | null;
-  server: string | null;
-  day: Day;
-  hits: number;
-  pruned_hits: number;
-}
 
 /** The days of a period that are not among `days`, which are sorted. */
 function gapsIn({ from, to }: Period, days: Day[]): Period[] {
@@ -36,16 +30,16 @@ function countDays(gaps: Period[]): number {
 }
 
 /** People know a web application by its address, not by its GUID. */
-function addressOf(id: string | null, sites: LoggedSite[]): string {
+export function addressOf(id: string | null, sites: LoggedSite[]): string {
   const own = sites.filter((site) => id !== null && site.web_application === id);
   const [first, ...others] = [...new Set(own.map(({ site_url }) => site_url.split('/', 3).join('/')))].sort();
   return first ? first + (others.length > 0 ? ` and ${others.length} more` : '') : (id ?? 'Logs in no GUID folder');
 }
 
 /** A web application or server is expected to have a log on each day from its first to the last that any has. */
-export async function coverageOf(scope: Scope, names: Names): Promise<Omit<Trust, 'loading'>> {
-  const { filters, sites } = scope;
-  const all = await scope.db.rows<LoggedDay>('SELECT * FROM LoggedDays ORDER BY day');
+export async function coverageOf(scope: Scope, names: Names, sites: LoggedSite[]): Promise<Omit<Trust, 'loading'>> {
+  const { filters } = scope;
+  const all = await scope.db.rows(daysWithLogs);
   const lastDay = all.at(-1)?.day ?? '';
   const wanted = new Set(sites.map((site) => site.web_application));
   const logged = all.filter((row) => filters.site === undefined || wanted.has(row.web_application));

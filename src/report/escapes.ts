@@ -1,6 +1,6 @@
 // The ways in which URLs, scripts and markup spell a character.
 
-/** A text without some of its escapes, and for each of its positions, and its end, the one in the original. */
+/** A text with some escapes decoded. `positions` maps each of its offsets, and its end, to the offset in the original. */
 export interface Reading {
   plain: string;
   positions: number[];

@@ -3,31 +3,41 @@ import { extname } from 'node:path';
 import { UsageError } from '../core/errors.js';
 import { formatRows } from '../output/formats.js';
 import type { Cell, Database, ResultSet } from '../store/database.js';
-import { query } from '../store/sql.js';
+import { wholeHits } from '../store/queries/report-hits.js';
+import {
+  IDLE_KINDS,
+  type IdleDays,
+  type IdleKind,
+  LEAST_IDLE_DAYS,
+  lastUse,
+  narrowLastUse,
+} from '../store/queries/report-idle.js';
+import * as usage from '../store/queries/report-usage.js';
+import type { Fragment } from '../store/statement.js';
 import { type Names, namesFor } from './anonymizer.js';
+import { withIdentities } from './identities.js';
 import { replaceFile } from './out-file.js';
 import { type Filters, Scope } from './scope.js';
 
 /** Names come last: in an anonymized export, their alphabetical order would give them away. */
 const busiest = (...keys: string[]): string => `human_hits DESC, hits DESC, last_use DESC, ${keys.join(', ')}`;
-const LONGEST_IDLE = 'idle_days DESC, first_hit, kind, url';
 
-/** Each view with the order of its rows. */
-const ORDERS: Record<string, string> = {
-  Hits: 'hit_time, file_id, file_offset',
-  DailyUsage: 'day',
-  HourlyUsage: 'weekday, hour',
-  SiteUsage: busiest('site_url'),
-  WebUsage: busiest('web_url', 'site_url'),
-  DocumentUsage: busiest('url', 'site_url'),
-  UserUsage: busiest('user_name'),
-  SiteUserUsage: busiest('site_url', 'user_name'),
-  ReferrerUsage: busiest('referrer'),
-  SearchUsage: busiest('search_term'),
-  AgentUsage: busiest('user_agent'),
-  IdleContent: LONGEST_IDLE,
-  LastUse: LONGEST_IDLE,
+/** Each usage view, with the query that gives its rows for chosen hits, and their order. */
+const USAGE_VIEWS: Record<string, [query: (source: usage.UsageSource) => Fragment, order: string]> = {
+  DailyUsage: [usage.usageByDay, 'day'],
+  MonthlyUsage: [usage.usageByMonth, 'month'],
+  HourlyUsage: [usage.usageByHour, 'weekday, hour'],
+  SiteUsage: [usage.usageBySite, busiest('site_url')],
+  WebUsage: [usage.usageByWeb, busiest('web_url', 'site_url')],
+  DocumentUsage: [usage.usageByDocument, `page_views DESC, ${busiest('url', 'site_url')}`],
+  UserUsage: [usage.usageByUser, busiest('user_name')],
+  SiteUserUsage: [usage.usageBySiteAndUser, busiest('site_url', 'user_name')],
+  ReferrerUsage: [usage.usageByReferrer, busiest('referrer')],
+  SearchUsage: [usage.usageBySearch, busiest('search_term')],
+  AgentUsage: [usage.usageByAgent, busiest('user_agent')],
 };
+const IDLE_VIEWS = ['IdleContent', 'LastUse'];
+const VIEWS = ['Hits', ...Object.keys(USAGE_VIEWS), ...IDLE_VIEWS];
 const FORMATS = ['csv', 'jsonl', 'json', 'parquet'] as const;
 /** The text that comes from a hit. */
 const MAY_HOLD_NAMES =
@@ -41,19 +51,26 @@ export interface ExportRequest extends Filters {
   /** A checked path. Without it, the rows go to standard output. */
   out?: string;
   anonymize?: boolean;
+  /** A number of days or `never`, as typed. */
+  idleDays?: string | number;
+  kind?: string;
+  /** Hears of each filter that finds hits under several names. */
+  onMatches?(sentence: string): void;
 }
 
 export interface ExportPlan extends ExportRequest {
   view: string;
+  idleDays?: IdleDays;
+  kind?: IdleKind;
   format: (typeof FORMATS)[number];
   warning?: string;
 }
 
 /** Settles the view and the format, and refuses what can't be done. */
 export function planExport(request: ExportRequest): ExportPlan {
-  const views = Object.keys(ORDERS);
-  const view = views.find((name) => name.toLowerCase() === (request.view ?? 'Hits').trim().toLowerCase());
-  if (!view) throw new UsageError(`--view must be one of: ${views.join(', ')}.`);
+  const wanted = request.view ?? (request.idleDays === undefined ? 'Hits' : 'IdleContent');
+  const view = VIEWS.find((name) => name.toLowerCase() === wanted.trim().toLowerCase());
+  if (!view) throw new UsageError(`--view must be one of: ${VIEWS.join(', ')}.`);
   const extension = extname(request.out ?? '')
     .slice(1)
     .toLowerCase()
@@ -64,13 +81,19 @@ export function planExport(request: ExportRequest): ExportPlan {
   for (const flag of ['user', 'url'] as const) {
     if (request[flag]?.trim() === '') throw new UsageError(`--${flag} is empty.`);
   }
-  const idle = ORDERS[view] === LONGEST_IDLE;
+  const idle = IDLE_VIEWS.includes(view);
+  if (!idle && (request.idleDays !== undefined || request.kind !== undefined)) {
+    throw new UsageError(`--idle-days and --kind are for --view ${IDLE_VIEWS.join(' or ')}, not for ${view}.`);
+  }
+  const kind = IDLE_KINDS.find((name) => name === request.kind?.trim().toLowerCase());
+  if (!kind && request.kind !== undefined) throw new UsageError(`--kind must be one of: ${IDLE_KINDS.join(', ')}.`);
   if (idle && request.user) throw new UsageError(`${view} counts everyone's use, so it takes no --user.`);
   return {
     ...request,
     view,
+    kind,
+    idleDays: readIdleDays(request.idleDays) ?? (view === 'IdleContent' ? LEAST_IDLE_DAYS : undefined),
     format: format ?? FORMATS.find((name) => name === request.usualFormat) ?? 'csv',
-    includeAutomated: request.includeAutomated && view !== 'Hits',
     warning:
       idle && (request.from || request.to)
         ? `${view} counts use on all days, whatever --from and --to say.`
@@ -78,6 +101,29 @@ export function planExport(request: ExportRequest): ExportPlan {
   };
 }
 
+function readIdleDays(typed: string | number | undefined): IdleDays | undefined {
+  if (typed === undefined) return undefined;
+  const text = String(typed).trim().toLowerCase();
+  if (text === 'never') return text;
+  if (/^\d{1,6}$/.test(text) && Number(text) > 0) return Number(text);
+  throw new UsageError('--idle-days must be a whole number of days, from 1 up, or "never".');
+}
+
+/** The query for the plan's view, in order. */
+async function rowsFor(scope: Scope, { view, anonymize, idleDays, kind }: ExportPlan): Promise<Fragment> {
+  const { identities, chosen } = scope;
+  // A person has one pseudonym under all spellings of their login.
+  if (view === 'Hits')
+    return usage.inOrder(wholeHits(identities.tables, chosen, anonymize), 'hit_time, file_id, file_offset');
+  if (IDLE_VIEWS.includes(view)) {
+    const items = lastUse(identities.tables, await identities.allByDocument(), chosen);
+    return usage.inOrder(narrowLastUse(items, idleDays, kind), 'idle_days DESC, first_hit, kind, url');
+  }
+  const [query, order] = USAGE_VIEWS[view];
+  return usage.inOrder(query(scope.usage), order);
+}
+
+/** Replaces the names in a row. */
 function cleanerOf(columns: string[], names: Names): (row: Cell[]) => Cell[] {
   const path = columns.includes('web') ? ['site_url', 'web', 'document'].map((name) => columns.indexOf(name)) : [];
   const cleaners = columns.map((column) =>
@@ -92,20 +138,32 @@ function cleanerOf(columns: string[], names: Names): (row: Cell[]) => Cell[] {
 }
 
 /** Streams the rows to the plan's file, or to `print`. Gives their number. */
-export async function exportRows(
+export function exportRows(
   db: Database,
   plan: ExportPlan,
   print: (text: string) => Promise<void>,
   signal?: AbortSignal,
 ): Promise<number> {
-  const { view, format, out, anonymize = false } = plan;
-  const names = await namesFor(db, anonymize);
-  const scope = await Scope.of(db, plan);
-  const sql = `${view === 'Hits' ? query('report-hits') : `SELECT * FROM ${view} AS u`} ORDER BY ${ORDERS[view]}`;
+  return withIdentities(db, async (identities) => {
+    const names = await namesFor(identities, plan.anonymize ?? false);
+    const scope = await Scope.of(identities, plan);
+    for (const sentence of await scope.describeMatches(names)) plan.onMatches?.(sentence);
+    return writeRows(db, await rowsFor(scope, plan), names, plan, print, signal);
+  });
+}
+
+async function writeRows(
+  db: Database,
+  rows: Fragment,
+  names: Names,
+  { format, out, anonymize }: ExportPlan,
+  print: (text: string) => Promise<void>,
+  signal?: AbortSignal,
+): Promise<number> {
   let count = 0;
 
   const read = async (): Promise<ResultSet> => {
-    const { columns, pages } = await scope.select(sql);
+    const { columns, pages } = await db.select(rows);
     const clean = cleanerOf(columns, names);
     async function* passed(): AsyncGenerator<Cell[][]> {
       for await (const page of pages) {
@@ -120,7 +178,7 @@ export async function exportRows(
     if (format !== 'parquet') return writeFile(path, formatRows(await read(), format));
     const { copyToParquet, writeParquet } = await import('./parquet.js');
     if (db.dialect !== 'duckdb' || anonymize) return writeParquet(await read(), path);
-    count = await copyToParquet(db, scope.statement(sql), path);
+    count = await copyToParquet(db, rows, path);
   };
 
   if (out) await replaceFile(out, write, signal);

@@ -20,14 +20,14 @@ const ALLOWANCES = [
   [10, 0, 5],
 ];
 
-/** A browser hashes a script after it has made its line ends alike. */
+/** A browser turns CRLF into LF before it checks a script's hash, so the hash must be taken of that form. */
 function asset(path: string): string {
   return readFileSync(path, 'utf8').replaceAll('\r\n', '\n');
 }
 
 function chartLibrary(): string {
   const main = createRequire(import.meta.url).resolve('chart.js');
-  // Its build includes this one.
+  // The build of chart.js includes this package, so its licence goes into the page too.
   const color = createRequire(main).resolve('@kurkle/color');
   const notices = [main, color].flatMap((file) => {
     const root = join(file, '../..');

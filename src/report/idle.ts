@@ -1,51 +1,105 @@
 // What can be retired.
-import type { Day } from '../core/day.js';
-import { query } from '../store/sql.js';
+import { addDays, type Day } from '../core/day.js';
+import {
+  documentsByPerson,
+  type IdleDays,
+  type IdleKind,
+  idleCounts,
+  idleSpans,
+  LEAST_IDLE_DAYS,
+  lastUse,
+  longestIdle,
+} from '../store/queries/report-idle.js';
+import type { LoggedSite } from '../store/queries/report-names.js';
 import type { Names } from './anonymizer.js';
+import { addressOf } from './coverage.js';
 import type { Scope } from './scope.js';
-import type { Idle, IdleItem } from './types.js';
+import type { Idle, IdleItem, IdlePeriod } from './types.js';
 import { daysIn, MOST_ROWS } from './usage.js';
 
-const PERIODS = [30, 90, 365] as const;
+const PERIODS = [LEAST_IDLE_DAYS, 90, 365];
+/** In a smaller library, a person may well have read it all. */
+const LEAST_DOCUMENTS_OF_SERVICE_ACCOUNT = 20;
+const MOST_SERVICE_ACCOUNTS = 10;
 
-type Count = `idle_${(typeof PERIODS)[number]}` | 'unused';
-type LastUse = Record<Count | 'known' | 'place' | 'unused_place' | 'idle_days' | 'automated_hits', number> & {
-  kind: 'site' | 'document';
-  url: string;
-  last_use: string | null;
-  first_hit: string;
-  logs_from: Day | null;
-  logs_to: Day | null;
-};
+/** `farmLastDay` is the last day with any hit. */
+export async function idleContent(
+  scope: Scope,
+  names: Names,
+  sites: LoggedSite[],
+  farmLastDay: Day | null,
+): Promise<Idle> {
+  const { db, identities, chosen } = scope;
+  const allByDocument = await identities.allByDocument();
+  const items = await identities.temp.keep('last_use', lastUse(identities.tables, allByDocument, chosen));
+  const spans = (await db.rows(idleSpans(items))).map(({ logs_from: from, logs_to: to }) => ({ from, to }));
+  const longest = spans.reduce((most, span) => Math.max(most, daysIn(span)), 0);
+  const periods: IdleDays[] = longest > 0 ? [...PERIODS.filter((days) => days <= longest), 'never'] : [];
 
-export async function idleContent(scope: Scope, names: Names): Promise<Idle> {
-  const rows = await scope.rows<LastUse>(query('report-idle'), { most: MOST_ROWS });
-  const [sites, documents] = ['site', 'document'].map((kind) => rows.filter((row) => row.kind === kind));
-  const spans = new Map(
-    rows.flatMap(({ logs_from: from, logs_to: to }) => (from && to ? [[from + to, { from, to }] as const] : [])),
-  );
-  const longest = [...spans.values()].reduce((most, span) => Math.max(most, daysIn(span)), 0);
-  const period = (days: number | null, count: Count) => ({
-    days,
-    sites: sites[0]?.[count] ?? 0,
-    documents: documents[0]?.[count] ?? 0,
+  const counts = await db.rows(idleCounts(items, [...PERIODS, 'never']));
+  const count = (kind: IdleKind, column: 'known' | `idle_${IdleDays}`): number =>
+    counts.find((row) => row.kind === kind)?.[column] ?? 0;
+  const period = (days: IdleDays): IdlePeriod => ({
+    days: days === 'never' ? null : days,
+    sites: count('site', `idle_${days}`),
+    webs: count('web', `idle_${days}`),
+    pages: count('page', `idle_${days}`),
+    documents: count('document', `idle_${days}`),
   });
-  const listed = ({ last_use, idle_days, place, unused_place }: LastUse): boolean =>
-    last_use === null ? idle_days > 0 && unused_place <= MOST_ROWS : idle_days >= PERIODS[0] && place <= MOST_ROWS;
-  const item = (row: LastUse): IdleItem => ({
-    name: names.text(row.url),
-    lastUse: row.last_use,
-    idleDays: row.idle_days,
-    firstHit: row.first_hit,
-    automatedHits: row.automated_hits,
-  });
-  const offered = PERIODS.filter((days) => days <= longest).map((days) => period(days, `idle_${days}`));
+  const rows = await db.rows(longestIdle(items, MOST_ROWS));
+  const list = (kind: IdleKind): IdleItem[] =>
+    rows
+      .filter((row) => row.kind === kind)
+      .map((row) => ({
+        name: names.text(row.url),
+        lastUse: row.last_use,
+        idleDays: row.idle_days,
+        firstHit: row.first_hit,
+        automatedHits: row.automated_hits,
+      }));
+  const readers = await db.rows(documentsByPerson(identities.tables, allByDocument, chosen));
   return {
-    periods: longest > 0 ? [...offered, period(null, 'unused')] : [],
-    spans: [...spans.keys()].sort().flatMap((key) => spans.get(key) ?? []),
-    knownSites: sites[0]?.known ?? 0,
-    knownDocuments: documents[0]?.known ?? 0,
-    sites: sites.filter(listed).map(item),
-    documents: documents.filter(listed).map(item),
+    periods: periods.map(period),
+    spans,
+    knownSites: count('site', 'known'),
+    knownDocuments: count('document', 'known'),
+    sites: list('site'),
+    webs: list('web'),
+    pages: list('page'),
+    documents: list('document'),
+    endedWebApplications: farmLastDay ? endedWebApplications(sites, farmLastDay, names) : [],
+    likelyServiceAccounts: likelyServiceAccounts(readers, count('document', 'known')).map((reader) => ({
+      name: names.user(reader.user_name),
+      documents: reader.documents,
+    })),
   };
+}
+
+/** Idle days are counted within each web application's own logs, so one whose logs have stopped would look in use. */
+function endedWebApplications(sites: LoggedSite[], farmLastDay: Day, names: Names): Idle['endedWebApplications'] {
+  const lastDays = new Map<string, Day>();
+  const addresses = new Map<string, string>();
+  for (const { site_url, web_application: id, logs_to } of sites) {
+    if (id !== null && !addresses.has(id)) addresses.set(id, addressOf(id, sites));
+    const name = addresses.get(id ?? '') ?? site_url.split('/', 3).join('/');
+    if (name !== '' && logs_to && logs_to > (lastDays.get(name) ?? '')) lastDays.set(name, logs_to);
+  }
+  return [...lastDays]
+    .filter(([, lastDay]) => addDays(lastDay, LEAST_IDLE_DAYS) <= farmLastDay)
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .slice(0, MOST_ROWS)
+    .map(([name, lastDay]) => ({ name: names.text(name), lastDay }));
+}
+
+/**
+ * Those who have used at least half of the documents, and half as many again as the typical other reader. A backup or an
+ * indexer does, and its use hides what is idle. `readers` has the highest count first.
+ */
+function likelyServiceAccounts<Reader extends { documents: number }>(
+  readers: Reader[],
+  knownDocuments: number,
+): Reader[] {
+  const typical = readers[Math.floor((readers.length + 1) / 2)]?.documents ?? 0;
+  const least = Math.max(LEAST_DOCUMENTS_OF_SERVICE_ACCOUNT, knownDocuments / 2, 1.5 * typical);
+  return readers.filter(({ documents }) => documents >= least).slice(0, MOST_SERVICE_ACCOUNTS);
 }

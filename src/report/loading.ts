@@ -7,32 +7,26 @@ import { reasonInWords } from '../ledger/files.js';
 import { OPERATION_TYPES } from '../runs/catalog/codes.js';
 import { trueStatus } from '../runs/catalog/dead-runs.js';
 import type { Database } from '../store/database.js';
-import type { StoredReason } from '../store/queries/files.js';
-import { query } from '../store/sql.js';
+import {
+  newestRuns,
+  openRejections,
+  type ProblemRow,
+  problemsOfRuns,
+  runsByStatus,
+  stepsOfRuns,
+  unloadedFiles,
+} from '../store/queries/report-loading.js';
+import type { Statement } from '../store/statement.js';
 import type { Names } from './anonymizer.js';
 import type { Filters } from './scope.js';
-import type { Loading, Problem, RunEntry, RunStep, Top } from './types.js';
+import type { Loading, Problem, RunEntry, Top } from './types.js';
 
 const MESSAGES_OF_RUN = 5;
 const KINDS = Object.fromEntries(Object.entries(OPERATION_TYPES).map(([kind, code]) => [code, kind]));
 
-type RunRow = Record<'rows_read' | 'row_count' | 'rows_bounced' | 'rows_rejected', number | null> & {
-  operation_id: number;
-  operation_type: number;
-  status_name: string;
-  start_time: Date;
-  end_time: Date | null;
-  caller_name: string;
-  machine_name: string;
-};
-type StepRow = Omit<RunStep, 'path'> & { execution_id: number; package_path: string };
-type MessageRow = Record<'event_name' | 'message_source_name' | 'message', string> &
-  Record<'operation_id' | 'total', number>;
-type ProblemRow = Problem & { total: number };
-
 async function latestRuns(db: Database, names: Names): Promise<RunEntry[]> {
   const runs = new Map<number, RunEntry>();
-  for (const row of await db.rows<RunRow>(query('report-runs'))) {
+  for (const row of await db.rows(newestRuns)) {
     runs.set(row.operation_id, {
       id: row.operation_id,
       kind: KINDS[row.operation_type] ?? String(row.operation_type),
@@ -49,11 +43,11 @@ async function latestRuns(db: Database, names: Names): Promise<RunEntry[]> {
       messages: { total: 0, rows: [] },
     });
   }
-  const params = { first_run: [...runs.keys()].at(-1) ?? 0, most: MESSAGES_OF_RUN };
-  for (const { execution_id, package_path, ...step } of await db.rows<StepRow>(query('report-run-steps'), params)) {
+  const firstRun = [...runs.keys()].at(-1) ?? 0;
+  for (const { execution_id, package_path, ...step } of await db.rows(stepsOfRuns(firstRun))) {
     runs.get(execution_id)?.steps.push({ path: package_path, ...step });
   }
-  for (const row of await db.rows<MessageRow>(query('report-run-messages'), params)) {
+  for (const row of await db.rows(problemsOfRuns(firstRun, MESSAGES_OF_RUN))) {
     const messages = runs.get(row.operation_id)?.messages;
     if (!messages) continue;
     messages.total = row.total;
@@ -64,26 +58,26 @@ async function latestRuns(db: Database, names: Names): Promise<RunEntry[]> {
 
 /** Null for a login that may read the hits but not the ledger or the catalog. */
 export async function loadingOf(db: Database, { from, to }: Filters, names: Names): Promise<Loading | null> {
-  const problems = async (name: string): Promise<Top<Problem>> => {
-    const rows = await db.rows<ProblemRow & StoredReason & { path: string }>(query(name), {
-      first_day: from ?? '1900-01-01',
-      last_day: to ?? '9999-12-31',
-    });
+  const problems = async <Row extends ProblemRow>(
+    query: Statement<Row>,
+    messageOf: (row: Row) => string | null,
+  ): Promise<Top<Problem>> => {
+    const rows = await db.rows(query);
     return {
       total: rows[0]?.total ?? 0,
       rows: rows.map((row) => ({
         day: row.day,
         what: row.what,
         path: names.free(row.path),
-        message: names.free(row.message ?? reasonInWords(row, commandSpeller())),
+        message: names.free(messageOf(row)),
       })),
     };
   };
   try {
-    const runCounts = await db.rows<Loading['runCounts'][number]>(query('report-run-counts'));
+    const runCounts = await db.rows(runsByStatus);
     return {
-      rejections: await problems('report-rejections'),
-      files: await problems('report-unloaded-files'),
+      rejections: await problems(openRejections({ from, to }), (row) => row.message),
+      files: await problems(unloadedFiles({ from, to }), (row) => reasonInWords(row, commandSpeller())),
       runCounts,
       runs: { total: runCounts.reduce((sum, { runs }) => sum + runs, 0), rows: await latestRuns(db, names) },
     };

@@ -1,12 +1,13 @@
 import { dirname, join } from 'node:path';
-import type { Database, ResultSet, Row, Value } from '../store/database.js';
+import type { Database, ResultSet, Value } from '../store/database.js';
 import { duckdb, sqlText } from '../store/duckdb/driver.js';
 import { append } from '../store/duckdb/values.js';
+import { type Fragment, sql, verbatim } from '../store/statement.js';
 
-/** The same from both stores, whatever each gives a sum or a count. Any other column is text. */
+/** Column types by name, so that both stores give the same file although their sums differ in type. Any other column is text. */
 const TYPES: [RegExp, string][] = [
   [/^(hit_time|last_use|first_hit)$/, 'TIMESTAMP'],
-  [/^(day|logs_from|logs_to)$/, 'DATE'],
+  [/^(day|month|logs_from|logs_to)$/, 'DATE'],
   [/^(site_id|web_id)$/, 'UUID'],
   [/^(is_\w+|status|file_id|weekday|hour|idle_days)$/, 'INTEGER'],
   [/^(\w*hits|page_views|people|sites|bytes|file_offset)$/, 'BIGINT'],
@@ -18,16 +19,18 @@ function typeOf(column: string): string {
 }
 
 /** Has the DuckDB store write a statement's rows itself. Gives their number. */
-export async function copyToParquet(db: Database, [sql, params]: [string, Row], path: string): Promise<number> {
-  const columns = await db.rows<{ column_name: string }>(`DESCRIBE ${sql}`, params);
+export async function copyToParquet(db: Database, rows: Fragment, path: string): Promise<number> {
+  const columns = await db.rows(sql<{ column_name: string }>`DESCRIBE ${rows}`);
   const typed = columns.map(({ column_name: name }) => `CAST("${name}" AS ${typeOf(name)}) AS "${name}"`);
-  await db.run(`COPY (SELECT ${typed.join(', ')} FROM (${sql})) TO ${sqlText(path)} ${OPTIONS}`, params);
+  await db.run(
+    sql`COPY (SELECT ${verbatim(typed.join(', '))} FROM (${rows})) TO ${verbatim(`${sqlText(path)} ${OPTIONS}`)}`,
+  );
   const pattern = path.replace(/[*?[]/g, '[$&]');
-  const [{ num_rows }] = await db.rows<{ num_rows: number }>(`FROM parquet_file_metadata(${sqlText(pattern)})`);
+  const [{ num_rows }] = await db.rows(sql<{ num_rows: number }>`FROM parquet_file_metadata(${pattern})`);
   return num_rows;
 }
 
-/** Passes rows through a DuckDB of its own. What its memory can't hold waits beside `path`, in a private folder. */
+/** Writes the rows through an in-memory DuckDB, which spills to the private folder that holds `path`. */
 export async function writeParquet({ columns, pages }: ResultSet, path: string): Promise<void> {
   const instance = await duckdb.DuckDBInstance.create(':memory:', {
     autoinstall_known_extensions: 'false',

@@ -1,7 +1,8 @@
 // The patterns that make a hit automated.
 import { EtlError, UsageError } from '../core/errors.js';
 import type { Database, ResultSet } from '../store/database.js';
-import { fold } from './scope.js';
+import { automatedPatterns, deletePattern } from '../store/queries/report-text.js';
+import { textKey } from './identities.js';
 
 const LONGEST_PATTERN = 400;
 
@@ -16,7 +17,9 @@ export function patternsOf(flags: Partial<Record<Pattern['field'], string[]>>): 
   );
   if (patterns.length === 0) throw new UsageError('Give a pattern, with --agent or --user.');
   for (const { field, pattern } of patterns) {
-    if (/^[*\\]*$/.test(pattern)) throw new UsageError(`--${field} "${pattern}" would make everyone automated.`);
+    // A claims prefix is dropped before a user pattern is tried.
+    if (/^((i:)?0[^|]{3}\|)?[*\\]*$/i.test(pattern))
+      throw new UsageError(`--${field} "${pattern}" would make everyone automated.`);
     if (pattern.length > LONGEST_PATTERN)
       throw new UsageError(`--${field} is longer than ${LONGEST_PATTERN} characters.`);
   }
@@ -24,21 +27,18 @@ export function patternsOf(flags: Partial<Record<Pattern['field'], string[]>>): 
 }
 
 export function listPatterns(db: Database): Promise<ResultSet> {
-  return db.select('SELECT field, pattern FROM AutomatedPatterns ORDER BY field, like_pattern');
+  return db.select(automatedPatterns);
 }
 
 /** Adds or removes all of them or none, and says what it did. */
 export async function changePatterns(db: Database, change: 'add' | 'remove', given: Pattern[]): Promise<string[]> {
   const patterns: Pattern[] = [];
-  for (const { field, pattern } of given) patterns.push({ field, pattern: await fold(db, pattern) });
-  // Compared by code point: a SQL Server collation may take "é" for "e".
-  const exactly = db.dialect === 'mssql' ? ' COLLATE Latin1_General_BIN2' : '';
-  const remove = `DELETE FROM internal.automated_patterns WHERE field = @field AND pattern${exactly} = @pattern`;
+  for (const { field, pattern } of given) patterns.push({ field, pattern: await textKey(db, 'folded', pattern) });
   return db.transaction(async (session) => {
     const lines: string[] = [];
     for (const { field, pattern } of patterns) {
       const name = `${field} pattern "${pattern}"`;
-      const known = (await session.run(remove, { field, pattern })) > 0;
+      const known = (await session.run(deletePattern(field, pattern))) > 0;
       if (change === 'add') await session.insert('internal.automated_patterns', [{ field, pattern }]);
       else if (!known) throw new EtlError(`There is no ${name}. "moss-etl automated" lists them.`);
       lines.push(

@@ -1,4 +1,4 @@
-// The two commands, from their settings to what they say.
+// The commands report and export, from their settings to their output and messages.
 import { writeFile } from 'node:fs/promises';
 import { UsageError } from '../core/errors.js';
 import type { RetryPolicy } from '../core/retry.js';
@@ -17,7 +17,7 @@ export interface Terminal {
   warn(message: string): void;
 }
 
-type Flags = Pick<ExportRequest, 'out' | 'includeAutomated' | 'format' | 'view' | 'user' | 'url'>;
+type Flags = Pick<ExportRequest, 'out' | 'includeAutomated' | 'format' | 'view' | 'user' | 'url' | 'idleDays' | 'kind'>;
 
 /** The file to write, or none for standard output. */
 async function fileOf(command: 'report' | 'export', { out }: Flags, settings: Settings): Promise<string | undefined> {
@@ -40,11 +40,12 @@ export async function writeReport(
   policy: RetryPolicy,
   terminal: Terminal,
 ): Promise<void> {
-  const { from, to, site, anonymize, json } = settings;
+  const { from, to, site, anonymize, json, timezone } = settings;
   if (flags.out === undefined && !json) throw new UsageError('Name the page with --out FILE, or give --json.');
   if (flags.out === '-' && json) throw new UsageError('--json and --out - would both use standard output.');
   const file = await fileOf('report', flags, settings);
-  const options = { from, to, site, anonymize, includeAutomated: flags.includeAutomated };
+  const onMatches = settings.quiet ? undefined : terminal.warn;
+  const options = { from, to, site, anonymize, timezone, onMatches, includeAutomated: flags.includeAutomated };
   const figures = await withDatabase(settings.db, 'read', policy, (db) => gatherFigures(db, options, policy.clock));
   const { period, usage } = figures;
   if (usage.hits === 0 && !settings.quiet) terminal.warn(noHits(settings, flags) ?? 'The database holds no hits.');
@@ -71,6 +72,7 @@ export async function writeExport(
     site,
     anonymize,
     ...formats,
+    onMatches: settings.quiet ? undefined : terminal.warn,
     out: await fileOf('export', flags, settings),
   });
   const count = await withDatabase(settings.db, 'read', policy, (db) =>

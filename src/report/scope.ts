@@ -1,11 +1,34 @@
-// The views, narrowed. A view takes no parameter, so its definition is read from the migration that made it, and the
-// filters are put on the hits that it reads. That way the page, the exports and the views can't disagree.
-import { addDays, type Day } from '../core/day.js';
-import type { Database, ResultSet, Row } from '../store/database.js';
-import { viewScriptsOf } from '../store/migrations.js';
-import type { MssqlStore } from '../store/mssql/store.js';
-import { sqlFile } from '../store/sql.js';
+// The hits that a user's filters choose. A filter may give any name of a thing, and finds the hits under all of them.
+import type { Day } from '../core/day.js';
+import { counted } from '../core/text.js';
+import type { Database } from '../store/database.js';
+import {
+  contentAt,
+  type HitFilter,
+  inChosenWebs,
+  type MatchedNames,
+  matchedContent,
+  matchedLogins,
+  matchedSites,
+  matchedWebs,
+  matchingUrls,
+  numberedHits,
+  sitesLoggedAs,
+} from '../store/queries/report-hits.js';
+import { type LoggedSite, loggedSites } from '../store/queries/report-names.js';
+import {
+  hitsOnDays,
+  tallyByDay,
+  tallyByDocument,
+  tallyByWeb,
+  tallyOnDays,
+  type UsageSource,
+} from '../store/queries/report-usage.js';
+import { type Fragment, sql } from '../store/statement.js';
+import type { Names } from './anonymizer.js';
+import { type Identities, textKey } from './identities.js';
 
+/** As the user typed them. */
 export interface Filters {
   from?: Day;
   to?: Day;
@@ -14,26 +37,6 @@ export interface Filters {
   url?: string;
   /** Counts automated hits as people's. */
   includeAutomated?: boolean;
-}
-
-export interface LoggedSite {
-  site_url: string;
-  web_application: string | null;
-}
-
-const HIT_SITE = "REPLACE(site_key, '%20', ' ')";
-const HIT_URL =
-  "REPLACE(CONCAT(site_key, CASE WHEN web_key = '' THEN '' ELSE '/' END, web_key, " +
-  "CASE WHEN document_key = '' THEN '' ELSE '/' END, document_key), '%20', ' ')";
-
-const EVERY_HIT_AS_HUMAN = `hit_time, day, weekday, hour, site_key, web_key, document_key, user_key, referrer_key,
-  search_key, agent_key, is_asset, hits, automated_hits, hits AS human_hits, hits - is_asset AS page_views,
-  CAST(COALESCE(bytes, 0) AS bigint) AS human_bytes, NULLIF(user_key, '') AS person, hit_time AS use_time`;
-
-/** Text as the views fold their keys. The store does it, since no two programs agree on every letter. */
-export async function fold(db: Database, text: string): Promise<string> {
-  const sql = sqlFile(db.dialect, 'fold-text');
-  return (await db.rows<{ folded: string }>(sql, { text }))[0].folded;
 }
 
 /** For `LIKE ... ESCAPE '!'`. */
@@ -45,132 +48,115 @@ function wildcards(text: string): string {
   return literal(text).replaceAll('*', '%');
 }
 
-/** A URL as it was typed, and as it is logged if it was copied from a browser. */
-async function spellings(db: Database, typed: string): Promise<string[]> {
-  const decoded = typed.replace(/[?#].*/s, '').replace(/(%[0-9a-f]{2})+/gi, (run) => {
-    return Buffer.from(run.replaceAll('%', ''), 'hex').toString();
-  });
+/**
+ * The keys that a typed URL may mean. One that was copied from a browser has escapes and perhaps a query string. One
+ * that was copied from a report is decoded already, and a `%`, `?` or `#` in it belongs to the name.
+ */
+async function urlKeys(db: Database, typed: string): Promise<string[]> {
+  const url = typed.trim();
   const keys: string[] = [];
-  for (const text of [typed, decoded])
-    keys.push(
-      await fold(
-        db,
-        text
-          .trim()
-          .replace(/^\/+|\/+$/g, '')
-          .replaceAll('%20', ' '),
-      ),
-    );
-  return [keys[0], keys[1] || keys[0]];
+  for (const text of new Set([url, url.replace(/(?<=.)[?#].*/s, ''), url.replaceAll('%', '%25')])) {
+    keys.push(await textKey(db, 'path_key', text));
+  }
+  return [...new Set(keys)];
 }
 
-/** The bodies of the views that add hits up. A later migration's wins. */
-function definitions(dialect: Database['dialect']): Map<string, string> {
-  const views = viewScriptsOf(dialect).flatMap(({ sql }) => [
-    ...sql.matchAll(/^CREATE (?:OR REPLACE )?VIEW (?:dbo\.)?([\w.]+) AS\s(.*?);\r?$/gms),
-  ]);
-  const summing = views.filter(([, , body]) => /\b(ReportHits AS h|internal\.visits AS v)\b/.test(body));
-  return new Map(summing.map(([, name, body]) => [name, body]));
-}
-
-/** Runs statements as if the database held only the chosen hits. It narrows each view that they name as `FROM x AS`. */
 export class Scope {
-  private constructor(
-    readonly db: Database,
-    readonly filters: Filters,
-    /** The site collections that `--site` leaves some hits of. */
-    readonly sites: LoggedSite[],
-    private readonly params: Row,
-    private readonly views: Map<string, string>,
-  ) {}
+  readonly db: Database;
+  /** For the queries of report-usage.ts. Each reads the database's hits, until `keepHits` is called. */
+  usage: UsageSource;
+  /** The same, but its `byDay` reaches back to the day that `keepHits` was given. */
+  withEarlierDays: UsageSource;
 
-  static async of(db: Database, filters: Filters): Promise<Scope> {
-    const params: Row = {};
-    let sites = await db.rows<LoggedSite>('SELECT site_url, web_application FROM LoggedSites');
+  private constructor(
+    readonly identities: Identities,
+    readonly filters: Filters,
+    readonly chosen: HitFilter,
+  ) {
+    this.db = identities.db;
+    const hits = sql`(${numberedHits(identities.tables, chosen)})`;
+    const byDocument = sql`(${tallyByDocument(hits)})`;
+    this.usage = {
+      tables: identities.tables,
+      hits,
+      byDocument,
+      byWeb: sql`(${tallyByWeb(byDocument)})`,
+      byDay: sql`(${tallyByDay(hits)})`,
+      includeAutomated: filters.includeAutomated ?? false,
+    };
+    this.withEarlierDays = this.usage;
+  }
+
+  static async of(identities: Identities, filters: Filters): Promise<Scope> {
+    const { db, tables, temp } = identities;
+    const chosen: HitFilter = { from: filters.from, to: filters.to };
+    const requirements: string[][] = [];
     if (filters.site !== undefined) {
-      const keys = await spellings(db, filters.site);
-      const whole = keys.find((key) => sites.some(({ site_url }) => site_url === key));
-      if (whole !== undefined) params.site = whole;
-      else [params.below, params.below_too] = keys.map((key) => `${literal(key)}/%`);
-      const touches = (site: string): boolean =>
-        keys.some((key) => `${site}/`.startsWith(`${key}/`) || key.startsWith(`${site}/`));
-      sites = sites.filter(({ site_url }) => (whole === undefined ? touches(site_url) : site_url === whole));
+      const keys = await urlKeys(db, filters.site);
+      for (const key of keys) if ((await db.rows(sitesLoggedAs(tables, key))).length > 0) chosen.site ??= key;
+      if (chosen.site === undefined) requirements.push(keys.map((key) => `/${literal(key)}/%`));
     }
     if (filters.url !== undefined) {
-      [params.url, params.url_too] = (await spellings(db, filters.url)).map((key) => `%/${wildcards(key)}/%`);
+      requirements.push((await urlKeys(db, filters.url)).map((key) => `%/${wildcards(key)}/%`));
     }
-    if (filters.user !== undefined) params.user_name = `%\\${wildcards(await fold(db, filters.user.trim()))}`;
-    return new Scope(db, filters, sites, params, definitions(db.dialect));
-  }
-
-  /** The same hits on other days. */
-  during(from: Day, to: Day): Scope {
-    return new Scope(this.db, { ...this.filters, from, to }, this.sites, this.params, definitions(this.db.dialect));
-  }
-
-  /** Adds the hits up once, in a temporary table, for all the views of content and of users. Once for a connection. */
-  async keepVisits(): Promise<void> {
-    const table = this.db.dialect === 'duckdb' ? 'temp.kept_visits' : '#kept_visits';
-    const none = `FROM (${this.views.get('internal.visits')}) AS v WHERE 1 = 0`;
-    if (this.db.dialect === 'duckdb') await this.db.run(`CREATE TEMP TABLE kept_visits AS ${none}`);
-    // As a script: a temporary table that a statement makes would end with it.
-    else await (this.db as MssqlStore).transaction((session) => session.script(`SELECT * INTO ${table} ${none}`));
-    await this.db.run(...this.statement(`INSERT INTO ${table} SELECT * FROM internal.visits AS v`));
-    this.views.set('internal.visits', `SELECT * FROM ${table}`);
-  }
-
-  rows<T>(sql: string, params?: Row): Promise<T[]> {
-    return this.db.rows<T>(...this.statement(sql, params));
-  }
-
-  select(sql: string): Promise<ResultSet> {
-    return this.db.select(...this.statement(sql));
-  }
-
-  statement(sql: string, params: Row = {}): [string, Row] {
-    const { from, to } = this.filters;
-    const days = { ...(from && { first_day: from }), ...(to && { after_day: addDays(to, 1) }) };
-    return [this.narrow(sql), { ...this.params, ...days, ...params }];
-  }
-
-  private narrow(sql: string): string {
-    return sql.replace(/\bFROM (?:dbo\.)?([\w.]+) AS\b/g, (whole, name: string) => {
-      const body = this.bodyOf(name);
-      return body === undefined ? whole : `FROM (${body}\n) AS`;
-    });
-  }
-
-  private bodyOf(view: string): string | undefined {
-    const { from, to, user, includeAutomated } = this.filters;
-    if (view === 'ReportHits') {
-      const conditions = [
-        from && 'hit_time >= CAST(@first_day AS date)',
-        to && 'hit_time < CAST(@after_day AS date)',
-        user !== undefined && "CONCAT('\\', user_key) LIKE @user_name ESCAPE '!'",
-        ...this.placeConditions(HIT_SITE, HIT_URL),
-      ];
-      return `SELECT ${includeAutomated ? EVERY_HIT_AS_HUMAN : '*'} FROM ReportHits ${where(conditions)}`;
+    if (requirements.length > 0) {
+      const content = await identities.allContent();
+      const urls = await temp.keep('urls', matchingUrls(tables, content, requirements));
+      chosen.matched = { urls, content: await temp.keep('chosen', contentAt(content, urls)) };
     }
-    // These choose among their rows, never among the hits: what was used outside a filter is not idle.
-    if (view === 'LastUse' || view === 'IdleContent') {
-      return `SELECT * FROM ${view} ${where(this.placeConditions('site_url', 'url'))}`;
+    if (filters.user !== undefined) {
+      chosen.userPattern = `%\\${wildcards(await textKey(db, 'person_key', filters.user.trim()))}`;
     }
-    const body = this.views.get(view);
-    return body && this.narrow(body);
+    return new Scope(identities, filters, chosen);
   }
 
-  private placeConditions(site: string, url: string): (string | false)[] {
-    const either = (text: string, name: string): string =>
-      `(${text} LIKE @${name} ESCAPE '!' OR ${text} LIKE @${name}_too ESCAPE '!')`;
-    return [
-      'site' in this.params && `${site} = @site`,
-      'below' in this.params && either(`CONCAT(${url}, '/')`, 'below'),
-      'url' in this.params && either(`CONCAT('/', ${url}, '/')`, 'url'),
-    ];
+  /**
+   * Reads the chosen hits once, into temporary tables, for when many figures are wanted. `earlierDay` is where a
+   * comparison begins, which may be before the filters' first day.
+   */
+  async keepHits(earlierDay?: Day): Promise<void> {
+    const { tables, temp } = this.identities;
+    const { from } = this.chosen;
+    const keptFrom = from && earlierDay && earlierDay < from ? earlierDay : from;
+    const kept = await temp.keep('hits', numberedHits(tables, { ...this.chosen, from: keptFrom }));
+    const hits = keptFrom === from ? kept : hitsOnDays(kept, { from });
+    const byDocument: Fragment = Object.values(this.chosen).every((part) => part === undefined)
+      ? await this.identities.allByDocument(hits)
+      : await temp.keep('by_document', tallyByDocument(hits));
+    const byWeb = await temp.keep('by_web', tallyByWeb(byDocument));
+    const byDay = await temp.keep('by_day', tallyByDay(kept));
+    this.withEarlierDays = { ...this.usage, hits, byDocument, byWeb, byDay };
+    this.usage = { ...this.withEarlierDays, byDay: tallyOnDays(byDay, { from }) };
   }
-}
 
-function where(conditions: (string | false | undefined)[]): string {
-  const given = conditions.filter(Boolean);
-  return given.length > 0 ? `WHERE ${given.join(' AND ')}` : '';
+  /** The site collections that `--site` and `--url` leave some hits of, on any day. */
+  sites(): Promise<LoggedSite[]> {
+    const { tables } = this.identities;
+    return this.db.rows(loggedSites(tables, inChosenWebs(tables, this.chosen)));
+  }
+
+  /** A sentence for each filter that finds hits under more than one name. */
+  async describeMatches(names: Names): Promise<string[]> {
+    const { tables } = this.identities;
+    const { site, matched, userPattern } = this.chosen;
+    const lists: [flag: keyof Filters, query: MatchedNames, show: (name: string) => string][] = [];
+    if (site !== undefined) lists.push(['site', matchedSites(tables, { site }), names.text]);
+    else if (this.filters.site !== undefined) lists.push(['site', matchedWebs(tables, this.chosen), names.text]);
+    if (matched && this.filters.url !== undefined) {
+      lists.push(['url', matchedContent(tables, matched.content, this.chosen), names.text]);
+    }
+    if (userPattern !== undefined) lists.push(['user', matchedLogins(tables, userPattern), names.user]);
+
+    const sentences: string[] = [];
+    for (const [flag, query, show] of lists) {
+      const rows = await this.db.rows(query);
+      if (rows.length < 2) continue;
+      const { total } = rows[0];
+      const more = total > rows.length ? ` and ${counted(total - rows.length, 'other')}` : '';
+      sentences.push(
+        `--${flag} matches ${counted(total, 'name')}: ${rows.map(({ name }) => show(name)).join(', ')}${more}.`,
+      );
+    }
+    return sentences;
+  }
 }

@@ -38,6 +38,16 @@ export interface Comparison {
   before: Period & Usage;
 }
 
+/** The days that a comparison leaves out of each period. When they are more than half, there is no comparison. */
+export interface LeftOut {
+  days: number;
+  /** The days in each period. */
+  of: number;
+  today: boolean;
+  /** How many days of the two periods have a missing log. */
+  missingDays: number;
+}
+
 export interface SiteDetail {
   /** Page views in each `trendDays` days of the period, the last of which end with it. */
   trend: number[];
@@ -65,6 +75,8 @@ export interface IdlePeriod {
   /** Null for no use in any of the hits that are held. */
   days: number | null;
   sites: number;
+  webs: number;
+  pages: number;
   documents: number;
 }
 
@@ -76,7 +88,13 @@ export interface Idle {
   knownSites: number;
   knownDocuments: number;
   sites: IdleItem[];
+  webs: IdleItem[];
+  pages: IdleItem[];
   documents: IdleItem[];
+  /** Those whose last hit is 30 days or more before the farm's. */
+  endedWebApplications: { name: string; lastDay: string }[];
+  /** Accounts that are not marked as automated, but have read most documents. */
+  likelyServiceAccounts: { name: string; documents: number }[];
 }
 
 /** The days with a log, for a web application on one server or, where `server` is null, on any. */
@@ -152,6 +170,9 @@ export interface Figures {
   totals: Totals;
   usage: Usage & { anonymousHits: number };
   comparison: Comparison | null;
+  comparisonLeftOut: LeftOut | null;
+  /** The days of the period on which the farm, or one front end, has no log. */
+  missingDays: string[];
   days: (Usage & { day: string })[];
   /** Human hits by weekday, Monday first, and hour. */
   hours: number[][];

@@ -27,7 +27,7 @@ export interface Upgrade {
 
 type Target = Pick<Database, 'dialect' | 'name'>;
 
-/** A view that lists our views in the order in which they were created. */
+/** A view that lists our views, and on SQL Server their functions, in the order in which they were created. */
 const VIEW_LIST = 'internal.installed_views';
 
 /** Version 0.1.0 kept no such list. These are its views, in its order. The names without a schema are in the main one. */
@@ -58,7 +58,8 @@ export function migrationsOf(dialect: Dialect): Migration[] {
   }));
 }
 
-/** The scripts of `sql/<dialect>/views/`, in order. Each view in them starts a line with `CREATE VIEW name`. */
+/** The scripts of `sql/<dialect>/views/`, in order. Each view in them starts a line with `CREATE VIEW name`,
+ * and each function with `CREATE FUNCTION name`. */
 export function viewScriptsOf(dialect: Dialect): Script[] {
   return numberedFiles(`sql/${dialect}/views`).map((file) => readScript(dialect, `views/${file}`));
 }
@@ -112,12 +113,15 @@ function dropViews(dialect: Dialect, names: string[]): Script {
   const drop = (name: string): string =>
     dialect === 'duckdb'
       ? `DROP VIEW IF EXISTS ${name};\n`
-      : `IF OBJECT_ID(N'${name}', N'V') IS NOT NULL DROP VIEW ${name};\n`;
+      : `IF OBJECT_ID(N'${name}', N'V') IS NOT NULL DROP VIEW ${name};\n` +
+        `IF OBJECT_ID(N'${name}') IS NOT NULL AND OBJECT_ID(N'${name}', N'U') IS NULL DROP FUNCTION ${name};\n`;
   return { file: 'The old views', sql: names.toReversed().map(drop).join('') };
 }
 
 function listViews(dialect: Dialect, views: Script[]): Script {
-  const names = views.flatMap((script) => [...script.sql.matchAll(/^CREATE VIEW ([\w.]+)/gm)].map(([, name]) => name));
+  const names = views.flatMap((script) =>
+    [...script.sql.matchAll(/^CREATE (?:VIEW|FUNCTION) ([\w.]+)/gm)].map(([, name]) => name),
+  );
   const rows = names.map((name, index) => `  (${index + 1}, '${name}')`).join(',\n');
   const view = `CREATE VIEW ${VIEW_LIST} AS\nSELECT place, name FROM (VALUES\n${rows}\n) AS installed (place, name);\n`;
   const grants = `GO\nGRANT SELECT ON ${VIEW_LIST} TO etl_reader;\nGRANT SELECT ON ${VIEW_LIST} TO etl_logreader;\nGO\n`;

@@ -102,7 +102,7 @@ describeStores('export', (fresh) => {
       { command: 'vpn', referral: 'http://a.example.org/?q=1' },
       { ...CRAWLER, url: 'b.doc', day: daysAgo(40) },
     ]);
-    const usage = 'Daily Hourly Site Web Document User SiteUser Referrer Search Agent'.split(' ');
+    const usage = 'Daily Monthly Hourly Site Web Document User SiteUser Referrer Search Agent'.split(' ');
     const views = [...usage.map((name) => `${name}Usage`), 'IdleContent', 'LastUse'];
     const exports = await exportsOf(
       db,
@@ -137,6 +137,8 @@ test('--out replaces no database and no log, and wrong flags do nothing', async 
     ['export', '--view', 'Hits; DROP TABLE UsageLog'],
     ['export', '--format', 'parquet'],
     ['export', '--view', 'IdleContent', '--user', 'ann'],
+    ['export', '--idle-days', '3 months'],
+    ['export', '--idle-days', '30', '--view', 'SiteUsage'],
   ]) {
     const { status, stderr } = await cli([...args, '--db', db]);
     expect({ args, status, stderr }).toEqual({ args, status: 2, stderr: expect.stringMatching(/^error: .*\n$/) });

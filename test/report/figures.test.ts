@@ -1,11 +1,13 @@
 import { randomBytes } from 'node:crypto';
-import { expect, it, onTestFinished, test } from 'vitest';
+import { expect, it, onTestFinished, test, vi } from 'vitest';
 import { clientOf } from '../../src/report/clients.js';
+import { gatherFigures } from '../../src/report/figures.js';
 import { daysToCompare } from '../../src/report/usage.js';
+import { Connection } from '../../src/store/mssql/connection.js';
 import { cli } from '../support/cli.js';
 import { tempFolder } from '../support/folders.js';
 import { buildLog, damaged, hits, putLog } from '../support/logs.js';
-import { describeStores, load, MSSQL, onServer, select } from '../support/stores.js';
+import { describeStores, fakeClock, load, MSSQL, onDatabase, onServer, select } from '../support/stores.js';
 import { CRAWLER, daysAgo, exported, figuresOf, loadHits, loadSample, namesIn, SITES } from './support.js';
 
 // A count of the files' hits that shares nothing with the views.
@@ -19,7 +21,7 @@ function count(all) {
     hits: all.length,
     automatedHits: all.length - human.length,
     humanHits: human.length,
-    pageViews: human.filter((hit) => !asset(hit)).length,
+    pageViews: human.filter((hit) => !asset(hit) && hit.status !== 206).length,
     people: new Set(human.map((hit) => hit.user.toLowerCase()).filter(Boolean)).size,
     bytes: human.reduce((sum, hit) => sum + hit.bytes, 0),
   };
@@ -62,8 +64,7 @@ describeStores('the figures', (fresh, dialect) => {
     expect(figures.hours).toEqual(hours);
 
     const referrer = (inside) => (hit) =>
-      hit.referral.includes('.example.com') === inside &&
-      hit.referral.split('?')[0].replaceAll('%20', ' ').toLowerCase();
+      hit.referral.includes('.example.com') === inside && decodeURIComponent(hit.referral.split('?')[0]).toLowerCase();
     const lists = {
       sites: (hit) => hit.webapp,
       webs: (hit) => urlOf({ ...hit, url: '' }),
@@ -184,6 +185,20 @@ describeStores('the figures', (fresh, dialect) => {
     });
   });
 
+  it.runIf(dialect === 'mssql')('read UsageLog in four statements at most, whatever the filters', async () => {
+    const db = await loadHits(await fresh(), [{ sitecollection: 'wiki' }, { day: daysAgo(3) }]);
+    await onDatabase(db, 'read', async (database) => {
+      const spies = ['batch', 'rows', 'run'].map((name) => vi.spyOn(Connection.prototype, name));
+      onTestFinished(() => vi.restoreAllMocks());
+      await gatherFigures(database, { from: daysAgo(1), site: `${SITES}/team/wiki`, anonymize: true }, fakeClock());
+      const statements = spies.flatMap((spy) => spy.mock.calls.map(([text]) => text));
+      const reading = statements.filter((text) => !text.includes('TOP (0)')).join('\n');
+      expect(
+        reading.match(/\b(logged_hits|logged_webs|UsageLog|Hits|ReportHits|\w+Usage|LastUse|LoggedSites)\b/g),
+      ).toHaveLength(4);
+    });
+  });
+
   it.runIf(dialect === 'mssql')("count the old package's rows, whatever is NULL in them", async () => {
     const db = await fresh();
     const text = 'webapp sitecollection url [user] referral command useragent querystring'.split(' ');
@@ -202,6 +217,7 @@ describeStores('the figures', (fresh, dialect) => {
     expect(figures.totals).toEqual({ hits: 5, automatedHits: 1, pageViews: 4, people: 1 });
     expect(figures.days.map(({ hits }) => hits)).toEqual([2, 2]);
     expect(figures.sites.rows[0]).toMatchObject({ name: `${SITES}/team`, hits: 4 });
+    expect(figures.webs.rows[0]).toMatchObject({ name: `${SITES}/team`, hits: 4 });
     expect(figures.idle).toMatchObject({ sites: [], documents: [] });
     expect(await exported(db, { anonymize: true })).toHaveLength(5);
   });
@@ -221,6 +237,7 @@ test.each([
   ['Mozilla/4.0 (compatible; MSIE 6.0; Windows NT 5.1; SV1)', 'Internet Explorer 6', 'Windows XP'],
   ['Microsoft Office/12.0 (Windows NT 6.0; Pro)', 'Microsoft Office', 'Windows Vista'],
   ['Microsoft-WebDAV-MiniRedir/5.1.2600', 'WebDAV (Explorer view)', 'Other or unknown'],
+  ['Mozilla/4.0 (compatible; MSIE 7.0; Windows NT 6.1; Trident/7.0)', 'Internet Explorer 11', 'Windows 7'],
   ['jsmith/1.0 (x)', 'Other or unknown', 'Other or unknown'],
   ['', 'Other or unknown', 'Other or unknown'],
 ])('the agent "%s" is %s on %s', (agent, browser, system) => {

@@ -85,6 +85,9 @@ describe.skipIf(!CHROMIUM)('the page, in Chromium', () => {
       figures.days.map((day) => day.people),
     );
 
+    const top = await page.evaluate(() => Chart.getChart(document.querySelector('canvas')).scales.y.max);
+    expect(top).toBeGreaterThanOrEqual(Math.max(...figures.days.map((day) => day.people)));
+
     const sites = page.getByRole('table', { name: 'site collections' });
     const counts = figures.sites.rows.map((site) => site.people).sort((a, b) => b - a);
     await sites.getByRole('button', { name: 'People' }).press('Enter');
@@ -133,7 +136,7 @@ describe.skipIf(!CHROMIUM)('the page, in Chromium', () => {
     };
     const db = await loadHits(await FRESH.duckdb(), [
       { ...hit, referral: `javascript:${markup}` },
-      { ...hit, ...CRAWLER, url: `old ${markup}.doc` },
+      { ...hit, ...CRAWLER, url: `old ${markup}.doc`, day: daysAgo(40) },
     ]);
     const { page, faults } = await open((await writePage(db, '--site', hit.webapp)).path, 360);
     for (const list of [
@@ -171,6 +174,10 @@ describe.skipIf(!CHROMIUM)('the page, in Chromium', () => {
       "missing on 454 days of this report, counting any after a web application's last log",
     );
     expect(await page.textContent('#idle')).toContain('own first and last log cover 3 days');
+    expect(await page.textContent('#idle')).toContain('The logs of http://old.example.com end on 4 Feb 2007.');
+    expect(await page.textContent('#summary')).toContain('There is no comparison with the period before');
+    const marks = await page.evaluate(() => Chart.getChart(document.querySelector('canvas')).data.datasets.at(-1).data);
+    expect(marks.filter(Boolean)).toHaveLength(453);
     expect(await page.locator('.stacked').count()).toBe(0);
     await page.click('#when summary');
     const tooWide = () =>

@@ -16,7 +16,7 @@ export function daysAgo(days) {
   return addDays('2008-04-30', -days);
 }
 
-function guidOf(text) {
+export function guidOf(text) {
   const hex = createHash('sha256').update(text).digest('hex');
   return hex.replace(/(.{8})(.{4})(.{4})(.{4})(.{12}).*/, '$1-$2-$3-$4-$5');
 }
@@ -27,7 +27,16 @@ export async function loadHits(db, changes, options = {}) {
   for (const [index, { day = daysAgo(0), webApp = WEB_APP, ...change }] of changes.entries()) {
     const log = logs.get(day + webApp) ?? { day, webApp, hits: [] };
     const webapp = change.webapp ?? `${SITES}/team`;
-    const plain = { id: guidOf(webapp), webapp, sitecollection: '', url: 'a.doc', user: 'EXAMPLE\\ann', bytes: 100 };
+    const webid = guidOf(`web ${change.sitecollection ?? ''}`);
+    const plain = {
+      id: guidOf(webapp),
+      webid,
+      webapp,
+      sitecollection: '',
+      url: 'a.doc',
+      user: 'EXAMPLE\\ann',
+      bytes: 100,
+    };
     log.hits.push(hit(index, { ...plain, command: '', querystring: '', ...change }));
     logs.set(day + webApp, log);
   }

@@ -21,4 +21,12 @@ SELECT
   u.file_id,
   u.file_offset
 FROM UsageLog AS u
-LEFT JOIN internal.logs AS l ON l.file_id = u.file_id;
+-- The grouping tells DuckDB that a log has one row, so that it skips this join where server is not asked for.
+LEFT JOIN (SELECT file_id, any_value(server) AS server FROM internal.logs GROUP BY file_id) AS l ON l.file_id = u.file_id;
+
+-- The hits that every figure is made of. The _guid and _text columns are as logged, but never NULL, so they can be joined on.
+CREATE VIEW internal.logged_hits AS
+SELECT *, site_id AS site_guid, COALESCE(web_id, '00000000-0000-0000-0000-000000000000') AS web_guid,
+  site_url AS site_text, web AS web_text, document AS document_text, user_name AS user_text, user_agent AS agent_text,
+  regexp_extract(referrer, '^[^?]*') AS referrer_text, command AS search_text, CAST(status = 206 AS INTEGER) AS is_range
+FROM Hits;

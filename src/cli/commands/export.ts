@@ -11,11 +11,13 @@ export function exportCommand(program: Command): void {
     .option('--view <name>', 'DailyUsage, SiteUsage, DocumentUsage, UserUsage, IdleContent, ... (default: Hits)')
     .option('--user <name>', 'only this user, with or without the domain')
     .option('--url <url>', 'only this URL, file name or folder')
+    .option('--idle-days <days>', 'list what is idle for this many days or more; "never" for what has no use at all')
+    .option('--kind <kind>', 'of idle content, only this kind: site, web, page or document')
     .action(exportAction);
   examples(
     databaseOptions(filterOptions(command)),
     'export --out hits.parquet',
-    'export --out idle.csv --view IdleContent',
+    'export --out idle.csv --idle-days 90 --kind document',
     'export --view UserUsage --url "Budget 1.xls" --from 2008-03-01 --to 2008-03-31',
   );
 }

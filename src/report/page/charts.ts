@@ -1,8 +1,9 @@
 import { el, set } from './dom.js';
-import { addDays, counted, date, dates, number, WEEKDAYS, weekdayOf } from './words.js';
+import { addDays, counted, date, dates, daysIn, number, WEEKDAYS, weekdayOf } from './words.js';
 
 const BLUE = '#2f6db5';
 const PALE_BLUE = '#c5d8ee';
+const PALE_ORANGE = '#fbe0b8';
 /** Past this many days, a line of weekly averages shows the trend that the weekends would hide. */
 const MOST_PLAIN_BARS = 150;
 
@@ -13,6 +14,8 @@ export interface Series {
   /** The days in each value. */
   step: number;
   values: number[];
+  /** A value that covers one of these is marked, since it is too low. */
+  missingDays: string[];
   format?(value: number): string;
 }
 
@@ -29,17 +32,28 @@ function tickLabel(days: string[], index: number, step: number): string | null {
 }
 
 /** Draws in `frame`, in place of any earlier chart. */
-export function drawSeries(frame: HTMLElement, { label, from, step, values, format = number }: Series): void {
+export function drawSeries(
+  frame: HTMLElement,
+  { label, from, step, values, missingDays, format = number }: Series,
+): void {
   const earlier = frame.querySelector('canvas');
   if (earlier) Chart.getChart(earlier)?.destroy();
   const days = values.map((_, index) => addDays(from, index * step));
   const highest = Math.max(0, ...values);
-  const summary = `${label} from ${date(from)}, at most ${format(highest)} in ${counted(step, 'day')}`;
+  const lacking = new Set(missingDays.map((day) => Math.floor((daysIn({ from, to: day }) - 1) / step)));
+  const marks = values.map((_, index) => (lacking.has(index) ? 1 : null));
+  const marked = marks.includes(1);
+  const summary =
+    `${label} from ${date(from)}, at most ${format(highest)} in ${counted(step, 'day')}` +
+    (marked ? '. Days with a missing log are marked' : '');
   const canvas = set(el('canvas'), { role: 'img', 'aria-label': summary }) as HTMLCanvasElement;
   frame.replaceChildren(canvas);
   const long = step === 1 && values.length > MOST_PLAIN_BARS;
   const average = { label: 'Average of 7 days', data: weeklyAverage(values), borderColor: BLUE, backgroundColor: BLUE };
   const width = long ? { barPercentage: 1, categoryPercentage: 1 } : { categoryPercentage: 0.9, maxBarThickness: 44 };
+  // Bars of full height on an axis of their own, behind the figures.
+  const bands = { yAxisID: 'marks', grouped: false, barPercentage: 1, categoryPercentage: 1, order: 1 };
+  const missing = { label: 'A log is missing', data: marks, backgroundColor: PALE_ORANGE, ...bands };
   const period = (index: number): string =>
     step === 1
       ? `${weekdayOf(days[index])} ${date(days[index])}`
@@ -53,7 +67,8 @@ export function drawSeries(frame: HTMLElement, { label, from, step, values, form
       labels: days,
       datasets: [
         ...(long ? [{ type: 'line' as const, ...average, borderWidth: 1.75, pointRadius: 0 }] : []),
-        { label, data: values, backgroundColor: long ? PALE_BLUE : BLUE, ...width },
+        { label, data: values, backgroundColor: long ? PALE_BLUE : BLUE, grouped: false, ...width },
+        ...(marked ? [missing] : []),
       ],
     },
     options: {
@@ -62,11 +77,13 @@ export function drawSeries(frame: HTMLElement, { label, from, step, values, form
       devicePixelRatio: Math.max(2, devicePixelRatio),
       interaction: { mode: 'index', intersect: false },
       plugins: {
-        legend: { display: long, align: 'end', labels: { boxWidth: 10, boxHeight: 10 } },
+        legend: { display: long || marked, align: 'end', labels: { boxWidth: 10, boxHeight: 10 } },
         tooltip: {
+          filter: ({ raw }) => raw !== null,
           callbacks: {
             title: ([{ dataIndex }]) => period(dataIndex),
-            label: ({ dataset, raw }) => `${dataset.label}: ${format(Number(raw))}`,
+            label: ({ dataset, raw }) =>
+              dataset.label === missing.label ? missing.label : `${dataset.label}: ${format(Number(raw))}`,
           },
         },
       },
@@ -81,6 +98,8 @@ export function drawSeries(frame: HTMLElement, { label, from, step, values, form
           grid: { color: '#e9edf2' },
           ticks: { maxTicksLimit: 6, precision: 0, callback: (value) => format(Number(value)) },
         },
+        // Last, since the first vertical scale is the default one.
+        marks: { axis: 'y', display: false, min: 0, max: 1 },
       },
     },
   });

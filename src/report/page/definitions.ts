@@ -5,18 +5,18 @@ export function definitionsSection({ options }: Figures): HTMLElement {
   const terms = {
     Hit: 'One request in the usage logs. SharePoint logs no failed request, redirect or _layouts page.',
     'Page view':
-      'As in SharePoint: a hit that is not for a gif, jpg, png, bmp, css, mid, wav, ico, xml, au, js or class file. ' +
-      'Opening a document is one too.',
+      "A person's request for a page or a document. Images, styles, scripts, fonts, service calls and requests for a " +
+      'part of a file are hits, but no page views.',
     People: 'Different signed-in users. One person counts once in each figure, so these figures cannot be added up.',
     Automated:
       'A hit by a crawler or a system account, as the patterns in the database tell. Office and WebDAV clients are ' +
       `people. Automated hits are ${options.includeAutomated ? 'included, except as use of idle content' : 'left out of every figure'}.`,
     'Page, document':
-      'A page is an aspx or html file, a web service or a folder. Any other file that gives a page view is a document.',
+      'A page is an aspx or html file, or a folder. Any other file that gives a page view is a document.',
     'Referrer, search term':
       'A referrer is inside the farm when its host is in the logs. Search terms share their field with the commands ' +
       'of Office clients, which may be listed with them.',
-    'Names, URLs': `Grouped without regard to letter case, and shown in lower case.${
+    'Names, URLs': `One site, web, document or person counts once, whatever the host name, earlier path, escapes, letter case or claims prefix. It is shown under its newest path, in lower case.${
       options.anonymize ? ' User names are replaced, in a way that holds for this report only.' : ''
     }`,
     Times: 'Days and hours are as logged. The logs name no time zone, and none is converted.',

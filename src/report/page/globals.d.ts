@@ -1,2 +1,2 @@
-/** From the script before the page's own. */
+/** Defined by chart.js, whose script comes before the page's own. */
 declare const Chart: typeof import('chart.js').Chart;

@@ -6,6 +6,15 @@ import { counted, date, dates, number } from './words.js';
 
 export const TOO_SHORT = 'The logs cover fewer than 30 days, which is too few to call anything idle.';
 
+/** Each list, with the `--kind` that exports it and the title of its first column. */
+const IDLE_LISTS = {
+  sites: ['site', 'Site collection'],
+  webs: ['web', 'Web'],
+  documents: ['document', 'Document'],
+  pages: ['page', 'Page'],
+} as const;
+type IdleList = keyof typeof IDLE_LISTS;
+
 /** 90 days, where the logs are that long. */
 export function defaultIdlePeriod({ periods }: Idle): number {
   const usual = periods.findIndex(({ days }) => days === 90);
@@ -13,7 +22,7 @@ export function defaultIdlePeriod({ periods }: Idle): number {
 }
 
 export function idleSentence(idle: Idle, { days, sites, documents }: IdlePeriod): Child[] {
-  const when = days ? `for ${days} days or more` : 'on any day of the logs';
+  const when = days ? `for ${days} days or more` : 'on any day of the logs, though known for 30 days or more';
   const what = [el('b', `${number(sites)} of ${counted(idle.knownSites, 'site')}`), ' and '];
   return [
     ...what,
@@ -22,12 +31,13 @@ export function idleSentence(idle: Idle, { days, sites, documents }: IdlePeriod)
   ];
 }
 
-function idleTable(figures: Figures, kind: 'sites' | 'documents', period: IdlePeriod): HTMLElement {
+function idleTable(figures: Figures, kind: IdleList, period: IdlePeriod): HTMLElement {
   const { days } = period;
+  const [flag, title] = IDLE_LISTS[kind];
   const rows = figures.idle[kind].filter((item) => (days ? item.idleDays >= days : item.lastUse === null));
   const columns: Column<IdleItem>[] = [
     {
-      title: kind === 'sites' ? 'Site collection' : 'Document',
+      title,
       value: (row) => row.name,
       show: (row) => address(row.name),
       style: ['name'],
@@ -45,7 +55,7 @@ function idleTable(figures: Figures, kind: 'sites' | 'documents', period: IdlePe
     { title: 'First seen', value: (row) => row.firstHit, show: (row) => date(row.firstHit), style: ['minor'] },
     { title: 'Automated hits', value: (row) => row.automatedHits, style: ['minor'] },
   ];
-  const command = exportCommand(figures, 'IdleContent');
+  const command = `${exportCommand(figures, 'IdleContent')} --idle-days ${days ?? 'never'} --kind ${flag}`;
   const listed = rows.slice(0, 1000);
   const list = table({ total: period[kind], rows: listed }, { of: `idle ${kind}`, columns, command });
   if (days && period[kind] > listed.length) {
@@ -57,15 +67,32 @@ function idleTable(figures: Figures, kind: 'sites' | 'documents', period: IdlePe
   return list;
 }
 
+function serviceAccountWarnings({ idle, options }: Figures): HTMLElement[] {
+  return idle.likelyServiceAccounts.map(({ name, documents }) =>
+    el(
+      'p.warn',
+      `${name} has read ${number(documents)} of ${counted(idle.knownDocuments, 'document')}. `,
+      'If that is a service account, it hides idle content. ',
+      ...(options.anonymize
+        ? ['A report without --anonymize gives the command that marks it as automated.']
+        : ['To mark it as automated: ', el('code', `moss-etl automated add --user ${shellLogin(name)}`)]),
+    ),
+  );
+}
+
+/** In double quotes, which every shell reads. A character that would still mean something there becomes a wildcard. */
+function shellLogin(login: string): string {
+  return `"${login.replace(/["$`!%\u201c-\u201e\p{Cc}]|\\(?![\p{L}\p{N}_.-])/gu, '*')}"`;
+}
+
 export function idleSection(figures: Figures): HTMLElement {
   const { idle, trust, options } = figures;
   const lead = el('span');
-  const [sites, documents] = [el('div'), el('div')];
+  const lists = (Object.keys(IDLE_LISTS) as IdleList[]).map((kind) => ({ kind, frame: el('div') }));
   const show = (index: number): void => {
     const period = idle.periods[index];
     lead.replaceChildren(el('span', ...idleSentence(idle, period)));
-    sites.replaceChildren(idleTable(figures, 'sites', period));
-    documents.replaceChildren(idleTable(figures, 'documents', period));
+    for (const { kind, frame } of lists) frame.replaceChildren(idleTable(figures, kind, period));
   };
   const names = idle.periods.map(({ days }) => (days ? `${days} days` : 'All the logs'));
   const spans = idle.spans.length <= 3 ? ` (${idle.spans.map(dates).join('; ')})` : '';
@@ -75,6 +102,10 @@ export function idleSection(figures: Figures): HTMLElement {
       `Gaps between a web application's own first and last log cover ${counted(trust.incompleteDaysEver, 'day')}, and use in a gap can't be seen. Days after its last log are not counted, as gaps or as idle.`,
     trust.prunedHits > 0 &&
       `${counted(trust.prunedHits, 'older hit')} were pruned. What shows no use may have been used then.`,
+    ...idle.endedWebApplications.map(
+      ({ name, lastDay }) =>
+        `The logs of ${name} end on ${date(lastDay)}. Either nobody has used it since, or its later logs are not loaded.`,
+    ),
   ];
   return section(
     'idle',
@@ -82,12 +113,13 @@ export function idleSection(figures: Figures): HTMLElement {
     lead,
     el('div.period', 'Not used in', choices('Idle period', names, show, defaultIdlePeriod(idle))),
     ...cautions.map((text) => text && el('p.warn', text)),
-    tabs('Lists of idle content', { 'Idle sites': sites, 'Idle documents': documents }),
+    ...serviceAccountWarnings(figures),
+    tabs('Lists of idle content', Object.fromEntries(lists.map(({ kind, frame }) => [`Idle ${kind}`, frame]))),
     el(
       'p.note',
       `Days are counted back from the last day of each web application's own logs${spans}`,
       options.from || options.to ? ', whatever the period of this report. ' : '. ',
-      'Anonymous use is use. What nobody ever requested, not even a crawler, is in no log and so not in these lists.',
+      'Content with no use is idle from the day it was first seen. Anonymous use is use, and so is use of a web below. What nobody ever requested, not even a crawler, is in no log and so not in these lists.',
     ),
   );
 }

@@ -13,7 +13,7 @@ export const MEASURES: Measure[] = [
   { title: 'Data sent', key: 'bytes', format: size },
 ];
 
-/** Text that a shell takes as it is. What would mean something to one is written as an escape, which `--site` reads. */
+/** A URL quoted for any shell. Characters that a shell would interpret become percent-escapes, which `--site` decodes. */
 function shellUrl(url: string): string {
   const escaped = (character: string): string => `%${character.charCodeAt(0).toString(16).padStart(2, '0')}`;
   return `"${url.replace(/["$`\\!\p{Cc}]/gu, escaped)}"`;
@@ -32,7 +32,7 @@ export function exportCommand({ options }: Figures, view: string, site = options
   return ['moss-etl export --view', view, ...flags].filter(Boolean).join(' ');
 }
 
-/** A URL with its last part to the fore. It is no link: nothing on the page leads off it. */
+/** A URL with its folder in a paler colour. It is not a link: the page never leads to another address. */
 export function address(url: string): HTMLElement {
   const [, folder = '', name = url] = /^(.*[^/]\/)([^/]+\/?)$/s.exec(url) ?? [];
   const parts = (folder.match(/[^/]*\/+/g) ?? []).flatMap((part) => [part, el('wbr')]);
@@ -46,7 +46,7 @@ export interface EntryList {
   /** The figure that the rows are in the order of. */
   measure: 'Page views' | 'Hits';
   show?(entry: Entry): Child;
-  /** Where there is room for little, or each row is one person. */
+  /** The titles of columns to leave out. */
   without?: string[];
 }
 

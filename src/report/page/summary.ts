@@ -4,6 +4,7 @@ import { type Child, el, set } from './dom.js';
 import { defaultIdlePeriod, idleSentence, TOO_SHORT } from './idle.js';
 import { MEASURES } from './lists.js';
 import { trustSentence } from './trust.js';
+import { leftOutNote } from './when.js';
 import { change, counted, percent } from './words.js';
 
 function headline({ usage, comparison, period }: Figures): HTMLElement {
@@ -50,7 +51,7 @@ export function summary(figures: Figures): HTMLElement {
         'what',
         'Top document',
         el('b', opened.name.replace(/.*\//s, '')),
-        ` had ${counted(opened.humanHits, 'hit')}${people(opened.people)}.`,
+        ` had ${counted(opened.pageViews, 'page view')}${people(opened.people)}.`,
       ),
     idle.periods.length > 0 && answer('idle', 'Idle', ...unused),
     answer('trust', 'The data', el(trust.sound ? 'span.good' : 'span.warn', trust.text)),
@@ -59,6 +60,7 @@ export function summary(figures: Figures): HTMLElement {
     'p.card.empty',
     'There are no hits to report. Load some logs, or check the days and site asked for.',
   );
-  const top = usage.hits > 0 ? [headline(figures), el('p.note', automatedNote(figures))] : [nothing];
+  const notes = [leftOutNote(figures), automatedNote(figures)];
+  const top = usage.hits > 0 ? [headline(figures), el('p.note', notes.join(' ').trim())] : [nothing];
   return set(el('section', el('h2.unseen', 'Summary'), ...top, answers), { id: 'summary' });
 }

@@ -8,7 +8,12 @@ import { addDays, counted, dates } from './words.js';
 function contentTables(figures: Figures, lists: Pick<SiteDetail, 'webs' | 'pages' | 'documents'>, site?: string) {
   const [webs, urls] = ['WebUsage', 'DocumentUsage'].map((view) => exportCommand(figures, view, site));
   return {
-    Documents: entryTable(lists.documents, { of: 'documents', title: 'Document', command: urls, measure: 'Hits' }),
+    Documents: entryTable(lists.documents, {
+      of: 'documents',
+      title: 'Document',
+      command: urls,
+      measure: 'Page views',
+    }),
     Pages: entryTable(lists.pages, { of: 'pages', title: 'Page', command: urls, measure: 'Page views' }),
     Webs: entryTable(lists.webs, { of: 'webs', title: 'Web', command: webs, measure: 'Page views' }),
   };
@@ -39,7 +44,7 @@ function openSite(figures: Figures, site: Entry): void {
   );
   if (!period) return;
   const from = addDays(period.to, 1 - detail.trend.length * step);
-  drawSeries(frame, { label: 'Page views', from, step, values: detail.trend });
+  drawSeries(frame, { label: 'Page views', from, step, values: detail.trend, missingDays: figures.missingDays });
 }
 
 export function whatSection(figures: Figures): HTMLElement {

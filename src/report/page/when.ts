@@ -15,8 +15,10 @@ function byDay(figures: Figures, period: Period): HTMLElement {
     const { title: label, key, format } = MEASURES[index];
     title.textContent = `${label} by day`;
     const values = rows.map((row) => row?.[key] ?? 0);
-    // By then the frame is on the page, and has a size.
-    queueMicrotask(() => drawSeries(frame, { label, from: period.from, step: 1, values, format }));
+    // Deferred until the frame is on the page, since the chart needs its size.
+    queueMicrotask(() =>
+      drawSeries(frame, { label, from: period.from, step: 1, values, format, missingDays: figures.missingDays }),
+    );
   };
   const columns: Column<DayRow>[] = [
     { title: 'Day', value: (row) => row.day, show: (row) => `${row.day}, ${weekdayOf(row.day)}`, style: ['name'] },
@@ -38,9 +40,24 @@ function byDay(figures: Figures, period: Period): HTMLElement {
   );
 }
 
-function periods({ comparison }: Figures): HTMLElement {
+/** Empty when every day is compared. */
+export function leftOutNote({ comparison, comparisonLeftOut: leftOut }: Figures): string {
+  if (!leftOut) return '';
+  const { today, missingDays, days, of } = leftOut;
+  const which = [today && 'today', missingDays > 0 && `${counted(missingDays, 'day')} with a missing log`]
+    .filter(Boolean)
+    .join(' and ');
+  const rest = `${of - days} of ${counted(of, 'day')}`;
+  return comparison
+    ? `The comparison leaves out ${which}, with the matching days of the other period, and so covers ${rest}.`
+    : `There is no comparison with the period before: without ${which}, only ${rest} could be compared.`;
+}
+
+function periods(figures: Figures): HTMLElement {
+  const { comparison } = figures;
   const title = 'Against the period before';
-  if (!comparison) return card(title, el('p.empty', 'There are no earlier hits to compare with.'));
+  if (!comparison)
+    return card(title, el('p.empty', leftOutNote(figures) || 'There are no earlier hits to compare with.'));
   const { current, before, days } = comparison;
   const head = ['', 'Before', days === 1 ? 'Last day' : `Last ${days} days`, 'Change'].map((text) =>
     el(text ? 'th' : 'td', text),
@@ -55,7 +72,7 @@ function periods({ comparison }: Figures): HTMLElement {
   return card(
     title,
     el('div.scroller', el('table', el('thead', el('tr', ...head)), el('tbody', ...rows))),
-    el('p.note', `${dates(current)}, against ${dates(before)}.`),
+    el('p.note', `${dates(current)}, against ${dates(before)}. ${leftOutNote(figures)}`.trim()),
   );
 }
 

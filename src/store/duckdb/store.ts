@@ -134,7 +134,9 @@ export class DuckDbStore implements Database {
       } catch (error) {
         const taken = /with name (\S+) already exists/.exec(describeError(error))?.[1];
         if (!taken) throw explain(error, this.name);
-        throw new EtlError(`${this.name} has its own ${taken}, and was left as it is. Name another file with --db.`);
+        throw new EtlError(
+          `${this.name} has its own ${taken}, and was left as it is. Rename that, or name another file with --db.`,
+        );
       }
     });
   }

@@ -1,1 +1,0 @@
-SELECT internal.folded(@text) AS folded

@@ -1,0 +1,249 @@
+-- The views for users' own reports. docs/report.md describes their columns. The report and export commands compute the same
+-- figures in src/store/queries/report-*.ts, with filters and in fewer passes, and test/report holds the two equal.
+
+-- Each hit with the keys that it is grouped by, and with what it adds to each figure.
+-- New columns go last: on SQL Server, a user's view that says SELECT * finds them by position.
+CREATE VIEW dbo.ReportHits AS
+SELECT hit_time, site_id, site_url, web, document, full_url, user_name, referrer, query_string, user_agent, command,
+  web_id, status, bytes, server, file_id, file_offset, web_application, day, weekday, hour,
+  site_key, web_key, document_key, user_key, referrer_key, search_key, agent_key,
+  CASE kind WHEN 'asset' THEN 1 ELSE 0 END AS is_asset, is_automated,
+  CAST(1 AS bigint) AS hits,
+  CAST(is_automated AS bigint) AS automated_hits,
+  CAST(1 - is_automated AS bigint) AS human_hits,
+  CAST(CASE WHEN is_automated = 0 AND is_range = 0 AND kind IN ('page', 'document') THEN 1 ELSE 0 END AS bigint) AS page_views,
+  (1 - is_automated) * CAST(COALESCE(bytes, 0) AS bigint) AS human_bytes,
+  CASE WHEN is_automated = 0 AND user_key <> '' THEN user_key END AS person,
+  CASE WHEN is_automated = 0 THEN hit_time END AS use_time,
+  kind, DATEADD(day, 1 - DATEPART(day, hit_time), CAST(hit_time AS date)) AS month
+FROM (
+  SELECT h.*, CAST(l.web_application AS nvarchar(400)) COLLATE Latin1_General_BIN2 AS web_application,
+    CAST(h.hit_time AS date) AS day,
+    DATEDIFF(day, CAST('19000101' AS date), CAST(h.hit_time AS date)) % 7 + 1 AS weekday,
+    DATEPART(hour, h.hit_time) AS hour,
+    w.site_key, w.web_key, d.document_key, d.kind, u.user_key,
+    CAST(COALESCE(h.referrer, '') AS nvarchar(max)) COLLATE Latin1_General_BIN2 AS referrer_key,
+    CASE WHEN h.search_text = '' THEN '' ELSE internal.search_key(h.search_text) END COLLATE Latin1_General_BIN2 AS search_key,
+    RTRIM(h.agent_text) AS agent_key,
+    CASE WHEN u.is_automated + a.is_automated > 0 THEN 1 ELSE 0 END AS is_automated
+  FROM internal.logged_hits AS h
+  LEFT JOIN internal.logs AS l ON l.file_id = h.file_id
+  LEFT JOIN (
+    SELECT site_guid, site_text, web_guid, web_text, MAX(site_key) AS site_key, MAX(web_key) AS web_key
+    FROM internal.logged_webs
+    GROUP BY site_guid, site_text, web_guid, web_text
+  ) AS w ON w.site_guid = h.site_guid AND w.site_text = h.site_text AND w.web_guid = h.web_guid AND w.web_text = h.web_text
+  JOIN (
+    SELECT document_text, document_key, internal.kind_of(document_key) AS kind
+    FROM (
+      SELECT document_text, internal.path_key(document_text) COLLATE Latin1_General_BIN2 AS document_key
+      FROM internal.logged_hits GROUP BY document_text
+    ) AS documents
+  ) AS d ON d.document_text = h.document_text
+  JOIN (
+    SELECT user_text, user_key, internal.is_automated_user(user_key) AS is_automated
+    FROM (
+      SELECT user_text, internal.person_key(user_text) COLLATE Latin1_General_BIN2 AS user_key
+      FROM internal.logged_hits GROUP BY user_text
+    ) AS users
+  ) AS u ON u.user_text = h.user_text
+  JOIN (
+    SELECT agent_text, internal.is_automated_agent(agent_text) AS is_automated
+    FROM (SELECT DISTINCT agent_text FROM internal.logged_hits) AS agents
+  ) AS a ON a.agent_text = h.agent_text
+) AS keyed;
+GO
+
+-- Every site collection that has a hit, and the web application in whose logs it was.
+CREATE VIEW dbo.LoggedSites AS
+SELECT DISTINCT site_key AS site_url, web_application FROM internal.logged_webs;
+GO
+
+-- What each person did with each URL. The views of content and of users add these rows up.
+CREATE VIEW internal.visits AS
+SELECT site_key AS site_url, site_key + CASE WHEN web_key = '' THEN '' ELSE '/' + web_key END AS web_url,
+  site_key + CASE WHEN web_key = '' THEN '' ELSE '/' + web_key END
+    + CASE WHEN document_key = '' THEN '' ELSE '/' + document_key END AS url,
+  kind, user_key AS user_name, CASE WHEN SUM(human_hits) > 0 AND user_key <> '' THEN user_key END AS person,
+  SUM(hits) AS hits, SUM(automated_hits) AS automated_hits, SUM(human_hits) AS human_hits,
+  SUM(page_views) AS page_views, SUM(human_bytes) AS human_bytes, MAX(use_time) AS use_time, MIN(hit_time) AS first_hit
+FROM dbo.ReportHits
+WHERE site_key IS NOT NULL -- It is NULL where a load adds a web's first hits while this is read.
+GROUP BY site_key, web_key, document_key, kind, user_key;
+GO
+
+CREATE VIEW dbo.DailyUsage AS
+SELECT day,
+  SUM(hits) AS hits, SUM(automated_hits) AS automated_hits, SUM(human_hits) AS human_hits,
+  SUM(page_views) AS page_views, COUNT(DISTINCT person) AS people, SUM(human_bytes) AS bytes, MAX(use_time) AS last_use
+FROM dbo.ReportHits
+GROUP BY day;
+GO
+
+CREATE VIEW dbo.MonthlyUsage AS
+SELECT month,
+  SUM(hits) AS hits, SUM(automated_hits) AS automated_hits, SUM(human_hits) AS human_hits,
+  SUM(page_views) AS page_views, COUNT(DISTINCT person) AS people, SUM(human_bytes) AS bytes, MAX(use_time) AS last_use
+FROM dbo.ReportHits
+GROUP BY month;
+GO
+
+CREATE VIEW dbo.HourlyUsage AS
+SELECT weekday, hour,
+  SUM(hits) AS hits, SUM(automated_hits) AS automated_hits, SUM(human_hits) AS human_hits,
+  SUM(page_views) AS page_views, COUNT(DISTINCT person) AS people, SUM(human_bytes) AS bytes, MAX(use_time) AS last_use
+FROM dbo.ReportHits
+GROUP BY weekday, hour;
+GO
+
+CREATE VIEW dbo.SiteUsage AS
+SELECT site_url,
+  SUM(hits) AS hits, SUM(automated_hits) AS automated_hits, SUM(human_hits) AS human_hits,
+  SUM(page_views) AS page_views, COUNT(DISTINCT person) AS people, SUM(human_bytes) AS bytes, MAX(use_time) AS last_use
+FROM internal.visits
+GROUP BY site_url;
+GO
+
+CREATE VIEW dbo.WebUsage AS
+SELECT site_url, web_url,
+  SUM(hits) AS hits, SUM(automated_hits) AS automated_hits, SUM(human_hits) AS human_hits,
+  SUM(page_views) AS page_views, COUNT(DISTINCT person) AS people, SUM(human_bytes) AS bytes, MAX(use_time) AS last_use
+FROM internal.visits
+GROUP BY site_url, web_url;
+GO
+
+CREATE VIEW dbo.DocumentUsage AS
+SELECT site_url, url, kind,
+  SUM(hits) AS hits, SUM(automated_hits) AS automated_hits, SUM(human_hits) AS human_hits,
+  SUM(page_views) AS page_views, COUNT(DISTINCT person) AS people, SUM(human_bytes) AS bytes, MAX(use_time) AS last_use
+FROM internal.visits
+GROUP BY site_url, url, kind;
+GO
+
+CREATE VIEW dbo.UserUsage AS
+SELECT user_name, COUNT(DISTINCT CASE WHEN human_hits > 0 THEN site_url END) AS sites,
+  SUM(hits) AS hits, SUM(automated_hits) AS automated_hits, SUM(human_hits) AS human_hits,
+  SUM(page_views) AS page_views, COUNT(DISTINCT person) AS people, SUM(human_bytes) AS bytes, MAX(use_time) AS last_use
+FROM internal.visits
+GROUP BY user_name;
+GO
+
+CREATE VIEW dbo.SiteUserUsage AS
+SELECT site_url, user_name,
+  SUM(hits) AS hits, SUM(automated_hits) AS automated_hits, SUM(human_hits) AS human_hits,
+  SUM(page_views) AS page_views, COUNT(DISTINCT person) AS people, SUM(human_bytes) AS bytes, MAX(use_time) AS last_use
+FROM internal.visits
+GROUP BY site_url, user_name;
+GO
+
+CREATE VIEW dbo.SearchUsage AS
+SELECT search_key AS search_term,
+  SUM(hits) AS hits, SUM(automated_hits) AS automated_hits, SUM(human_hits) AS human_hits,
+  SUM(page_views) AS page_views, COUNT(DISTINCT person) AS people, SUM(human_bytes) AS bytes, MAX(use_time) AS last_use
+FROM dbo.ReportHits
+WHERE search_key <> ''
+GROUP BY search_key;
+GO
+
+CREATE VIEW dbo.AgentUsage AS
+SELECT agent_key AS user_agent,
+  SUM(hits) AS hits, SUM(automated_hits) AS automated_hits, SUM(human_hits) AS human_hits,
+  SUM(page_views) AS page_views, COUNT(DISTINCT person) AS people, SUM(human_bytes) AS bytes, MAX(use_time) AS last_use
+FROM dbo.ReportHits
+GROUP BY agent_key;
+GO
+
+-- Every URL that a web has: each name of its site collection, with each of its own paths.
+CREATE VIEW internal.web_aliases AS
+SELECT s.logged_site + CASE WHEN w.logged_web = '' THEN '' ELSE '/' + w.logged_web END AS alias,
+  w.web_url, MAX(w.last_hit) AS last_hit
+FROM internal.logged_webs AS w
+JOIN (SELECT DISTINCT site_key, logged_site FROM internal.logged_webs) AS s ON s.site_key = w.site_key
+GROUP BY s.logged_site, w.logged_web, w.web_url;
+GO
+
+-- A referrer that starts with a URL of a web is shown below that web's name. Of several, the longest URL wins, and
+-- then the web that had it last. A referrer is inside the farm when some hit, on any day, was to its host.
+CREATE VIEW internal.referrer_names AS
+SELECT referrer_text, referrer, CASE WHEN farm.host IS NULL THEN 0 ELSE 1 END AS is_inside
+FROM (
+  SELECT r.referrer_text, r.host, COALESCE(a.web_url + p.rest, r.url) AS referrer,
+    ROW_NUMBER() OVER (
+      PARTITION BY r.referrer_text ORDER BY COALESCE(LEN(a.alias), -1) DESC, a.last_hit DESC, a.web_url
+    ) AS place
+  FROM (
+    SELECT referrer_text, url, internal.host_of(url) COLLATE Latin1_General_BIN2 AS host
+    FROM (
+      SELECT referrer_text, internal.url_key(referrer_text) COLLATE Latin1_General_BIN2 AS url
+      FROM internal.logged_hits GROUP BY referrer_text
+    ) AS logged
+  ) AS r
+  CROSS APPLY internal.prefixes(r.url) AS p
+  LEFT JOIN internal.web_aliases AS a ON a.alias = p.prefix AND a.alias <> ''
+) AS candidates
+LEFT JOIN (
+  SELECT DISTINCT internal.host_of(logged_site) COLLATE Latin1_General_BIN2 AS host FROM internal.logged_webs
+) AS farm ON farm.host = candidates.host
+WHERE place = 1 AND referrer <> '';
+GO
+
+CREATE VIEW dbo.ReferrerUsage AS
+SELECT r.referrer, r.is_inside,
+  SUM(hits) AS hits, SUM(automated_hits) AS automated_hits, SUM(human_hits) AS human_hits,
+  SUM(page_views) AS page_views, COUNT(DISTINCT person) AS people, SUM(human_bytes) AS bytes, MAX(use_time) AS last_use
+FROM dbo.ReportHits AS h
+JOIN internal.referrer_names AS r ON r.referrer_text = LEFT(referrer_key, CHARINDEX('?', referrer_key + '?') - 1)
+GROUP BY r.referrer, r.is_inside;
+GO
+
+-- When people last used each site collection, web, page and document, in all the hits that are held.
+CREATE VIEW dbo.LastUse AS
+SELECT kind, site_url, url, last_use, COALESCE(DATEDIFF(day, CAST(COALESCE(last_use, first_hit) AS date), logs_to), 0) AS idle_days,
+  first_hit, automated_hits, logs_from, logs_to
+FROM (
+  -- A web's hits count for it, for each web above it, and for its site collection.
+  SELECT k.kind, w.site_key AS site_url, p.prefix AS url, MAX(w.last_use) AS last_use, MIN(w.first_hit) AS first_hit,
+    SUM(w.automated_hits) AS automated_hits, MIN(w.logs_from) AS logs_from, MAX(w.logs_to) AS logs_to
+  FROM internal.logged_webs AS w
+  CROSS APPLY internal.prefixes(w.web_url) AS p
+  JOIN (VALUES ('site'), ('web')) AS k (kind) ON k.kind = 'web' OR p.prefix = w.site_key
+  GROUP BY k.kind, w.site_key, p.prefix
+  HAVING k.kind = 'site' OR MAX(CASE WHEN p.rest = '' THEN 1 ELSE 0 END) = 1
+  UNION ALL
+  SELECT v.kind, MAX(v.site_url), v.url, MAX(v.use_time), MIN(v.first_hit), SUM(v.automated_hits), MIN(s.logs_from), MAX(s.logs_to)
+  FROM internal.visits AS v
+  JOIN (SELECT DISTINCT site_key, logs_from, logs_to FROM internal.logged_webs) AS s ON s.site_key = v.site_url
+  WHERE v.kind IN ('page', 'document')
+  GROUP BY v.kind, v.url
+) AS items;
+GO
+
+CREATE VIEW dbo.IdleContent AS
+SELECT kind, site_url, url, last_use, idle_days, first_hit, automated_hits, logs_from, logs_to
+FROM dbo.LastUse
+WHERE idle_days >= 30;
+GO
+
+CREATE VIEW dbo.LoggedDays AS
+SELECT web_application, server, day, SUM(row_count) AS hits, SUM(pruned_count) AS pruned_hits
+FROM internal.logs
+GROUP BY web_application, server, day;
+GO
+
+-- Where each log was found, for telling which front end lacks a day: the folder that holds its GUID folder, or ''.
+-- is_first is 1 for the place where it was first seen. Logs that were pruned to nothing are left out.
+CREATE VIEW internal.log_places AS
+SELECT DISTINCT file_id, day, web_application, server, is_first,
+  CASE WHEN guid_at > 0 THEN LEFT(path, guid_at - 1) ELSE N'' END AS folder
+FROM (
+  SELECT l.file_id, l.day, l.web_application, p.server, p.is_first, p.path,
+    CHARINDEX(l.web_application COLLATE Latin1_General_BIN2, LOWER(p.path) COLLATE Latin1_General_BIN2) AS guid_at
+  FROM internal.logs AS l
+  JOIN (
+    SELECT file_id, server, path, 1 AS is_first FROM internal.logs
+    UNION ALL
+    SELECT file_id, server, path, 0 FROM internal.files WHERE file_id IS NOT NULL
+  ) AS p ON p.file_id = l.file_id
+  WHERE l.row_count > 0 OR l.pruned_count = 0
+) AS places;
+GO

@@ -1,1 +1,0 @@
-SELECT DISTINCT user_key FROM ReportHits

@@ -1,0 +1,82 @@
+// The days on which a log is missing. docs/report.md states the rule for users.
+import { addDays, type Day } from '../core/day.js';
+import type { Session } from '../store/database.js';
+import { type LogPlace, logPlaces } from '../store/queries/coverage.js';
+
+export interface MissingDay {
+  day: Day;
+  /** A server's name, or the folder that stands for one. Null when the whole farm has no log. */
+  frontEnd: string | null;
+  /** The GUID of the web application whose log the front end lacks. Null when the whole farm has no log. */
+  webApplication: string | null;
+}
+
+interface FrontEnd {
+  name: string;
+  isNamed: boolean;
+  /** In order of day. */
+  places: LogPlace[];
+  logIds: Set<number>;
+}
+
+/** In order of day. Nothing is missing on `today` or later, nor before the farm's first log or after its last. */
+export async function findMissingDays(db: Session, today: Day): Promise<MissingDay[]> {
+  return missingDaysIn(await db.rows(logPlaces), today);
+}
+
+/** `places` are in order of day. */
+export function missingDaysIn(places: LogPlace[], today: Day): MissingDay[] {
+  const daysWithLog = new Set(places.map(({ day }) => day));
+  const missing: MissingDay[] = [...judgedDays(places, today)]
+    .filter((day) => !daysWithLog.has(day))
+    .map((day) => ({ day, frontEnd: null, webApplication: null }));
+
+  const frontEnds = frontEndsOf(places).map((frontEnd) => ({ ...frontEnd, days: daysByApplication(frontEnd.places) }));
+  for (const frontEnd of frontEnds) {
+    // Folders with no web application in common are more likely sorted by web application than by server.
+    const peers = frontEnds.filter((other) => [...other.days.keys()].some((id) => frontEnd.days.has(id)));
+    const expected = daysByApplication(peers.flatMap((peer) => peer.places));
+    for (const day of judgedDays(frontEnd.places, today)) {
+      for (const [webApplication, days] of expected) {
+        if (days.has(day) && !frontEnd.days.get(webApplication)?.has(day)) {
+          missing.push({ day, frontEnd: frontEnd.name, webApplication });
+        }
+      }
+    }
+  }
+  return missing.sort((a, b) => a.day.localeCompare(b.day));
+}
+
+/** From the first day of these logs to their last, but not today. */
+function* judgedDays(places: LogPlace[], today: Day): Generator<Day> {
+  if (places.length === 0) return;
+  const lastDay = places[places.length - 1].day;
+  for (let day = places[0].day; day <= lastDay && day < today; day = addDays(day, 1)) yield day;
+}
+
+function daysByApplication(places: LogPlace[]): Map<string | null, Set<Day>> {
+  const days = new Map<string | null, Set<Day>>();
+  for (const { web_application: id, day } of places) days.set(id, (days.get(id) ?? new Set<Day>()).add(day));
+  return days;
+}
+
+/** The named servers, and for logs with no server the folders that hold GUID folders, but not those with only copies. */
+function frontEndsOf(places: LogPlace[]): FrontEnd[] {
+  const byKey = new Map<string, FrontEnd>();
+  for (const place of places) {
+    const name = place.server ?? place.folder.replace(/(?<=.)[/\\]$/, '');
+    if (name === '') continue;
+    const key = place.server?.toLowerCase() ?? name;
+    const frontEnd = byKey.get(key) ?? { name, isNamed: place.server !== null, places: [], logIds: new Set<number>() };
+    byKey.set(key, frontEnd);
+    frontEnd.places.push(place);
+    frontEnd.logIds.add(place.file_id);
+  }
+  const withOriginals = [...byKey.values()].filter(
+    ({ isNamed, places }) => isNamed || places.some(({ is_first }) => is_first === 1),
+  );
+  // A backup that was loaded before its original is where those logs were first seen, and still holds only copies.
+  const isPartOfAnother = ({ logIds }: FrontEnd): boolean =>
+    withOriginals.some((other) => other.logIds.size > logIds.size && [...logIds].every((id) => other.logIds.has(id)));
+  return withOriginals.filter((frontEnd) => frontEnd.isNamed || !isPartOfAnother(frontEnd));
+}

@@ -1,0 +1,66 @@
+// What each logged site, web, path, user, agent, referrer and search stands for, worked out once for a connection.
+// Any number of scopes (scope.ts) can then choose hits and add them up. Nothing is stored, so nothing can go stale.
+import type { Database } from '../store/database.js';
+import { numberedHits, requestedContent } from '../store/queries/report-hits.js';
+import * as queries from '../store/queries/report-names.js';
+import { type KeyFunction, keyOfText } from '../store/queries/report-text.js';
+import { tallyByDocument } from '../store/queries/report-usage.js';
+import { type Fragment, sql } from '../store/statement.js';
+import { TempTables } from './temp-tables.js';
+
+export class Identities {
+  private tallyOfAllHits: Fragment | undefined;
+  private content: Fragment | undefined;
+
+  constructor(
+    readonly db: Database,
+    readonly tables: queries.NameTables,
+    /** Whatever is kept here lasts as long as the identities. */
+    readonly temp: TempTables,
+  ) {}
+
+  /** The tally by document of all the hits, which idle content is judged by. `allHits` saves a pass where they are kept. */
+  async allByDocument(allHits: Fragment = this.allHits()): Promise<Fragment> {
+    this.tallyOfAllHits ??= await this.temp.keep('all_by_document', tallyByDocument(allHits));
+    return this.tallyOfAllHits;
+  }
+
+  /** Each path that was ever requested in each web. */
+  async allContent(): Promise<Fragment> {
+    this.content ??= await this.temp.keep(
+      'content',
+      requestedContent(this.tables, this.tallyOfAllHits ?? this.allHits()),
+    );
+    return this.content;
+  }
+
+  private allHits(): Fragment {
+    return sql`(${numberedHits(this.tables, {})})`;
+  }
+}
+
+/** Reads the hits twice, once for the webs and once for the texts, and keeps the result for the time that `work` takes. */
+export async function withIdentities<T>(db: Database, work: (identities: Identities) => Promise<T>): Promise<T> {
+  const temp = new TempTables(db);
+  try {
+    const webSpellings = await temp.keep('web_spellings', queries.webSpellings);
+    const texts = await temp.keep('texts', queries.distinctTexts);
+    const tables = {
+      webSpellings,
+      webs: await temp.keep('webs', queries.webs(webSpellings)),
+      documents: await temp.keep('documents', queries.documents(texts)),
+      users: await temp.keep('users', queries.users(texts)),
+      agents: await temp.keep('agents', queries.agents(texts)),
+      referrers: await temp.keep('referrers', queries.referrers(texts, webSpellings)),
+      searches: await temp.keep('searches', queries.searches(texts)),
+    };
+    return await work(new Identities(db, tables, temp));
+  } finally {
+    await temp.dropAll();
+  }
+}
+
+/** A text as the views compare it. */
+export async function textKey(db: Database, name: KeyFunction, text: string): Promise<string> {
+  return (await db.rows(keyOfText(name, text)))[0].text_key;
+}

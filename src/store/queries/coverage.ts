@@ -1,0 +1,30 @@
+// Which days have logs. These read views, so the role etl_reader is enough.
+import type { Day } from '../../core/day.js';
+import { dbo, type Statement, sql } from '../statement.js';
+
+export interface LoggedDay {
+  web_application: string | null;
+  server: string | null;
+  day: Day;
+  hits: number;
+  pruned_hits: number;
+}
+
+export const daysWithLogs: Statement<LoggedDay> = sql`SELECT web_application, server, day, hits, pruned_hits FROM ${dbo('LoggedDays')} ORDER BY day`;
+
+export const spanOfLogs: Statement<Record<'first_day' | 'last_day', Day | null>> =
+  sql`SELECT MIN(day) AS first_day, MAX(day) AS last_day FROM ${dbo('LoggedDays')}`;
+
+/** A place where a log, or a copy of it, was found. */
+export interface LogPlace {
+  file_id: number;
+  day: Day;
+  web_application: string | null;
+  server: string | null;
+  /** The folder that holds its GUID folder, with a final separator. Empty when it is in no GUID folder. */
+  folder: string;
+  /** 1 where the log was first seen. */
+  is_first: number;
+}
+
+export const logPlaces: Statement<LogPlace> = sql`SELECT file_id, day, web_application, server, folder, is_first FROM internal.log_places ORDER BY day, file_id`;

@@ -1,0 +1,155 @@
+// The hits that a report or an export is about: its filters, and the hits that pass them.
+import { addDays, type Day } from '../../core/day.js';
+import { allOf, type Fragment, joined, type Statement, sql } from '../statement.js';
+import { documentNames, type NameTables, webAliases } from './report-names.js';
+import { below, concatenated, keyOf } from './report-text.js';
+
+export interface DayRange {
+  from?: Day;
+  to?: Day;
+}
+
+/** Which site collections, webs and documents are chosen. With neither part, all are. */
+export interface PlaceFilter {
+  /** The key of a URL under which a site collection was logged. */
+  site?: string;
+  /** Two temporary tables, filled by `matchingUrls` and `contentAt`. */
+  matched?: { urls: Fragment; content: Fragment };
+}
+
+export interface HitFilter extends DayRange, PlaceFilter {
+  /** For LIKE, on a backslash followed by the person's key. */
+  userPattern?: string;
+}
+
+export const onDays = (time: Fragment, { from, to }: DayRange): Fragment =>
+  allOf(
+    from !== undefined && sql`${time} >= CAST(${from} AS date)`,
+    to !== undefined && sql`${time} < CAST(${addDays(to, 1)} AS date)`,
+  );
+
+/** The names that site collections are shown under, for those that were ever logged under this one. */
+export const sitesLoggedAs = ({ webSpellings }: NameTables, site: string): Statement<{ site_key: string }> =>
+  sql`SELECT DISTINCT site_key FROM ${webSpellings} WHERE logged_site = ${site}`;
+
+const websOfSite = (tables: NameTables, site: string): Fragment =>
+  sql`SELECT web_no FROM ${tables.webs} WHERE site_url IN (${sitesLoggedAs(tables, site)})`;
+
+/** For rows that have a `web_no` and a `document_no`, and are called `x`. */
+export const atPlaces = (tables: NameTables, { site, matched }: PlaceFilter): Fragment =>
+  allOf(
+    site !== undefined && sql`x.web_no IN (${websOfSite(tables, site)})`,
+    matched &&
+      sql`EXISTS (SELECT 1 FROM ${matched.content} AS c WHERE c.web_no = x.web_no AND c.document_no = x.document_no)`,
+  );
+
+/** A condition on `web_no`: the webs that the filter leaves some hits of. */
+export const inChosenWebs = (tables: NameTables, { site, matched }: PlaceFilter): Fragment =>
+  allOf(
+    site !== undefined && sql`web_no IN (${websOfSite(tables, site)})`,
+    matched && sql`web_no IN (SELECT web_no FROM ${matched.content})`,
+  );
+
+const isUser = (pattern: string): Fragment =>
+  sql`${concatenated(sql`'\\'`, sql`u.user_name`)} LIKE ${pattern} ESCAPE '!'`;
+
+/** Each hit that passes the filter, with the numbers of its names, and with `columns` of `h`, `u` and so on. */
+function chosenHits(tables: NameTables, filter: HitFilter, columns: Fragment, moreJoins: Fragment = sql``): Fragment {
+  return sql`(
+    SELECT ${columns}, w.web_no, d.document_no, CASE WHEN u.is_automated + a.is_automated > 0 THEN 1 ELSE 0 END AS is_automated
+    FROM internal.logged_hits AS h
+    JOIN ${tables.webs} AS w
+      ON w.site_guid = h.site_guid AND w.site_text = h.site_text AND w.web_guid = h.web_guid AND w.web_text = h.web_text
+    JOIN (
+      SELECT logged_text, document_no, CASE WHEN kind IN ('page', 'document') THEN 1 ELSE 0 END AS is_viewable
+      FROM ${tables.documents}
+    ) AS d ON d.logged_text = h.document_text
+    JOIN ${tables.users} AS u ON u.logged_text = h.user_text
+    JOIN ${tables.agents} AS a ON a.logged_text = h.agent_text
+    ${moreJoins}
+    WHERE ${allOf(onDays(sql`h.hit_time`, filter), filter.userPattern !== undefined && isUser(filter.userPattern))}
+  ) AS x
+  WHERE ${atPlaces(tables, filter)}`;
+}
+
+/** The narrow rows that every figure is added up from. `is_view` is 1 where a person's hit would be a page view. */
+export const numberedHits = (tables: NameTables, filter: HitFilter): Fragment => sql`
+  SELECT hit_time, bytes, web_no, document_no, person_no, agent_no, referrer_no, search_no,
+    CAST(is_automated AS smallint) AS is_automated, CAST(is_view AS smallint) AS is_view
+  FROM ${chosenHits(
+    tables,
+    filter,
+    sql`h.hit_time, COALESCE(h.bytes, 0) AS bytes, u.person_no, a.agent_no, r.referrer_no, s.search_no,
+      d.is_viewable * (1 - h.is_range) AS is_view`,
+    sql`JOIN ${tables.referrers} AS r ON r.logged_text = h.referrer_text
+      JOIN ${tables.searches} AS s ON s.logged_text = h.search_text`,
+  )}`;
+
+/** The columns of `Hits` as logged, and `is_automated`. With `byPerson`, `user_name` is the person's key instead. */
+export const wholeHits = (tables: NameTables, filter: HitFilter, byPerson = false): Statement => sql`
+  SELECT hit_time, site_id, site_url, web, document, full_url, user_name, referrer, query_string, user_agent, command,
+    web_id, status, bytes, server, file_id, file_offset, is_automated
+  FROM ${chosenHits(
+    tables,
+    filter,
+    sql`h.hit_time, h.site_id, h.site_url, h.web, h.document, h.full_url, ${byPerson ? sql`u.user_name` : sql`h.user_name`},
+      h.referrer, h.query_string, h.user_agent, h.command, h.web_id, h.status, h.bytes, h.server, h.file_id, h.file_offset`,
+  )}`;
+
+/** Each path that was requested in a web, with the URL that it is shown under. */
+export const requestedContent = (tables: NameTables, hits: Fragment): Fragment => sql`
+  SELECT c.web_no, c.document_no, w.web_url, d.document_key, ${below(sql`w.web_url`, sql`d.document_key`)} AS url
+  FROM (SELECT DISTINCT web_no, document_no FROM ${hits} AS h) AS c
+  JOIN ${tables.webs} AS w ON w.web_no = c.web_no
+  JOIN ${documentNames(tables)} AS d ON d.document_no = c.document_no`;
+
+/**
+ * The shown URLs of the site collections, webs and content that meet every requirement under some name of theirs. A
+ * requirement is a list of LIKE patterns, one of which must match the name with a slash at each end.
+ */
+export function matchingUrls(tables: NameTables, content: Fragment, requirements: string[][]): Fragment {
+  const name = concatenated(sql`'/'`, sql`alias`, sql`'/'`);
+  const isMet = (patterns: string[]): Fragment => {
+    const matches = patterns.map((pattern) => sql`${name} LIKE ${pattern} ESCAPE '!'`);
+    return sql`MAX(CASE WHEN ${joined(matches, ' OR ')} THEN 1 ELSE 0 END) = 1`;
+  };
+  return sql`
+    SELECT url FROM (
+      SELECT c.url, ${below(sql`a.alias`, sql`c.document_key`)} AS alias
+      FROM ${content} AS c JOIN (${webAliases(tables.webSpellings)}) AS a ON a.web_url = c.web_url
+      UNION ALL SELECT web_url, alias FROM (${webAliases(tables.webSpellings)}) AS a
+      UNION ALL SELECT site_key, logged_site FROM ${tables.webSpellings}
+    ) AS aliases
+    GROUP BY url
+    HAVING ${allOf(...requirements.map(isMet))}`;
+}
+
+export const contentAt = (content: Fragment, urls: Fragment): Fragment =>
+  sql`SELECT web_no, document_no, document_key FROM ${content} WHERE url IN (SELECT url FROM ${urls})`;
+
+/** The first names of a list that has `total`. */
+export type MatchedNames = Statement<{ name: string; total: number }>;
+const LISTED_NAMES = sql`10`;
+
+const firstNames = (names: Fragment): MatchedNames => sql`
+  SELECT name, COUNT(*) OVER () AS total FROM (${names}) AS matched
+  ORDER BY name OFFSET 0 ROWS FETCH NEXT ${LISTED_NAMES} ROWS ONLY`;
+
+export const matchedLogins = ({ users }: NameTables, pattern: string): MatchedNames =>
+  firstNames(
+    sql`SELECT DISTINCT ${keyOf('folded', sql`logged_text`)} AS name FROM ${users} AS u WHERE ${isUser(pattern)}`,
+  );
+
+export const matchedSites = (tables: NameTables, filter: PlaceFilter): MatchedNames =>
+  firstNames(
+    sql`SELECT DISTINCT logged_site AS name FROM ${tables.webSpellings} WHERE ${inChosenWebs(tables, filter)}`,
+  );
+
+export const matchedWebs = (tables: NameTables, filter: PlaceFilter): MatchedNames =>
+  firstNames(sql`SELECT DISTINCT logged_url AS name FROM ${tables.webs} WHERE ${inChosenWebs(tables, filter)}`);
+
+export const matchedContent = (tables: NameTables, content: Fragment, { site }: PlaceFilter): MatchedNames =>
+  firstNames(sql`
+    SELECT DISTINCT ${below(sql`w.logged_url`, sql`x.document_key`)} AS name
+    FROM ${content} AS x JOIN ${tables.webs} AS w ON w.web_no = x.web_no
+    WHERE ${atPlaces(tables, { site })}`);

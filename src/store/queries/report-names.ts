@@ -1,0 +1,120 @@
+// Each different value in the hits, with a number and with what it stands for. The report keeps these in temporary tables.
+// It then groups the hits by small numbers, and joins the names to the few rows that result.
+import type { Day } from '../../core/day.js';
+import { allOf, byDialect, type Fragment, joined, type Statement, sql, verbatim } from '../statement.js';
+import { below, concatenated, joinPrefixes, keyOf } from './report-text.js';
+
+/** The temporary tables. Each is filled by the query of this file that has its name. */
+export type NameTables = Record<
+  'webSpellings' | 'webs' | 'documents' | 'users' | 'agents' | 'referrers' | 'searches',
+  Fragment
+>;
+
+const TEXTS = ['document', 'user', 'agent', 'referrer', 'search'] as const;
+type Text = (typeof TEXTS)[number];
+
+const textRows = TEXTS.map((name) => ({ field: verbatim(`'${name}'`), column: verbatim(`${name}_text`) }));
+
+/** DuckDB reads one column at a time. SQL Server reads whole rows, so there one pass serves all five. */
+export const distinctTexts: Fragment = byDialect({
+  duckdb: joined(
+    textRows.map(
+      ({ field, column }) =>
+        sql`SELECT ${field} AS field, ${column} AS logged_text FROM internal.logged_hits GROUP BY ${column}`,
+    ),
+    ' UNION ALL ',
+  ),
+  mssql: sql`SELECT DISTINCT t.field, t.logged_text FROM internal.logged_hits CROSS APPLY (VALUES ${joined(
+    textRows.map(({ field, column }) => sql`(${field}, CAST(${column} AS nvarchar(max)))`),
+    ', ',
+  )}) AS t (field, logged_text)`,
+});
+
+const keyed = (texts: Fragment, field: Text, key: Fragment): Fragment =>
+  sql`(SELECT logged_text, ${key} AS text_key FROM ${texts} WHERE field = ${verbatim(`'${field}'`)}) AS keyed`;
+const LOGGED_TEXT = sql`logged_text`;
+const KEY_NUMBER = sql`CAST(DENSE_RANK() OVER (ORDER BY text_key) AS int)`;
+
+/** `web_no` stands for one way of logging a web. It has a row here for each web application that logged it so. */
+export const webSpellings: Fragment = sql`
+  SELECT *, CAST(DENSE_RANK() OVER (ORDER BY site_guid, site_text, web_guid, web_text) AS int) AS web_no
+  FROM internal.logged_webs`;
+
+export const webs = (spellings: Fragment): Fragment => sql`
+  SELECT DISTINCT web_no, site_guid, site_text, web_guid, web_text, site_key AS site_url, web_url,
+    ${below(sql`logged_site`, sql`logged_web`)} AS logged_url, logs_from, logs_to
+  FROM ${spellings}`;
+
+export const documents = (texts: Fragment): Fragment => sql`
+  SELECT logged_text, ${KEY_NUMBER} AS document_no, text_key AS document_key, internal.kind_of(text_key) AS kind
+  FROM ${keyed(texts, 'document', keyOf('path_key', LOGGED_TEXT))}`;
+
+/** `person_no` is 0 for anonymous hits. */
+export const users = (texts: Fragment): Fragment => sql`
+  SELECT logged_text, CASE WHEN text_key = '' THEN 0 ELSE ${KEY_NUMBER} END AS person_no, text_key AS user_name,
+    internal.is_automated_user(text_key) AS is_automated
+  FROM ${keyed(texts, 'user', keyOf('person_key', LOGGED_TEXT))}`;
+
+const TRIMMED = byDialect({ duckdb: sql`rtrim(logged_text, ' ')`, mssql: sql`RTRIM(logged_text)` });
+
+export const agents = (texts: Fragment): Fragment => sql`
+  SELECT logged_text, ${KEY_NUMBER} AS agent_no, text_key AS user_agent, internal.is_automated_agent(text_key) AS is_automated
+  FROM ${keyed(texts, 'agent', TRIMMED)}`;
+
+export const searches = (texts: Fragment): Fragment => sql`
+  SELECT logged_text, CASE WHEN text_key = '' THEN 0 ELSE ${KEY_NUMBER} END AS search_no, text_key AS search_term
+  FROM ${keyed(texts, 'search', keyOf('search_key', LOGGED_TEXT))}`;
+
+/** Every URL that a web has: each name of its site collection, with each of its own paths. */
+export const webAliases = (spellings: Fragment): Fragment => sql`
+  SELECT ${below(sql`s.logged_site`, sql`w.logged_web`)} AS alias, w.web_url, MAX(w.last_hit) AS last_hit
+  FROM ${spellings} AS w
+  JOIN (SELECT DISTINCT site_key, logged_site FROM ${spellings}) AS s ON s.site_key = w.site_key
+  GROUP BY s.logged_site, w.logged_web, w.web_url`;
+
+const ALIAS_LENGTH = byDialect({ duckdb: sql`length(a.alias)`, mssql: sql`LEN(a.alias)` });
+
+/** As the view internal.referrer_names. `referrer_no` is 0 for hits with no referrer. */
+export const referrers = (texts: Fragment, spellings: Fragment): Fragment => sql`
+  SELECT logged_text, CASE WHEN text_key = '' THEN 0 ELSE ${KEY_NUMBER} END AS referrer_no, text_key AS referrer,
+    CASE WHEN farm.host IS NULL THEN 0 ELSE 1 END AS is_inside
+  FROM (
+    SELECT r.logged_text, r.host, CASE WHEN a.alias IS NULL THEN r.text_key ELSE ${concatenated(sql`a.web_url`, sql`p.rest`)} END AS text_key,
+      ROW_NUMBER() OVER (
+        PARTITION BY r.logged_text ORDER BY COALESCE(${ALIAS_LENGTH}, -1) DESC, a.last_hit DESC, a.web_url
+      ) AS place
+    FROM (
+      SELECT logged_text, text_key, ${keyOf('host_of', sql`text_key`)} AS host
+      FROM ${keyed(texts, 'referrer', keyOf('url_key', LOGGED_TEXT))}
+    ) AS r
+    ${joinPrefixes(sql`r.text_key`)}
+    LEFT JOIN (${webAliases(spellings)}) AS a ON a.alias = p.prefix AND a.alias <> ''
+  ) AS candidates
+  LEFT JOIN (SELECT DISTINCT ${keyOf('host_of', sql`logged_site`)} AS host FROM ${spellings}) AS farm ON farm.host = candidates.host
+  WHERE place = 1`;
+
+/** A row for each number. The tables themselves have one for each spelling. */
+export const documentNames = ({ documents }: NameTables): Fragment =>
+  sql`(SELECT DISTINCT document_no, document_key, kind FROM ${documents})`;
+export const personNames = ({ users }: NameTables): Fragment =>
+  sql`(SELECT DISTINCT person_no, user_name FROM ${users})`;
+
+export const daysWithHits = ({ webSpellings }: NameTables): Statement<Record<'first_day' | 'last_day', Day | null>> =>
+  sql`SELECT CAST(MIN(first_hit) AS date) AS first_day, CAST(MAX(last_hit) AS date) AS last_day FROM ${webSpellings}`;
+
+export const everyPerson = (tables: NameTables): Statement<{ user_name: string }> =>
+  sql`SELECT user_name FROM ${personNames(tables)} AS u`;
+
+export const everyLoggedWebUrl = ({ webs }: NameTables): Statement<{ logged_url: string }> =>
+  sql`SELECT DISTINCT logged_url FROM ${webs}`;
+
+export interface LoggedSite {
+  site_url: string;
+  web_application: string | null;
+  /** The last day with hits in any web application that has held the site. */
+  logs_to: Day | null;
+}
+
+/** `only` is a condition on `web_no`. */
+export const loggedSites = ({ webSpellings }: NameTables, only?: Fragment): Statement<LoggedSite> =>
+  sql`SELECT DISTINCT site_key AS site_url, web_application, logs_to FROM ${webSpellings} WHERE ${allOf(only)}`;
