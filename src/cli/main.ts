@@ -1,41 +1,4 @@
 #!/usr/bin/env node
-import { createRequire } from 'node:module';
-import type * as Commander from 'commander';
-import { describeError, OutputClosed, UsageError } from '../core/errors.js';
-import { VERSION } from '../core/package.js';
-import { redact } from '../core/secrets.js';
-import { printable } from '../core/text.js';
-import { COMMANDS } from './commands/all.js';
-import { refuseLogins, refuseRepeats } from './options.js';
+import { loadBundle } from './bundle.js';
 
-const { Command, CommanderError }: typeof Commander = createRequire(import.meta.url)('commander');
-
-// A closed pipe or a full disk under a log line must not end a load. Whoever writes a result hears of it.
-for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
-
-/** Commander repeats a mistyped option with its value, which may be a password. */
-function safeUsageError(text: string): string {
-  const lines = redact(text.replace(/(unknown option '(?:--[^=']*|-[^-]))[\s\S]*'/, "$1'")).split('\n');
-  return lines.map(printable).join('\n');
-}
-
-const program = new Command('moss-etl')
-  .description('Loads SharePoint 2007 usage logs into DuckDB or SQL Server, exactly once.')
-  .version(VERSION)
-  .exitOverride()
-  .hook('preAction', refuseLogins)
-  .configureOutput({ outputError: (text, write) => write(safeUsageError(text)) })
-  .addHelpText('after', '\nStart with:\n  moss-etl load <folder>\n  moss-etl <command> --help');
-for (const register of COMMANDS) register(program);
-refuseRepeats(program);
-
-try {
-  await program.parseAsync();
-} catch (error) {
-  if (error instanceof CommanderError) {
-    process.exitCode = error.exitCode === 0 ? 0 : 2;
-  } else if (!(error instanceof OutputClosed)) {
-    process.stderr.write(`error: ${printable(describeError(error))}\n`);
-    process.exitCode = error instanceof UsageError ? 2 : 1;
-  }
-}
+await loadBundle().runProgram(process.argv.slice(2));

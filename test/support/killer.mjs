@@ -29,10 +29,22 @@ function watch(owner, method, name = method) {
 for (const method of ['open', 'mkdir', 'link', 'unlink', 'copyFile', 'utimes', 'rm', 'rmdir']) watch(promises, method);
 fs.open[promisify.custom] = promisify(fs.open.bind(fs));
 watch(fs.open, promisify.custom, 'read');
-syncBuiltinESMExports();
 
-const { LedgerChanges } = await import('../../dist/ledger/changes.js');
-// It is called inside a batch's transaction, after the hits are inserted.
-watch(LedgerChanges.prototype, 'writeLogs', 'hits');
-const { BatchWriter } = await import('../../dist/load/batch-writer.js');
-watch(BatchWriter.prototype, 'commit');
+// The executable's classes are private to its bundle. As that is read, each of these gets a block that hands it over.
+const METHODS = [
+  // It is called inside a batch's transaction, after the hits are inserted.
+  ['LedgerChanges', 'writeLogs', 'hits'],
+  ['BatchWriter', 'commit', 'commit'],
+].filter(([, , name]) => call === 'any' || call === name);
+globalThis.watchForKill = watch;
+const { readFileSync } = fs;
+fs.readFileSync = (path, ...rest) => {
+  const content = readFileSync(path, ...rest);
+  if (!/bundle[\\/]program\.js$/.test(path)) return content;
+  return METHODS.reduce((code, [owner, method, name]) => {
+    const parts = code.split(`\t${owner} = class {`);
+    if (parts.length !== 2) throw new Error(`The bundle has ${parts.length - 1} classes called ${owner}.`);
+    return parts.join(`\t${owner} = class { static { watchForKill(this.prototype, '${method}', '${name}'); }`);
+  }, content);
+};
+syncBuiltinESMExports();

@@ -1,0 +1,60 @@
+// Makes dist/bundle/ from the modules that tsc has put in dist/. src/cli/bundle.ts loads it.
+//
+// The bundle holds our modules and the packages that they import statically. A module still runs only when it is first
+// imported. A package that is loaded by `import()` or `createRequire` stays in node_modules.
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { rolldown } from 'rolldown';
+import { parseSync } from 'rolldown/utils';
+
+const DIST = resolve('dist');
+const OWN_REQUIRE = 'const require = createRequire(import.meta.url);';
+
+/** Renames each `import()` to `__import()`, unless it names one of our modules. */
+function withLoadersImport(code) {
+  const outside = parseSync('module.js', code).module.dynamicImports.filter(
+    ({ moduleRequest }) => !/^['"]\./.test(code.slice(moduleRequest.start)),
+  );
+  return outside.reduceRight((text, { start }) => `${text.slice(0, start)}__${text.slice(start)}`, code);
+}
+
+/** The bundle is a plain script, in which neither `import.meta` nor `import()` works. The loader supplies both. */
+const asScript = {
+  name: 'as-script',
+  transform(code, id) {
+    const path = relative(DIST, id).replaceAll('\\', '/');
+    if (path.startsWith('..')) return null;
+    // Every command needs DuckDB's driver. The bundler follows its `require` calls once that name is the global one.
+    const source = path === 'store/duckdb/driver.js' ? code.replace(OWN_REQUIRE, '') : code;
+    return withLoadersImport(source).replaceAll('import.meta.url', `__urlOf(${JSON.stringify(path)})`);
+  },
+};
+
+function licences(moduleIds) {
+  const roots = moduleIds.flatMap((id) => /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(id)?.[0] ?? []);
+  return [...new Set(roots)].sort().map((root) => {
+    const { name, version, license } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+    const files = readdirSync(root).filter((file) => /^(licen[cs]e|copying|notice)/i.test(file));
+    if (files.length === 0) throw new Error(`${name} has no licence file to ship. Load it with import() instead.`);
+    const texts = files.map((file) => readFileSync(join(root, file), 'utf8').trim());
+    return `${name} ${version} (${license})\n\n${texts.join('\n\n')}\n`;
+  });
+}
+
+export async function bundle() {
+  const build = await rolldown({
+    input: join(DIST, 'cli/program.js'),
+    platform: 'node',
+    external: ['@duckdb/node-bindings'],
+    plugins: [asScript],
+    onLog(level, log) {
+      if (level === 'warn' && log.code !== 'INEFFECTIVE_DYNAMIC_IMPORT') throw new Error(log.message);
+    },
+    checks: { pluginTimings: false },
+  });
+  const { output } = await build.generate({ format: 'cjs', codeSplitting: false, strict: true, comments: false });
+  const [{ code, moduleIds }] = output;
+  mkdirSync('dist/bundle');
+  writeFileSync('dist/bundle/program.js', `(function (exports, require, __urlOf, __import) {${code}\n})`);
+  writeFileSync('dist/bundle/LICENSES.txt', licences(moduleIds).join(`\n${'-'.repeat(80)}\n\n`));
+}
