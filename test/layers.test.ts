@@ -10,6 +10,7 @@ const LAYERS = [
   ['formats', 'source', 'store'],
   ['settings', 'output'],
   ['ledger', 'runs'],
+  ['health'],
   ['load', 'maintain', 'report', 'sample'],
   ['service'],
   ['cli', 'index.ts'],

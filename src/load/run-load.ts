@@ -14,6 +14,7 @@ import type { LoadHost, LoadRequest } from './context.js';
 import type { LoadObserver } from './events.js';
 import { load } from './load.js';
 import { ProgressMeter } from './observers/progress.js';
+import { RunningNote } from './observers/running-note.js';
 import { SsisLog } from './observers/ssis-log.js';
 import { type LoadResult, type Summary, Tally } from './observers/summary.js';
 
@@ -39,6 +40,7 @@ export async function runLoad(settings: Settings, host: LoadHost, request: LoadR
 
   const tally = new Tally(settings, host);
   let db: Database | undefined;
+  let note: RunningNote | undefined;
   let failure: Error | undefined;
   try {
     if (request.watched) run.root.emit('OnWatcherEventOccurred', request.watched.news);
@@ -49,7 +51,10 @@ export async function runLoad(settings: Settings, host: LoadHost, request: LoadR
     if (opened && !settings.dryRun) await retry(policy, () => run.record(opened));
     if (paths instanceof Error || !db) throw paths;
     run.root.emit('OnPostValidate', '');
-    const observer = observersOf(run, tally, settings, host);
+    if (settings.db.dialect === 'duckdb' && !settings.dryRun) {
+      note = new RunningNote(settings.db.path, { executionId: run.id, startTime: run.root.startTime }, host.clock);
+    }
+    const observer = observersOf(run, tally, note, settings, host);
     await unlessGivenUp(host, load({ ...request, settings, host, run, db, policy, archive: paths.archive, observer }));
   } catch (error) {
     // A signal ends the wait for the database with that wait's error. The run is then canceled, and has not failed.
@@ -69,21 +74,29 @@ export async function runLoad(settings: Settings, host: LoadHost, request: LoadR
   const final = await run.end(result, (ended) =>
     settings.dryRun ? `Dry run ${STATUS[ended]}: ${hits} to load.` : `Load ${STATUS[ended]}: ${hits} inserted.`,
   );
+  note?.end();
   await db?.close();
   return tally.result(run.id || null, STATUS[final], failure ?? run.checkpointFailure);
 }
 
 /** The tally comes first, since the others read its counts. */
-function observersOf(run: Run, tally: Tally, settings: Settings, host: LoadHost): LoadObserver {
+function observersOf(
+  run: Run,
+  tally: Tally,
+  note: RunningNote | undefined,
+  settings: Settings,
+  host: LoadHost,
+): LoadObserver {
   const log = new SsisLog(run.root, tally, settings, host);
   const meter = new ProgressMeter(tally, (progress) => {
     host.onProgress?.(progress);
     log.onProgress(progress);
+    note?.onProgress(progress);
   });
-  const observers = [tally, log, meter];
+  const observers = [tally, log, meter, note];
   return {
     on(event) {
-      for (const observer of observers) observer.on(event);
+      for (const observer of observers) observer?.on(event);
     },
   };
 }

@@ -23,11 +23,11 @@ export function processScope(): string {
   }
 }
 
-function processExists(processId: number): boolean {
+export function hasEnded(processId: number): boolean {
   try {
-    return process.kill(processId, 0);
+    return !process.kill(processId, 0);
   } catch (error) {
-    return errorCode(error) !== 'ESRCH';
+    return errorCode(error) === 'ESRCH';
   }
 }
 
@@ -37,7 +37,7 @@ function processExists(processId: number): boolean {
  */
 function isSurelyDead(run: OpenRun, machine: string, now: number): boolean {
   if (run.machine_name !== machine || run.process_scope !== processScope()) return false;
-  if (run.process_id === process.pid || !processExists(run.process_id)) return true;
+  if (run.process_id === process.pid || hasEnded(run.process_id)) return true;
   return run.start_time.getTime() < now - uptime() * 1000 - CLOCK_SLACK_MS;
 }
 
