@@ -121,10 +121,9 @@ describe('the search', () => {
 
   it('says what it found instead of usage logs', async () => {
     const root = tempFolder();
-    for (const name of ['a.zip', 'b.log.GZ', 'WFE1-20080429-1305.log', 'c.txt', 'd.txt']) put(join(root, name), 'text');
+    for (const name of ['WFE1-20080429-1305.log', 'c.txt', 'd.txt']) put(join(root, name), 'text');
     const { status, said } = await load({ db: await FRESH.duckdb(), sources: [root] });
     expect(status).toBe('succeeded');
-    expect(said).toMatch(/2 \.zip or \.gz files, which are not opened/);
     expect(said).toMatch(/No usage log was found.*1 \.log file of another kind.*2 \.txt files/);
   });
 });

@@ -62,6 +62,7 @@ export function whyKept({ retirement, input, dayClosed, content, proof }: Retire
 
   if (!input.source.retire) return { code: 'other-source' };
   if (input.container.inArchive || proof?.isArchivedCopy) return { code: 'in-archive' };
+  if (input.container.packed) return { code: 'packed' };
   if (input.container.linked) return { code: 'link' };
   if (!dayClosed) return { code: 'day-open' };
 

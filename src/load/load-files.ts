@@ -7,6 +7,7 @@ import { readFileRows } from '../ledger/files.js';
 import { Ledger, type LockedDay } from '../ledger/ledger.js';
 import type { Log } from '../model/log.js';
 import { ChangedError, UnreadableError } from '../source/log-file.js';
+import { ArchiveError } from '../source/refusal.js';
 import { BatchWriter, type EndedFile } from './batch-writer.js';
 import { type LoadContext, mustStop } from './context.js';
 import type { FileTask } from './events.js';
@@ -132,7 +133,11 @@ class Attempt {
       const read: FileRead = { context, plan, task, file, ledger, day, copies, writer, checkpoint };
       outcome = { ...(await loadFile(read, logs).finally(() => file.close())), stamp: file.stamp, size: file.size };
     } catch (error) {
-      outcome = { ...outcomeOf(error), stamp: '', size: input.size };
+      outcome = {
+        ...outcomeOf(error),
+        stamp: error instanceof ArchiveError ? input.container.stamp : '',
+        size: input.size,
+      };
     }
     for (const log of logs) copies.index.remember(log);
 
@@ -150,6 +155,7 @@ class Attempt {
 /** A file's own trouble never stops the others. Any other error is the run's. */
 function outcomeOf(error: unknown): Pick<Outcome, 'state' | 'reason'> {
   if (error instanceof ChangedError) return { state: 'skipped', reason: { code: 'changed-while-read' } };
+  if (error instanceof ArchiveError) return { state: 'set aside', reason: error.reason };
   if (!(error instanceof UnreadableError)) throw error;
   if (error.missing) return { state: 'skipped', reason: { code: 'vanished' } };
   return { state: 'failed', reason: { code: 'unreadable', text: error.why } };

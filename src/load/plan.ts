@@ -147,6 +147,7 @@ class Planner {
 
   /** A farm has thousands of folders, but few different days and web applications. So each name is read once. */
   private placeOf({ folders }: Input): Place {
+    if (folders.length === 0) return placeOf([], {});
     const [folder] = folders;
     const cut = folder.lastIndexOf(sep);
     if (folders.length > 1 || cut < 0) return this.placeOfFolders(folders);

@@ -75,12 +75,13 @@ async function checkSource(source: Source, archive: string | undefined, { retire
       `The source ${source.path} is inside the archive, so none of its files would be ${retirement}d.`,
     );
   }
-  for (const folder of source.retire ? new Set(inputs.map(({ container }) => dirname(container.path))) : []) {
+  const loose = inputs.filter(({ container }) => !container.packed);
+  for (const folder of source.retire ? new Set(loose.map(({ container }) => dirname(container.path))) : []) {
     await access(folder, constants.W_OK).catch((error: unknown) => {
       throw new EtlError(`The files in ${folder} can't be ${retirement}d: ${describeError(error)}.`);
     });
   }
-  return `The source ${source.path} has ${counted(inputs.length, '.log file')}.`;
+  return `The source ${source.path} has ${counted(loose.length, '.log file')}.`;
 }
 
 async function checkSchema(db: Database, run: Run, { dryRun, retain, legacyDays }: Settings): Promise<string> {

@@ -49,6 +49,7 @@ const KEPT = {
   'copied-to-other-day': 'its hits may also be loaded under another day',
   'fixed-row': 'it has the true values of a record that was fixed by hand',
   'in-archive': 'it is in the archive',
+  packed: 'it is in a .zip or .gz file, which is never moved or deleted',
   link: 'it is reached by a link',
   'other-source': "its source is not one of the settings file's own",
   settling: 'it has not been unchanged for --settle seconds yet',
@@ -110,13 +111,24 @@ const REFUSED = {
     `UsageLog has ${text}, so that day is no gap. Leave it out with --from, or choose --legacy-days replace or load.`,
 } satisfies Record<string, Wording>;
 
+/** Refusals of an archive, or of a member of one. Each code starts with `archive-`, by which queries know them. */
+const ARCHIVES = {
+  'archive-unsupported': (facts) => `It is an archive of a kind that is not opened. ${unpacking(facts)}`,
+  'archive-nested': (facts) => `It is an archive inside another, and is not opened. ${unpacking(facts)}`,
+  'archive-encrypted': (facts) => `It is encrypted, and is not opened. ${unpacking(facts)}`,
+  'archive-too-large': (facts) => `It is past a limit, and is not opened: ${facts.text}. ${unpacking(facts)}`,
+  'archive-damaged': ({ text, path, run }) =>
+    `It is cut short or damaged: ${text}. Put a whole copy of the archive in its place and load again. ` +
+    `If there is none, run ${dismissal(path, run)}.`,
+} satisfies Record<`archive-${string}`, Wording>;
+
 const OTHER = {
   forgotten: ({ text }) => `its log was forgotten by run ${text}`,
   /** A reason that version 0.1.0 stored as a sentence. */
   sentence: ({ text }) => text,
 } satisfies Record<string, Wording>;
 
-const WORDINGS = { ...SKIPPED, ...KEPT, ...REFUSED, ...OTHER };
+const WORDINGS = { ...SKIPPED, ...KEPT, ...REFUSED, ...ARCHIVES, ...OTHER };
 export type ReasonCode = keyof typeof WORDINGS;
 
 /** What a person should do about a file that was loaded with a doubt. A run says it once, when the doubt arises. */
@@ -163,6 +175,10 @@ function loaded(other: OtherLog, path: string): string {
 
 function dismissal(path: string, run: CommandSpeller): string {
   return run('files', 'dismiss', path, '--reason', 'checked');
+}
+
+function unpacking({ path, run }: Facts): string {
+  return `Unpack any logs in it and load them. Then, or if it holds none, run ${dismissal(path, run)}.`;
 }
 
 function replacement(other: OtherLog, path: string, run: CommandSpeller): string {

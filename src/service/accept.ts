@@ -1,6 +1,7 @@
 // `files accept`: loads a file that looked like a copy, as a log of its own.
 import { addDays, type Day } from '../core/day.js';
 import { EtlError, UsageError } from '../core/errors.js';
+import { reasonInWords } from '../ledger/files.js';
 import type { LoadHost } from '../load/context.js';
 import type { LoadResult } from '../load/observers/summary.js';
 import { readingSettingsOf } from '../load/plan.js';
@@ -32,6 +33,9 @@ export async function acceptFile(
   const file = await withDatabase(settings.db, 'write', retryPolicyOf(settings, host), (db) =>
     findFile(db, given, isAcceptable),
   );
+  if (file.reason_code?.startsWith('archive-')) {
+    throw new EtlError(`${file.path} can't be accepted. ${reasonInWords(file, settings.command)}`);
+  }
   const date = settings.date ?? file.day;
   if (!date) throw new EtlError(`${file.path} has no day. Name it with --date YYYY-MM-DD.`);
   if (firstDay && firstDay !== date && firstDay !== addDays(date, -1)) {

@@ -6,8 +6,11 @@ import pLimit from 'p-limit';
 import { describeError, errorCode } from '../core/errors.js';
 import { isWithin } from '../core/files.js';
 import { folderIdentity, liesIn } from './folder-identity.js';
+import { describeLaterUsage } from './foreign.js';
 import { type Input, type Source, stampOf } from './input.js';
 import { openLogFile } from './log-file.js';
+import { kindOf } from './names.js';
+import { ArchiveError } from './refusal.js';
 
 const MAX_DEPTH = 64;
 /** Enough to hide a slow share's delay, and few enough that a signal is not kept waiting behind thousands of calls. */
@@ -78,8 +81,8 @@ interface Visit {
   inArchive: boolean;
 }
 
-function isLogName(name: string): boolean {
-  return name.slice(-4).toLowerCase() === '.log';
+function isWanted(name: string): boolean {
+  return kindOf(name) !== 'other';
 }
 
 function below(folder: string, name: string): string {
@@ -111,9 +114,17 @@ class Search {
     this.scan.reached.set(source, real);
     const stats = await stat(real).catch(() => undefined);
     if (stats?.isDirectory()) await this.folder(visit);
-    else if (isLogName(source.path) || !stats) await this.file(visit, await isLink(source.path, real));
-    else this.other(source.path);
+    else if (isWanted(source.path) || !stats) await this.file(visit, await isLink(source.path, real));
+    else return this.foreign(source.path, real, stats.isFile());
     if (this.scan.problems[before]?.path === real) this.scan.reached.delete(source);
+  }
+
+  private async foreign(path: string, real: string, isFile: boolean): Promise<void> {
+    const known = isFile ? await describeLaterUsage(path) : undefined;
+    const message =
+      known ?? `${path} is no supported log. If it is a log under another name, rename it to end in .log.`;
+    this.other(path);
+    this.scan.problems.push({ path: real, message });
   }
 
   async followLinks(): Promise<void> {
@@ -122,10 +133,10 @@ class Search {
         const real = await realpath(link.real);
         if (!link.inArchive && (await this.liesInArchive(real))) continue;
         if ((await stat(real)).isDirectory()) await this.folder({ ...link, real });
-        else if (isLogName(link.found)) await this.file({ ...link, real }, true);
+        else if (isWanted(link.found)) await this.file({ ...link, real }, true);
       } catch (error) {
         // It may have led to a share that is down, unless its name says that it led to some other file.
-        if (isLogName(link.found) || extname(link.found) === '') {
+        if (isWanted(link.found) || extname(link.found) === '') {
           this.problem(link.real, `The link ${link.found} can't be followed`, error);
         }
       }
@@ -172,7 +183,7 @@ class Search {
       const child = { ...visit, real: below(real, entry.name), found: below(found, entry.name), depth: depth + 1 };
       if (entry.isSymbolicLink()) this.links.push(child);
       else if (entry.isDirectory()) subfolders.push(child);
-      else if (isLogName(entry.name)) files.push(child);
+      else if (isWanted(entry.name)) files.push(child);
       else this.other(entry.name);
     }
     const folders = real === found ? [real] : [real, found];
@@ -190,9 +201,14 @@ class Search {
       const stats = await stat(real, { bigint: true });
       // Opening a pipe or a device would hang.
       if (!stats.isFile()) return this.other('');
-      const container = { path: real, stamp: stampOf(stats), linked, inArchive };
-      const open = (): ReturnType<Input['open']> => openLogFile(real);
-      this.scan.inputs.push({ key: real, folders, source, size: Number(stats.size), container, open });
+      const kind = kindOf(found);
+      const container = { path: real, stamp: stampOf(stats), linked, inArchive, packed: kind !== 'log' };
+      const input = { key: real, folders, source, named: visit.depth === 0, size: Number(stats.size), container };
+      if (kind === 'log') this.scan.inputs.push({ ...input, open: () => openLogFile(real) });
+      else {
+        const open = (): Promise<never> => Promise.reject(new ArchiveError({ code: 'archive-unsupported' }, real));
+        this.scan.inputs.push({ ...input, folders: [], open });
+      }
     } catch (error) {
       if (!hasVanished(real, error)) this.problem(real, `The file ${found} can't be read`, error);
     }

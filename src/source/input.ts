@@ -13,9 +13,14 @@ export interface Source {
 export interface Input {
   /** What the ledger knows it by, and what messages call it. For a plain file, that is its real path. */
   readonly key: string;
-  /** The paths of its folder, from which its day is read: the real one, and the one by which it was reached. */
+  /**
+   * The paths of its folder, from which its day is read: the real one, and the one by which it was reached.
+   * An archive that is not opened has none, since it may hold any day.
+   */
   readonly folders: readonly string[];
   readonly source: Source;
+  /** It is itself the source, and was not found in one. */
+  readonly named: boolean;
   readonly size: number;
   readonly container: Container;
   open(): Promise<OpenInput>;
@@ -30,6 +35,8 @@ export interface Container {
   readonly linked: boolean;
   /** It lies in the archive, under any name of that. */
   readonly inArchive: boolean;
+  /** It is a zip or the like, and so is never retired. */
+  readonly packed: boolean;
 }
 
 /** Reads throw an `UnreadableError`, or a `ChangedError` once the bytes are no longer those that were opened. */

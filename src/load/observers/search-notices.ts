@@ -4,23 +4,21 @@ import type { Step } from '../../runs/logging/step.js';
 import { type RepeatSuppressor, report, reportEndings, type Warning } from '../../runs/repeats.js';
 import type { Settings } from '../../settings/settings.js';
 import type { Scan } from '../../source/find.js';
+import { LATER_YEARS } from '../../source/foreign.js';
+import type { Input } from '../../source/input.js';
 import type { LoadPlan } from '../plan.js';
 
-export function reportSearch({ problems, others }: Scan, step: Step, suppressor: RepeatSuppressor | undefined): void {
+export function reportSearch({ problems }: Scan, step: Step, suppressor: RepeatSuppressor | undefined): void {
   for (const { path, message } of problems) {
     report(suppressor, step, 'OnError', { kind: 'place', subject: path, message }, { context: { path } });
   }
   reportEndings(suppressor, step, 'place');
-  const packed = (others.get('.zip') ?? 0) + (others.get('.gz') ?? 0);
-  if (packed === 0) return;
-  const message = `Found ${counted(packed, '.zip or .gz file')}, which are not opened. Unpack any logs in them.`;
-  report(suppressor, step, 'OnWarning', { kind: 'notice', subject: 'packed', message });
 }
 
-/** Says so when `--date` lost to a folder, and when no file was a usage log. Call it once the files are read. */
+/** Says so when `--date` lost to a folder, and when a named file or every file was no log. Call it after the reading. */
 export function reportUnusedInput(
   { scan, files }: LoadPlan,
-  foreignFiles: number,
+  foreignFiles: Input[],
   { date }: Settings,
   step: Step,
   suppressor: RepeatSuppressor | undefined,
@@ -32,7 +30,11 @@ export function reportUnusedInput(
     const message = `--date is not used for ${count} in dated folders, such as ${input.key} (${place.day}).`;
     report(suppressor, step, 'OnWarning', { kind: 'notice', subject: 'date', message });
   }
-  if (foreignFiles === files.length) report(suppressor, step, 'OnWarning', noUsageLog(scan));
+  for (const { key: path } of foreignFiles.filter(({ named }) => named)) {
+    const message = `${path} is no supported log, and holds none.`;
+    report(suppressor, step, 'OnError', { kind: 'notice', subject: path, message }, { context: { path } });
+  }
+  if (foreignFiles.length === files.length) report(suppressor, step, 'OnWarning', noUsageLog(scan));
   reportEndings(suppressor, step, 'notice');
 }
 
@@ -45,5 +47,6 @@ export function noUsageLog({ inputs, others, reached }: Scan): Warning {
   }
   const where = [...reached.keys()].map((source) => source.path).join(', ');
   const message = `No usage log was found in ${where}. There: ${instead.join(', ') || 'no files at all'}.`;
-  return { kind: 'notice', subject: 'no usage log', message };
+  const later = others.has('.usage') ? ` The .usage files are from SharePoint 2010 or later. ${LATER_YEARS}` : '';
+  return { kind: 'notice', subject: 'no usage log', message: message + later };
 }

@@ -3,6 +3,7 @@ import { counted } from '../../core/text.js';
 import { type Reason, wordReason } from '../../model/reasons.js';
 import type { RowCounts } from '../../runs/run.js';
 import type { Settings } from '../../settings/settings.js';
+import type { Input } from '../../source/input.js';
 import { type FileTask, isRetirementFault, type LoadEvent, type LoadObserver } from '../events.js';
 import type { FilePlan } from '../plan.js';
 import { addRows, noRows, rowsRead } from '../row-counts.js';
@@ -51,8 +52,8 @@ export interface LoadResult extends Summary {
 /** The counts of a run so far. Rows and files enter only once they are committed. */
 export class Tally implements LoadObserver {
   readonly rows = noRows();
-  /** How many files were no log at all. */
-  foreignFiles = 0;
+  /** The files that were no log at all. */
+  readonly foreignFiles: Input[] = [];
   private readonly files = { found: 0, loaded: 0, unchanged: 0, failed: 0, archived: 0, deleted: 0 };
   private readonly rowsOfFile = new Map<FileTask, RowCounts>();
   private readonly skipped: Record<string, number> = {};
@@ -137,7 +138,10 @@ export class Tally implements LoadObserver {
   }
 
   private skip(plan: FilePlan, reason: Reason | undefined): void {
-    if (reason?.code === 'not-a-log') this.foreignFiles++;
+    if (reason?.code === 'not-a-log') {
+      this.foreignFiles.push(plan.input);
+      if (plan.input.named) this.problems++;
+    }
     this.addTo(this.skipped, plan, reason ?? { code: 'dismissed' });
   }
 

@@ -3,10 +3,12 @@ import { retry } from '../../core/retry.js';
 import { counted } from '../../core/text.js';
 import { FORMATS } from '../../formats/formats.js';
 import { Ledger } from '../../ledger/ledger.js';
+import { wordReason } from '../../model/reasons.js';
 import { retryPolicyOf, type Settings } from '../../settings/settings.js';
 import { findInputs } from '../../source/find.js';
 import { type Input, type Source, withOpen } from '../../source/input.js';
 import { ChangedError, UnreadableError } from '../../source/log-file.js';
+import { ArchiveError } from '../../source/refusal.js';
 import type { Database } from '../../store/database.js';
 import { checkFile, type FileCheck } from './file.js';
 import { differs, type Finding, finding } from './findings.js';
@@ -54,6 +56,9 @@ async function openAndCheck(ledger: Ledger, settings: Settings, host: Host, inpu
     return await withOpen(input, (file) => checkFile(ledger, settings, host, input, file));
   } catch (error) {
     if (error instanceof ChangedError) return { findings: [unreadable(input.key, 'It changed while it was read.')] };
+    if (error instanceof ArchiveError) {
+      return { findings: [unreadable(input.key, wordReason(error.reason, input.key, settings.command))] };
+    }
     if (error instanceof UnreadableError) return { findings: [unreadable(input.key, error.message)] };
     throw error;
   }
