@@ -1,25 +1,18 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { Parser } from '@dbml/core';
 import { describe, expect, it } from 'vitest';
 import { migrationsOf } from '../../src/store/migrations.js';
 import { batchesOf, printedScript, script } from '../../src/store/mssql/scripts.js';
+import { syntaxError } from '../support/tsql.js';
 
 const NAMES = readdirSync(join(import.meta.dirname, '../../sql/mssql'), { recursive: true })
   .filter((file) => file.endsWith('.sql'))
   .map((file) => file.replace(/\.sql$/, ''));
 
-/** The syntax errors of a script. Once it has parsed, the library builds a model, and trips over some statements. */
 function syntaxErrors(sql) {
-  return batchesOf(sql).flatMap((batch) => {
-    try {
-      Parser.parseMSSQLToJSONv2(batch);
-      return [];
-    } catch (error) {
-      if (/^Cannot read properties of null/.test((error.diags?.[0] ?? error).message)) return [];
-      return (error.diags ?? [error]).map((one) => one.text ?? one.message);
-    }
-  });
+  // T-SQL grants a list of permissions at once. The grammar knows only one at a time.
+  const single = sql.replace(/\bGRANT ((SELECT|INSERT|UPDATE|DELETE|EXECUTE), )+/g, 'GRANT ');
+  return batchesOf(single).flatMap((batch) => syntaxError(batch) ?? []);
 }
 
 describe('the scripts of sql/mssql', () => {
