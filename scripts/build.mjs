@@ -11,5 +11,12 @@ rmSync('dist', { recursive: true, force: true });
 for (const project of ['.', 'src/report/page']) node(['node_modules/typescript/bin/tsc', '--project', project]);
 copyFileSync('src/report/page/style.css', 'dist/report/page/style.css');
 chmodSync('dist/cli/main.js', 0o755);
+
+const { openDuckDb, templatePath } = await import('../dist/store/duckdb/open.js');
+const template = await openDuckDb(templatePath(), 'create');
+await template.upgrade();
+await template.checkpoint();
+await template.close();
+
 await bundle();
 node(['scripts/warm-up.mjs'], 'ignore');

@@ -11,12 +11,20 @@ export class NoDatabaseError extends EtlError {
   }
 }
 
-/** Connects, waiting for a database that is locked or down. It does not check the schema. */
-export function connect(target: DatabaseTarget, mode: OpenMode, policy: RetryPolicy): Promise<Database> {
+/**
+ * Connects, waiting for a database that is locked or down. It does not check the schema, and a new DuckDB file has none
+ * unless `fromTemplate` is set.
+ */
+export function connect(
+  target: DatabaseTarget,
+  mode: OpenMode,
+  policy: RetryPolicy,
+  fromTemplate = false,
+): Promise<Database> {
   return retry(policy, async () => {
     if (target.dialect === 'mssql') return (await import('./mssql/store.js')).openMssql(target.connection, mode);
     const { openDuckDb } = await import('./duckdb/open.js');
-    const db = await openDuckDb(target.path, mode);
+    const db = await openDuckDb(target.path, mode, fromTemplate);
     if (!db) throw new NoDatabaseError(target.name);
     return db;
   });
@@ -24,7 +32,7 @@ export function connect(target: DatabaseTarget, mode: OpenMode, policy: RetryPol
 
 /** Connects to a database whose schema is this program's. Unless `mode` is `read`, an older one is upgraded. */
 export async function openDatabase(target: DatabaseTarget, mode: OpenMode, policy: RetryPolicy): Promise<Database> {
-  const db = await connect(target, mode, policy);
+  const db = await connect(target, mode, policy, true);
   try {
     await retry(policy, async () => {
       const version = await db.schemaVersion();

@@ -1,13 +1,14 @@
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, readdir, realpath, rm, stat } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, readFile, realpath, rm, stat, writeFile } from 'node:fs/promises';
 import { availableParallelism, tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { DuckDBConnection } from '@duckdb/node-api';
 import { EtlError, errorCode, TransientError } from '../../core/errors.js';
 import { flushFolder, ifExists, moveWithoutReplacing } from '../../core/files.js';
+import { packagePath } from '../../core/package.js';
 import type { Database, OpenMode } from '../database.js';
-import { dueMigrations } from '../migrations.js';
+import { dueMigrations, migrationsOf, withNewViews } from '../migrations.js';
 import { duckdb, sqlText } from './driver.js';
 import { explain } from './errors.js';
 import { memorySettings, WriterMemory } from './memory.js';
@@ -20,8 +21,11 @@ const MOST_WRITER_THREADS = 8;
 /** DuckDB's file lock only keeps other processes out. Two instances in this process would overwrite each other's commits. */
 const openPaths = new Set<string>();
 
-/** `undefined` when there is no such file and `mode` does not create one. */
-export async function openDuckDb(path: string, mode: OpenMode): Promise<Database | undefined> {
+/**
+ * `undefined` when there is no such file and `mode` does not create one. With `fromTemplate`, a new file may come with
+ * the schema already in it.
+ */
+export async function openDuckDb(path: string, mode: OpenMode, fromTemplate = false): Promise<Database | undefined> {
   const undo: (() => unknown)[] = [];
   const release = async (): Promise<void> => {
     for (const step of undo.splice(0).reverse()) await step();
@@ -36,7 +40,7 @@ export async function openDuckDb(path: string, mode: OpenMode): Promise<Database
     const spill = mode === 'read' ? await mkdtemp(join(tmpdir(), 'moss-etl-')) : `${path}.tmp`;
     if (mode === 'read') undo.push(() => rm(spill, { recursive: true, force: true }));
     const connection = await startEngine(mode, spill, undo);
-    if (!found) await createFile(connection, path);
+    if (!found) await createFile(connection, path, fromTemplate ? await ifExists(readFile(templatePath())) : undefined);
 
     const real = await realpath(path);
     if (openPaths.has(real)) throw new TransientError(`The database ${path} is in use by this same program.`);
@@ -104,15 +108,30 @@ async function detach(connection: DuckDBConnection): Promise<void> {
   await connection.run('USE memory; DETACH store');
 }
 
-const UNFINISHED = /^\.[0-9a-f]{12}\.new$/;
+/**
+ * Where the build leaves a database that has the schema and nothing else. To copy it is many times as fast as to run the
+ * scripts. It is named after them, so once one is edited it is no longer found, and they run instead.
+ */
+export function templatePath(): string {
+  const scripts = withNewViews('duckdb', migrationsOf('duckdb'), []);
+  const hash = createHash('sha256').update(JSON.stringify([STORAGE_VERSION, scripts]));
+  return packagePath(`dist/empty-${hash.digest('hex').slice(0, 16)}.db`);
+}
+
+const UNFINISHED = /^\.[0-9a-f]{12}\.new(\.wal)?$/;
 
 /** The file is renamed only once it is complete, so a kill or a full disk never leaves one that can't be opened. */
-async function createFile(connection: DuckDBConnection, path: string): Promise<void> {
+async function createFile(connection: DuckDBConnection, path: string, template?: Buffer): Promise<void> {
   await mkdir(dirname(path), { recursive: true });
   const unfinished = `${path}.${randomBytes(6).toString('hex')}.new`;
   try {
-    await attach(connection, unfinished, `STORAGE_VERSION '${STORAGE_VERSION}'`);
-    await detach(connection);
+    try {
+      await writeNewFile(connection, unfinished, template);
+    } catch (error) {
+      // A process that has created the database meanwhile removes the unfinished files of others.
+      if (existsSync(path)) return;
+      throw error;
+    }
     if (existsSync(`${path}.wal`) && !existsSync(path)) {
       throw new EtlError(`${path} is missing but ${path}.wal is there. Restore the database, or remove that file.`);
     }
@@ -122,8 +141,21 @@ async function createFile(connection: DuckDBConnection, path: string): Promise<v
     // Another process created the database first, so that one is used.
     if (!['EEXIST', 'ENOENT'].includes(errorCode(error) ?? '')) throw error;
   } finally {
-    await rm(unfinished, { force: true });
+    for (const file of [unfinished, `${unfinished}.wal`]) await rm(file, { force: true });
   }
+}
+
+async function writeNewFile(connection: DuckDBConnection, path: string, template?: Buffer): Promise<void> {
+  // `copyFile` would give it the permissions of the installed package.
+  if (template) await writeFile(path, template, { flag: 'wx' });
+  await attach(connection, path, `STORAGE_VERSION '${STORAGE_VERSION}'`);
+  try {
+    if (template) await connection.run('UPDATE internal.migrations SET applied_time = now(); CHECKPOINT');
+  } catch (error) {
+    await detach(connection).catch(() => undefined);
+    throw error;
+  }
+  await detach(connection);
 }
 
 async function removeUnfinished(path: string): Promise<void> {
