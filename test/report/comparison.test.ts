@@ -10,14 +10,14 @@ describeStores('the comparison', (fresh) => {
   it('leaves out today and the missing days, each with its counterpart', async () => {
     const [db, root] = [await fresh(), tempFolder()];
     // Each front end has one hit a day in the earlier week, and two in the later. Today has only begun.
-    for (const [number, frontEnd] of ['wfe1', 'wfe2'].entries()) {
+    for (const [number, frontEnd] of ['front1', 'front2'].entries()) {
       for (let ago = 0; ago < 14; ago++) {
-        if (ago === 12 || (ago === 2 && frontEnd === 'wfe2')) continue;
+        if (ago === 12 || (ago === 2 && frontEnd === 'front2')) continue;
         const hits = Array.from({ length: ago > 0 && ago < 7 ? 2 : 1 }, (_, n) => hit(1000 * number + 10 * ago + n));
         putLog(`${root}/${frontEnd}`, hits, { day: daysAgo(ago) });
       }
     }
-    await load({ db, sources: [root] });
+    expect(await load({ db, sources: [root] })).toMatchObject({ status: 'succeeded' });
     await onDatabase(db, 'read', async (database) => {
       const figuresOn = (day, options = {}) =>
         gatherFigures(database, { timezone: 'UTC', ...options }, fakeClock(`${day}T06:00:00Z`));
