@@ -42,6 +42,8 @@ export class LogIndex {
   private readonly keys = new KeyIndex();
   /** The key index knows a log by its place in `logs`. */
   private readonly logs: Log[] = [];
+  /** The fingerprints at each place. A log of version 0.1.0 has none of its own when its day was read first. */
+  private readonly fingerprints: Buffer[] = [];
   private readonly places = new Map<Log | number, number>();
   /** Logs that this run has changed since the last search. */
   private readonly changed = new Set<Log>();
@@ -96,7 +98,7 @@ export class LogIndex {
       if (count === MOST_PER_KEY) this.keys.find(checksum ^ LAST_RECORD_SALT, places);
       const offset = offsetOf(chunk, index);
       for (const place of places) {
-        const seen = sightings.get(place) ?? noSightings(this.logs[place]);
+        const seen = sightings.get(place) ?? noSightings(this.logs[place], this.fingerprints[place]);
         sightings.set(place, seen);
         if (seen.fingerprints.some((one) => one.offset === offset && one.checksum === checksum)) {
           seen.aligned++;
@@ -114,7 +116,7 @@ export class LogIndex {
     if (this.stale) {
       const stored = await this.ledger.db.rows(logsAfter(this.lastStoredId ?? 0));
       await this.backfill(stored.filter((log) => log.fingerprints === null));
-      const ours = new Set([...this.logs, ...this.changed].map((log) => log.file_id));
+      const ours = new Set(this.logs.map((log) => log.file_id));
       for (const log of stored) if (!ours.has(log.file_id)) this.add(log);
       // Ids are taken before their logs are committed, so another loader's may yet appear below the highest.
       this.lastStoredId ??= stored.at(-1)?.file_id ?? 0;
@@ -127,10 +129,10 @@ export class LogIndex {
   /** A log that is there already is replaced, so that its uncommitted entries are found. */
   private add(log: Log): void {
     const place = this.places.get(log) ?? this.places.get(log.file_id) ?? this.logs.length;
-    log.fingerprints ??= this.logs[place]?.fingerprints ?? null;
+    this.fingerprints[place] = log.fingerprints ?? this.fingerprints[place] ?? Buffer.alloc(0);
     this.logs[place] = log;
     this.places.set(log.file_id || log, place);
-    const fingerprints = readFingerprints(log.fingerprints ?? Buffer.alloc(0));
+    const fingerprints = readFingerprints(this.fingerprints[place]);
     fingerprints.forEach(({ checksum }, at) => {
       // Many logs may start as a short one does. It must be found all the same, since a longer copy of it may come.
       const isLast = at === fingerprints.length - 1;
@@ -180,8 +182,8 @@ function likeliest(sightings: Sightings[]): Log[] {
     .map(({ log }) => log);
 }
 
-function noSightings(log: Log): Sightings {
-  const fingerprints = readFingerprints(log.fingerprints ?? Buffer.alloc(0));
+function noSightings(log: Log, stored: Buffer): Sightings {
+  const fingerprints = readFingerprints(stored);
   return { log, fingerprints, aligned: 0, alignedTo: 0, moved: 0, movedEvidence: new Evidence() };
 }
 
