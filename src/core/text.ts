@@ -25,3 +25,9 @@ export function duration(milliseconds: number): string {
   const minutes = Math.floor(seconds / 60);
   return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
+
+/** The encoding that a file's byte-order mark names, or else `unmarked`. PowerShell's `>` writes UTF-16. */
+export function encodingOf(start: Buffer, unmarked = 'utf-8'): string {
+  const marks: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be', efbb: 'utf-8' };
+  return marks[start.toString('hex', 0, 2)] ?? unmarked;
+}

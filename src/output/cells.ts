@@ -33,3 +33,11 @@ export function isNumber(cell: Cell): boolean {
 export function resultOf<T extends object>(columns: (keyof T & string)[], rows: T[]): ResultSet {
   return { columns, pages: [rows.map((row) => columns.map((column) => (row[column] ?? null) as Cell))] };
 }
+
+/** The same result, with each page passed through `see` as it is read. */
+export function watched(result: ResultSet, see: (page: Cell[][]) => Cell[][]): ResultSet {
+  async function* pages(): AsyncGenerator<Cell[][]> {
+    for await (const page of result.pages) yield see(page);
+  }
+  return { ...result, pages: pages() };
+}

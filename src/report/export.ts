@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { UsageError } from '../core/errors.js';
+import { watched } from '../output/cells.js';
 import { formatRows } from '../output/formats.js';
 import type { Cell, Database, ResultSet } from '../store/database.js';
 import { wholeHits } from '../store/queries/report-hits.js';
@@ -38,7 +39,7 @@ const USAGE_VIEWS: Record<string, [query: (source: usage.UsageSource) => Fragmen
 };
 const IDLE_VIEWS = ['IdleContent', 'LastUse'];
 const VIEWS = ['Hits', ...Object.keys(USAGE_VIEWS), ...IDLE_VIEWS];
-const FORMATS = ['csv', 'jsonl', 'json', 'parquet'] as const;
+const FORMATS = ['csv', 'jsonl', 'json', 'parquet', 'xlsx'] as const;
 /** The text that comes from a hit. */
 const MAY_HOLD_NAMES =
   /^(site_url|web|web_url|document|url|full_url|referrer|query_string|user_agent|command|search_term|server)$/;
@@ -77,7 +78,12 @@ export function planExport(request: ExportRequest): ExportPlan {
     .replace('ndjson', 'jsonl');
   const format = FORMATS.find((name) => name === (request.format ?? extension));
   if (!format && request.format) throw new UsageError(`For export, --format must be one of: ${FORMATS.join(', ')}.`);
-  if (format === 'parquet' && !request.out) throw new UsageError('Parquet needs a file. Name one with --out.');
+  const usual = FORMATS.find((name) => name === request.usualFormat);
+  if (!request.out && ['parquet', 'xlsx'].includes(format ?? usual ?? '')) {
+    throw new UsageError(
+      `${(format ?? usual) === 'xlsx' ? 'A workbook' : 'Parquet'} needs a file. Name one with --out.`,
+    );
+  }
   for (const flag of ['user', 'url'] as const) {
     if (request[flag]?.trim() === '') throw new UsageError(`--${flag} is empty.`);
   }
@@ -93,7 +99,7 @@ export function planExport(request: ExportRequest): ExportPlan {
     view,
     kind,
     idleDays: readIdleDays(request.idleDays) ?? (view === 'IdleContent' ? LEAST_IDLE_DAYS : undefined),
-    format: format ?? FORMATS.find((name) => name === request.usualFormat) ?? 'csv',
+    format: format ?? usual ?? 'csv',
     warning:
       idle && (request.from || request.to)
         ? `${view} counts use on all days, whatever --from and --to say.`
@@ -156,25 +162,23 @@ async function writeRows(
   db: Database,
   rows: Fragment,
   names: Names,
-  { format, out, anonymize }: ExportPlan,
+  { view, format, out, anonymize }: ExportPlan,
   print: (text: string) => Promise<void>,
   signal?: AbortSignal,
 ): Promise<number> {
   let count = 0;
 
   const read = async (): Promise<ResultSet> => {
-    const { columns, pages } = await db.select(rows);
-    const clean = cleanerOf(columns, names);
-    async function* passed(): AsyncGenerator<Cell[][]> {
-      for await (const page of pages) {
-        signal?.throwIfAborted();
-        count += page.length;
-        yield anonymize ? page.map(clean) : page;
-      }
-    }
-    return { columns, pages: passed() };
+    const result = await db.select(rows);
+    const clean = cleanerOf(result.columns, names);
+    return watched(result, (page) => {
+      signal?.throwIfAborted();
+      count += page.length;
+      return anonymize ? page.map(clean) : page;
+    });
   };
   const write = async (path: string): Promise<void> => {
+    if (format === 'xlsx') return (await import('../output/workbook.js')).writeWorkbook(path, [{ name: view, read }]);
     if (format !== 'parquet') return writeFile(path, formatRows(await read(), format));
     const { copyToParquet, writeParquet } = await import('./parquet.js');
     if (db.dialect !== 'duckdb' || anonymize) return writeParquet(await read(), path);
@@ -182,6 +186,8 @@ async function writeRows(
   };
 
   if (out) await replaceFile(out, write, signal);
-  else if (format !== 'parquet') for await (const text of formatRows(await read(), format)) await print(text);
+  else if (format !== 'parquet' && format !== 'xlsx') {
+    for await (const text of formatRows(await read(), format)) await print(text);
+  }
   return count;
 }

@@ -10,22 +10,25 @@ import { openLogFile } from '../source/log-file.js';
 /** Extensions that promise a format. Any other, such as `.txt` or `.tmp`, promises none. */
 const EXTENSIONS = {
   report: 'html htm',
-  export: 'csv jsonl ndjson json parquet',
-  neither:
-    'xls xlsx xlsm xlsb ods doc docx odt rtf ppt pptx odp pdf xps mht mhtml md xml yaml yml tsv sql ' +
+  export: 'xlsx csv jsonl ndjson json parquet',
+  query: 'xlsx csv jsonl ndjson json',
+  none:
+    'xls xlsm xlsb ods doc docx odt rtf ppt pptx odp pdf xps mht mhtml md xml yaml yml tsv sql ' +
     'png jpg jpeg gif svg zip gz tgz bz2 xz zst 7z tar rar db duckdb sqlite mdb accdb avro orc arrow feather',
 };
 const ADVICE = {
   report:
     'report writes HTML. Name a .html file, which a browser can print as PDF. For rows, use export; for JSON, --json.',
-  export: 'export writes .csv, .jsonl, .json or .parquet. Name one of those: Excel opens .csv.',
+  export: 'export writes .xlsx, .csv, .jsonl, .json or .parquet. Name one of those.',
+  query: 'query writes .xlsx, .csv, .jsonl or .json. Name one of those.',
 };
 
 /** Refuses a name that other programs would take for a format that the command does not write. */
 export function checkExtension(given: string, command: keyof typeof ADVICE): void {
   const extension = extname(given).slice(1).toLowerCase();
-  const [writer] = Object.entries(EXTENSIONS).find(([, list]) => list.split(' ').includes(extension)) ?? [command];
-  if (writer !== command) throw new UsageError(`--out ${given} names a .${extension} file, but ${ADVICE[command]}`);
+  const isIn = (list: string): boolean => list.split(' ').includes(extension);
+  if (Object.values(EXTENSIONS).some(isIn) && !isIn(EXTENSIONS[command]))
+    throw new UsageError(`--out ${given} names a .${extension} file, but ${ADVICE[command]}`);
 }
 
 /** A file's path with every link resolved, whether or not the file exists. */

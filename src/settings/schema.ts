@@ -71,7 +71,7 @@ export const optionsSchema = z
     }),
     quiet: flag,
     verbose: flag,
-    format: choice('table', 'csv', 'json', 'jsonl', 'parquet'),
+    format: choice('table', 'csv', 'json', 'jsonl', 'parquet', 'xlsx'),
     json: flag,
     site: text,
     anonymize: flag,

@@ -28,6 +28,8 @@ export type Cell = Value | ExactNumber | Cell[] | { [key: string]: Cell };
 
 export interface ResultSet {
   columns: string[];
+  /** For each column, whether it holds dates or times. Those with no zone come as text. */
+  isTime?: boolean[];
   /** Read it to its end, or leave the loop, before the next call on the database. */
   pages: AsyncIterable<Cell[][]> | Iterable<Cell[][]>;
 }

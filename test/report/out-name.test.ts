@@ -7,7 +7,7 @@ import { cli } from '../support/cli.js';
 import { put, tempFolder } from '../support/folders.js';
 
 test.each([
-  ['export', 'x.XLSX', 'Excel opens .csv'],
+  ['export', 'x.XLS', 'export writes .xlsx'],
   ['export', 'x.csv.gz', 'names a .gz file'],
   ['report', 'x.pdf', 'Name a .html file'],
   ['report', 'x.csv', 'use export'],

@@ -5,9 +5,9 @@ import { filterOptions } from './report.js';
 export function exportCommand(program: Command): void {
   const command = program
     .command('export')
-    .description('write hits, or a view of them, as CSV, JSON Lines or Parquet')
+    .description('write hits, or a view of them, as an Excel workbook, CSV, JSON Lines or Parquet')
     .option('--out <path>', 'the file to write (default: standard output)')
-    .option('--format <format>', "csv, jsonl, json or parquet (default: by the file's extension, or csv)")
+    .option('--format <format>', "xlsx, csv, jsonl, json or parquet (default: by the file's extension, or csv)")
     .option('--view <name>', 'DailyUsage, SiteUsage, DocumentUsage, UserUsage, IdleContent, ... (default: Hits)')
     .option('--user <name>', 'only this user, with or without the domain')
     .option('--url <url>', 'only this URL, file name or folder')
@@ -17,7 +17,7 @@ export function exportCommand(program: Command): void {
   examples(
     databaseOptions(filterOptions(command)),
     'export --out hits.parquet',
-    'export --out idle.csv --idle-days 90 --kind document',
+    'export --out idle.xlsx --idle-days 90 --kind document',
     'export --view UserUsage --url "Budget 1.xls" --from 2008-03-01 --to 2008-03-31',
   );
 }

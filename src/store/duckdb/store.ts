@@ -187,6 +187,7 @@ export class DuckDbStore implements Database {
         result.closeSync();
       }
     }
-    return { columns: result.deduplicatedColumnNames(), pages: pages() };
+    const isTime = result.columnTypes().map((type) => /^(DATE|TIMESTAMP)/.test(String(type)));
+    return { columns: result.deduplicatedColumnNames(), isTime, pages: pages() };
   }
 }

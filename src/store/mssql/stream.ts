@@ -10,6 +10,7 @@ const PAGE_ROWS = 1000;
 export class RowStream {
   private readonly request: Request;
   private columns: string[] | undefined;
+  private isTime: boolean[] = [];
   private page: Cell[][] = [];
   private error: unknown;
   private done = false;
@@ -30,6 +31,7 @@ export class RowStream {
     request.on('recordset', (columns: ResultColumn[]) => {
       if (this.columns) this.error ??= new EtlError('The statement gave more than one result.');
       this.columns ??= columnNames(columns);
+      this.isTime = columns.map(({ type }) => /date/.test(type?.declaration ?? ''));
       read = rowReader(columns);
       this.wake();
     });
@@ -57,7 +59,7 @@ export class RowStream {
   /** Waits for the first page, so that a statement which fails at once fails here. */
   async result(): Promise<ResultSet> {
     await this.fill();
-    return { columns: this.columns ?? [], pages: this.pages() };
+    return { columns: this.columns ?? [], isTime: this.isTime, pages: this.pages() };
   }
 
   /** Frees the connection, and cancels the statement if it still runs. Never throws. */

@@ -1,0 +1,117 @@
+// Rows as the XML of a worksheet (ECMA-376, part 1, section 18.3).
+import { DAY_MS } from '../core/day.js';
+import { type Cell, ExactNumber } from '../store/database.js';
+import { cellText } from './cells.js';
+
+export const XML_START = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n';
+export const SPREADSHEET_NAMESPACE = 'http://schemas.openxmlformats.org/spreadsheetml/2006/main';
+
+/** Places in the `cellXfs` of `STYLES`. */
+const STYLE = { header: 1, day: 2, time: 3, text: 4 };
+export const STYLES = `<styleSheet xmlns="${SPREADSHEET_NAMESPACE}">
+<numFmts count="2"><numFmt numFmtId="164" formatCode="yyyy\\-mm\\-dd"/><numFmt numFmtId="165" formatCode="yyyy\\-mm\\-dd\\ hh:mm:ss"/></numFmts>
+<fonts count="2"><font><sz val="11"/><name val="Calibri"/></font><font><b/><sz val="11"/><name val="Calibri"/></font></fonts>
+<fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill></fills>
+<borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>
+<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>
+<cellXfs count="5"><xf numFmtId="0" fontId="0" xfId="0"/><xf numFmtId="0" fontId="1" xfId="0" applyFont="1"/>
+<xf numFmtId="164" fontId="0" xfId="0" applyNumberFormat="1"/><xf numFmtId="165" fontId="0" xfId="0" applyNumberFormat="1"/>
+<xf numFmtId="0" fontId="0" xfId="0" quotePrefix="1"/></cellXfs>
+<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>`;
+
+/** Excel refuses a workbook with a longer text in a cell. */
+const LONGEST_TEXT = 32_767;
+/** Excel keeps this many digits of a number. One with more is written as text, so that none is lost. */
+const EXACT_DIGITS = 15;
+const WIDEST_COLUMN = 70;
+const DAY_ZERO = Date.UTC(1899, 11, 30);
+/** Before this day, Excel's numbering is wrong by one or missing. */
+const FIRST_DAY = '1900-03-01';
+const DAY_OR_TIME = /^\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d(\.\d+)?)?$/;
+
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
+/** XML can't hold most control codes, so the format spells them `_x0001_`. Text that looks like that has its `_` spelled. */
+const TO_ESCAPE = /[&<>"\ufffe\uffff]|(?![\t\n])\p{Cc}|\p{Cs}|_(?=x[0-9a-fA-F]{4}_)/gu;
+
+export function escaped(text: string): string {
+  return text.replace(
+    TO_ESCAPE,
+    (character) => ENTITIES[character] ?? `_x${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}_`,
+  );
+}
+
+/** A, B, ... Z, AA. */
+function letters(index: number): string {
+  return (index >= 26 ? letters(Math.floor(index / 26) - 1) : '') + String.fromCharCode(65 + (index % 26));
+}
+
+/** A text cell is never a formula. The style of one that looks like a formula keeps it text when someone edits it, too. */
+function textCell(place: string, text: string, style = /^[=+\-@]/.test(text) ? STYLE.text : 0): string {
+  const fitting = text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT - 1)}…` : text;
+  return `<c r="${place}" s="${style}" t="inlineStr"><is><t xml:space="preserve">${escaped(fitting)}</t></is></c>`;
+}
+
+function cellXml(place: string, cell: Cell, isTime: boolean): string {
+  if (cell === null || cell === '') return '';
+  if (typeof cell === 'boolean') return `<c r="${place}" t="b"><v>${Number(cell)}</v></c>`;
+  if (typeof cell === 'number' || cell instanceof ExactNumber) {
+    const isFloat = typeof cell === 'number' && !Number.isInteger(cell);
+    const digits = String(cell)
+      .replace(/e.*|\D/g, '')
+      .replace(/^0+|0+$/g, '');
+    if (Number.isFinite(Number(String(cell))) && (isFloat || digits.length <= EXACT_DIGITS)) {
+      return `<c r="${place}"><v>${cell}</v></c>`;
+    }
+  }
+  // Excel knows no zones, so an instant is written as the other formats show it, without its offset.
+  const text = cellText(cell);
+  const time = cell instanceof Date ? text.replace(/(Z|[+-]\d\d:\d\d)$/, '') : isTime ? text : '';
+  if (!DAY_OR_TIME.test(time) || time < FIRST_DAY) return textCell(place, text);
+  const hasClock = time.includes('T');
+  const days = (Date.parse(hasClock ? `${time}Z` : time) - DAY_ZERO) / DAY_MS;
+  return `<c r="${place}" s="${hasClock ? STYLE.time : STYLE.day}"><v>${days}</v></c>`;
+}
+
+export class SheetXml {
+  /** With the header. */
+  rowCount = 1;
+  private readonly letters: string[];
+
+  constructor(
+    private readonly columns: string[],
+    private readonly isTime: boolean[] = [],
+  ) {
+    this.letters = columns.map((_, index) => letters(index));
+  }
+
+  /** Up to the frozen header. The columns are made wide enough for the rows of `sample`. */
+  start(sample: Cell[][]): string {
+    const widths = this.columns.map((name, at) => {
+      const longest = sample.reduce((most, row) => Math.max(most, cellText(row[at]).length), name.length + 2);
+      // A time that doesn't fit is shown as ####.
+      const width = Math.min(WIDEST_COLUMN, Math.max(longest, this.isTime[at] ? 19 : 0)) + 2;
+      return `<col min="${at + 1}" max="${at + 1}" width="${width}" customWidth="1"/>`;
+    });
+    const header = this.columns.map((name, at) => textCell(`${this.letters[at]}1`, name, STYLE.header));
+    return (
+      `${XML_START}<worksheet xmlns="${SPREADSHEET_NAMESPACE}"><sheetViews><sheetView workbookViewId="0">` +
+      '<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>' +
+      `<cols>${widths.join('')}</cols><sheetData><row r="1">${header.join('')}</row>`
+    );
+  }
+
+  rows(rows: Cell[][]): string {
+    let xml = '';
+    for (const row of rows) {
+      const number = ++this.rowCount;
+      xml += `<row r="${number}">`;
+      for (let at = 0; at < row.length; at++) xml += cellXml(this.letters[at] + number, row[at], this.isTime[at]);
+      xml += '</row>';
+    }
+    return xml;
+  }
+
+  end(): string {
+    return `</sheetData><autoFilter ref="A1:${this.letters.at(-1)}${this.rowCount}"/></worksheet>`;
+  }
+}
