@@ -4,6 +4,7 @@ import { duckdb, sqlText } from '../dist/store/duckdb/driver.js';
 import { FIRST_DAY, FOLDER, halfDamaged, logPath, made, noise, records, traffic, tree } from './data.js';
 import { type Figures, runOnce, type Side } from './measure.js';
 import { loadedDb, loading, MOSS_ETL, resetDb, rival, SCRATCH_DB } from './sides.js';
+import { zips } from './zips.js';
 
 /** A figure and the bound that it should keep. */
 export type Target = [what: string, value: number, bound: `${'at most' | 'at least'} ${number}`];
@@ -106,6 +107,8 @@ export const COMPARISONS: Record<string, () => Promise<Comparison | undefined>> 
       ],
     };
   },
+
+  zips,
 
   growth: async () => ({
     sides: [await grown(10_000, 10_000), await grown(MILLION, 10_000), await grown(MILLION, 200_000)],

@@ -38,19 +38,19 @@ export interface ReadOptions {
   dateOrder?: DateOrder;
   encoding?: string;
   /** Called for each record that gives no hit. Without it, a file's first one is a process warning. */
-  onRejection?(rejection: RejectedRecord): void;
+  onRejection?(rejection: RejectedRecord, path: string): void;
 }
 
-/** Streams one file's hits, with no database. */
+/** Streams the hits of one file, or of each log in a zip, with no database. */
 export async function* readHits(path: string, { onRejection, ...options }: ReadOptions = {}): AsyncGenerator<Hit> {
   const settings = await resolveSettings(options, {});
   let warned = false;
-  const warnOnce = ({ file_offset, message }: RejectedRecord): void => {
-    if (!warned) process.emitWarning(`${path}, offset ${file_offset}: ${message} Pass onRejection to hear of each.`);
+  const warnOnce = ({ file_offset, message }: RejectedRecord, from: string): void => {
+    if (!warned) process.emitWarning(`${from}, offset ${file_offset}: ${message} Pass onRejection to hear of each.`);
     warned = true;
   };
-  for await (const { rows, undated } of readPages(path, settings, onRejection ?? warnOnce)) {
-    if (undated) throw new EtlError(`${path} has no day. ${undated}`);
+  for await (const { path: from, rows, undated } of readPages(path, settings, onRejection ?? warnOnce)) {
+    if (undated) throw new EtlError(`${from} has no day. ${undated}`);
     yield* rows as Hit[];
   }
 }

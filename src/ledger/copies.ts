@@ -1,9 +1,8 @@
 // The duplicate rules across days and offsets. They catch a copy that the rules of its own day would take for a new log.
-import { dirname } from 'node:path';
 import type { Day } from '../core/day.js';
 import type { Log } from '../model/log.js';
 import type { Reason } from '../model/reasons.js';
-import { placeOf } from '../source/place.js';
+import { folderOf, placeOf } from '../source/place.js';
 import { compareWith, Evidence, entryRangeOf, type Match, pairUp } from './compare.js';
 import { SEGMENT_BYTES } from './entries.js';
 import type { EntryCache } from './entry-cache.js';
@@ -62,7 +61,7 @@ export class CopyFinder {
 
     // Had this file come first, the other one would have been set aside as its copy.
     const copy = matches.find(
-      ({ log, evidence }) => provesCopy(evidence, false) && !placeOf([dirname(log.path)], {}).inDayFolder,
+      ({ log, evidence }) => provesCopy(evidence, false) && !placeOf([folderOf(log.path)], {}).inDayFolder,
     );
     return copy ? { doubt: { code: 'copied-to-other-day', other: copy.log } } : {};
   }

@@ -1,7 +1,7 @@
 // The duplicate rules within one day. They are pure functions of how a file compares with that day's logs.
 import { type Log, sameServer } from '../model/log.js';
 import type { Reason } from '../model/reasons.js';
-import { treeOf } from '../source/place.js';
+import { inSameTree } from '../source/place.js';
 import type { Match } from './compare.js';
 
 /** Where a file comes from. */
@@ -65,7 +65,7 @@ export function mayBeAnotherFrontEnd(best: Match, origin: Origin): boolean {
 }
 
 export function isSameFrontEnd(match: Match, origin: Origin): boolean {
-  return hasSameName(match, origin) || match.log.path === origin.path || treeOf(match.log.path) === treeOf(origin.path);
+  return hasSameName(match, origin) || match.log.path === origin.path || inSameTree(match.log.path, origin.path);
 }
 
 /** Which of a file's logs take its server name: any that it holds whole, and the best match when that is certain. */

@@ -3,7 +3,8 @@ import { EtlError } from '../core/errors.js';
 import { retry } from '../core/retry.js';
 import { FORMATS } from '../formats/formats.js';
 import { readSnapshot } from '../ledger/snapshot.js';
-import { findInputs } from '../source/find.js';
+import { findFiles } from '../source/find.js';
+import { withMembers } from '../source/members.js';
 import { checkSilence } from './alert.js';
 import type { LoadContext } from './context.js';
 import { noteSearch } from './gone-files.js';
@@ -34,8 +35,9 @@ export async function load(context: LoadContext): Promise<void> {
 
 async function findAndPlan(context: LoadContext): Promise<LoadPlan | undefined> {
   const { settings, host, db, archive, policy, accept } = context;
-  const searching = findInputs(settings.sources, archive, host.signal);
-  const [scan, snapshot] = await Promise.all([searching, retry(policy, () => readSnapshot(db, FORMATS, searching))]);
+  const searching = findFiles(settings.sources, archive, host.signal);
+  const [found, snapshot] = await Promise.all([searching, retry(policy, () => readSnapshot(db, FORMATS, searching))]);
+  const scan = await withMembers(found, snapshot, host.signal);
   // A search that was cut short would make every file that it missed look gone.
   if (host.signal?.aborted) return undefined;
   if (scan.reached.size === 0) throw new EtlError(scan.problems[0].message);

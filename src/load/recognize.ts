@@ -9,6 +9,7 @@ import type { Log } from '../model/log.js';
 import type { RecordLayout } from '../model/log-format.js';
 import { ONE_DAY, shifted } from '../model/midnight.js';
 import type { Reason } from '../model/reasons.js';
+import { unpackedPaths } from '../source/packed-path.js';
 import { selectedLogs, selectionOf } from '../store/queries/logs.js';
 import type { DatedRead, FileResult } from './load-file.js';
 import { resume } from './resume.js';
@@ -139,7 +140,7 @@ function frontEndDoubt(read: DatedRead, best: Match, stream: RecordStream): Reas
 
 function isArchivedCopy({ plan, task }: DatedRead, log: Log): boolean {
   const { key, container } = task.plan.input;
-  return container.inArchive || plan.snapshot.archived.get(key) === log.file_id;
+  return container.inArchive || unpackedPaths(key).some((path) => plan.snapshot.archived.get(path) === log.file_id);
 }
 
 /** A doubt that a later reading can't raise again, since the file is a known log by then. */

@@ -1,4 +1,3 @@
-import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { EtlError, UsageError } from '../core/errors.js';
 import type { Host } from '../core/host.js';
@@ -6,6 +5,7 @@ import { MACHINE, reasonInWords } from '../ledger/files.js';
 import { resultOf } from '../output/cells.js';
 import { recorded } from '../runs/recorded.js';
 import { retryPolicyOf, type Settings } from '../settings/settings.js';
+import { locate } from '../source/packed-path.js';
 import type { Database, ResultSet } from '../store/database.js';
 import { withDatabase } from '../store/open.js';
 import { allFiles, filesAtPath, type StoredFileRow, setFileState } from '../store/queries/files.js';
@@ -22,7 +22,15 @@ export async function listFiles(db: Database, settings: Settings): Promise<Resul
 
 /** What a path that a person gave may stand for: its real path here, or another machine's as `files` lists it. */
 export async function spellingsOf(given: string): Promise<string[]> {
-  return [...new Set([await realpath(given).catch(() => resolve(given)), given])];
+  return [
+    ...new Set([
+      await locate(given).then(
+        ({ real }) => real,
+        () => resolve(given),
+      ),
+      given,
+    ]),
+  ];
 }
 
 /** A mistyped path must not look like a file with nothing to show, so it is an error. */

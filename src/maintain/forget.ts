@@ -1,4 +1,3 @@
-import { stat } from 'node:fs/promises';
 import { EtlError, UsageError } from '../core/errors.js';
 import { isWithin } from '../core/files.js';
 import type { Host } from '../core/host.js';
@@ -13,7 +12,8 @@ import type { Log } from '../model/log.js';
 import { recorded } from '../runs/recorded.js';
 import type { Settings } from '../settings/settings.js';
 import { withOpen } from '../source/input.js';
-import { ChangedError, openLogFile, UnreadableError } from '../source/log-file.js';
+import { ChangedError, UnreadableError } from '../source/log-file.js';
+import { NamedFiles, type NamedLog } from '../source/named.js';
 import type { Database } from '../store/database.js';
 import { allFiles, filesOfLogs } from '../store/queries/files.js';
 import { logsWithRowsOf, rowCounts } from '../store/queries/hits.js';
@@ -90,12 +90,13 @@ export async function describeForget(db: Database, host: Host, ids: number[]): P
       for (const count of await db.rows(rowCounts(table, some))) rows.set(count.file_id, count.row_count);
   }
   const lines: string[] = [];
+  const named = new NamedFiles();
   for (const log of logs) {
     const { file_id, day, rejection_count, pruned_count } = log;
     const [{ fixes }] = rejection_count > 0 ? await db.rows(fixCount(file_id)) : [{ fixes: 0 }];
     const rejections = rejection_count > 0 ? ` and ${counted(rejection_count, 'rejection')}` : '';
     lines.push(`Forgetting log ${file_id} of ${day} removes ${counted(rows.get(file_id) ?? 0, 'row')}${rejections}.`);
-    lines.push(...(await whereabouts(ledger, host, log)).map((line) => `  ${line}`));
+    lines.push(...(await whereabouts(ledger, host, log, named)).map((line) => `  ${line}`));
     if (fixes > 0) lines.push(`  The values given by hand for ${counted(fixes, 'record')} are lost.`);
     if (pruned_count > 0) lines.push(`  A load would bring back its ${counted(pruned_count, 'pruned hit')}.`);
   }
@@ -103,12 +104,13 @@ export async function describeForget(db: Database, host: Host, ids: number[]): P
 }
 
 /** A path may hold another log by now, so each file is judged by its records. */
-async function whereabouts(ledger: Ledger, host: Host, log: Log): Promise<string[]> {
+async function whereabouts(ledger: Ledger, host: Host, log: Log, named: NamedFiles): Promise<string[]> {
   const files = await ledger.db.rows(filesOfLogs([log.file_id]));
   const paths = new Set([log.path, ...files.flatMap(({ path, archive_path }) => [path, archive_path ?? path])]);
   const lines: string[] = [];
   for (const path of paths) {
-    const held = await recordsHeld(ledger, host, log, path);
+    const input = await named.find(path);
+    const held = input && (await recordsHeld(ledger, host, log, input));
     if (held === undefined) continue;
     const where = files.some((file) => file.archive_path === path) ? `in the archive, as ${path}` : `at ${path}`;
     const share = held < log.record_count ? `only ${grouped(held)} of its` : 'all its';
@@ -120,11 +122,10 @@ async function whereabouts(ledger: Ledger, host: Host, log: Log): Promise<string
   return [...lines, ...elsewhere.map(({ machine, path }) => `The machine ${machine} knew it as ${path}.`)];
 }
 
-/** How many of the log's records the file has; nothing when there is no such file, or it is not that log. */
-async function recordsHeld(ledger: Ledger, { clock }: Host, log: Log, path: string): Promise<number | undefined> {
-  if (!(await stat(path).catch(() => undefined))?.isFile()) return undefined;
+/** How many of the log's records the file has; nothing when it can't be read, or is not that log. */
+async function recordsHeld(ledger: Ledger, { clock }: Host, log: Log, input: NamedLog): Promise<number | undefined> {
   try {
-    return await withOpen({ open: () => openLogFile(path) }, async (file) => {
+    return await withOpen(input, async (file) => {
       const identity = await identify(file);
       if (identity.kind !== 'log') return undefined;
       if (log.record_count === 0) return 0;

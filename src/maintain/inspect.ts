@@ -6,7 +6,7 @@ import { readPages } from './read-file.js';
 
 const MOST_WARNINGS = 10;
 
-/** A file's hits as rows. It fails before the first row when the file is no usage log. */
+/** The hits of a file, or of a zip's logs, as rows. It fails before the first row when the file is no usage log. */
 export async function inspectFile(
   path: string,
   settings: Settings,
@@ -14,20 +14,28 @@ export async function inspectFile(
   onRejection: () => void,
 ): Promise<ResultSet> {
   let rejections = 0;
-  const hits = readPages(path, settings, ({ file_offset, message }) => {
+  const hits = readPages(path, settings, ({ file_offset, message }, from) => {
     onRejection();
-    if (++rejections <= MOST_WARNINGS) warn(`${path}, offset ${file_offset}: ${message}`);
+    if (++rejections <= MOST_WARNINGS) warn(`${from}, offset ${file_offset}: ${message}`);
   });
   const first = await hits.next();
   if (first.done) warn(`${path} holds no hit yet.`);
-  else if (first.value.undated) warn(`${path} has no day, so only times are shown. ${first.value.undated}`);
   const { table } = first.done ? FORMATS[0] : first.value.format;
   const columns = [...table.columns.map(({ name }) => name), 'file_offset'];
 
   async function* pages(): AsyncGenerator<Cell[][]> {
     try {
+      let last: string | undefined;
       for (let next = first; !next.done; next = await hits.next()) {
-        yield next.value.rows.map((row) => columns.map((column) => row[column]));
+        const { path: from, format, rows, undated } = next.value;
+        const isNew = from !== last;
+        last = from;
+        if (format.table !== table) {
+          if (isNew) warn(`${from} is left out, since it has other columns. Inspect it by itself.`);
+          continue;
+        }
+        if (isNew && undated) warn(`${from} has no day, so only times are shown. ${undated}`);
+        yield rows.map((row) => columns.map((column) => row[column]));
       }
     } finally {
       await hits.return(undefined);

@@ -81,7 +81,7 @@ async function checkSource(source: Source, archive: string | undefined, { retire
       throw new EtlError(`The files in ${folder} can't be ${retirement}d: ${describeError(error)}.`);
     });
   }
-  return `The source ${source.path} has ${counted(loose.length, '.log file')}.`;
+  return `The source ${source.path} has ${counted(inputs.filter(({ folders }) => folders.length > 0).length, '.log file')}.`;
 }
 
 async function checkSchema(db: Database, run: Run, { dryRun, retain, legacyDays }: Settings): Promise<string> {

@@ -113,14 +113,15 @@ const REFUSED = {
 
 /** Refusals of an archive, or of a member of one. Each code starts with `archive-`, by which queries know them. */
 const ARCHIVES = {
-  'archive-unsupported': (facts) => `It is an archive of a kind that is not opened. ${unpacking(facts)}`,
-  'archive-nested': (facts) => `It is an archive inside another, and is not opened. ${unpacking(facts)}`,
-  'archive-encrypted': (facts) => `It is encrypted, and is not opened. ${unpacking(facts)}`,
-  'archive-too-large': (facts) => `It is past a limit, and is not opened: ${facts.text}. ${unpacking(facts)}`,
-  'archive-damaged': ({ text, path, run }) =>
-    `It is cut short or damaged: ${text}. Put a whole copy of the archive in its place and load again. ` +
-    `If there is none, run ${dismissal(path, run)}.`,
-} satisfies Record<`archive-${string}`, Wording>;
+  'archive-unsupported': 'It is an archive of a kind that is not opened.',
+  'archive-nested': 'It is an archive inside another, and is not opened.',
+  'archive-method': ({ text }) => `It is packed by the zip method ${text}, and only Deflate and Deflate64 are read.`,
+  'archive-encrypted': 'It is encrypted, and is not opened.',
+  'archive-too-large': ({ text }) => `It is past a limit, and is not opened: ${text}.`,
+  'archive-damaged': ({ text }) => `It is cut short or damaged: ${text}.`,
+} satisfies Record<`archive-${string}`, string | ((reason: Pick<Reason, 'text'>) => string)>;
+
+export type ArchiveReason = Reason & { code: keyof typeof ARCHIVES };
 
 const OTHER = {
   forgotten: ({ text }) => `its log was forgotten by run ${text}`,
@@ -158,7 +159,15 @@ function factsOf({ text = '', other }: Reason, path: string, command: CommandSpe
 /** The reason in words. `path` is the file's. */
 export function wordReason(reason: Reason, path: string, command: CommandSpeller): string {
   const wording: Wording = WORDINGS[reason.code];
-  return typeof wording === 'string' ? wording : wording(factsOf(reason, path, command));
+  const facts = factsOf(reason, path, command);
+  const words = typeof wording === 'string' ? wording : wording(facts);
+  return reason.code in ARCHIVES ? `${words} ${archiveRemedy(reason, facts)}` : words;
+}
+
+/** An archive's reason without its remedy. */
+export function whyUnopened(reason: ArchiveReason): string {
+  const wording = ARCHIVES[reason.code];
+  return typeof wording === 'string' ? wording : wording(reason);
 }
 
 export function hasAdvice(reason: Reason | undefined): boolean {
@@ -177,8 +186,10 @@ function dismissal(path: string, run: CommandSpeller): string {
   return run('files', 'dismiss', path, '--reason', 'checked');
 }
 
-function unpacking({ path, run }: Facts): string {
-  return `Unpack any logs in it and load them. Then, or if it holds none, run ${dismissal(path, run)}.`;
+function archiveRemedy({ code }: Reason, { path, run }: Facts): string {
+  return code === 'archive-damaged'
+    ? `Put a whole copy of the archive in its place and load again. If there is none, run ${dismissal(path, run)}.`
+    : `Unpack any logs in it and load them. Then, or if it holds none, run ${dismissal(path, run)}.`;
 }
 
 function replacement(other: OtherLog, path: string, run: CommandSpeller): string {
@@ -190,8 +201,10 @@ function naming(other: OtherLog, path: string, run: CommandSpeller): string {
   const [one, another] = [path.split(sep), other.path.split(sep)];
   const level = one.findIndex((name, at) => name !== another[at]);
   const parent = one.slice(0, level).join(sep);
-  const siblings = one.length === another.length && level > 2;
+  // `--front-ends` matches folders on disk. A source in a settings file may also be a zip, or a folder inside one.
+  const zipped = [one, another].some((names) => names.slice(0, level + 1).some((name) => /\.zip$/i.test(name)));
+  const siblings = one.length === another.length && level > 2 && !zipped;
   return siblings
     ? `run ${run('load', parent, '--front-ends', '*')}, and give that option to later loads too`
-    : 'list both folders in --config, each with a "server" name of its own, and load again';
+    : `list both folders${zipped ? ', or their zips,' : ''} in --config, each with a "server" name of its own, and load again`;
 }

@@ -16,6 +16,8 @@ export interface SampleOptions {
   seed?: number;
   /** The last day. The default is fixed, 2008-04-30, so that the same options always give the same bytes. */
   to?: Day;
+  /** Each front end's month goes into one zip, `<YYYY-MM>.zip`. */
+  zip?: boolean;
 }
 
 /** What one server logged for one web application on one day. */

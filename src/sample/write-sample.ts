@@ -6,6 +6,7 @@ import { fileHeader, WSS3, writeRecord } from '../formats/wss/writer.js';
 import { WEB_APP_IDS } from './farm.js';
 import { type PlannedLog, planSample, type SampleOptions } from './plan.js';
 import { dayTraffic } from './traffic.js';
+import { writeZip, type ZippedLog, zipHolds } from './zip-month.js';
 
 export type { SampleOptions };
 
@@ -31,14 +32,29 @@ export async function writeSample(dir: string, options: SampleOptions = {}): Pro
   const summary = { files: logs.length, hits: logs.reduce((sum, log) => sum + log.hits, 0), bytes: 0, from, to };
 
   for (const root of new Set([dir, ...logs.map(rootOf)])) await onDisk(root, () => refuseRealLogs(root));
-  const missing = new Map<string, PlannedLog>();
+  const months = new Map<string, ZippedLog[]>();
+  const missing = new Map<string, (partial: string) => Promise<void>>();
+  // A load would mix the two forms, so a file in the way is checked even if it is of the form that is not asked for.
   for (const log of logs) {
-    const path = join(rootOf(log), log.webApp.id, log.day, '00.log');
+    const name = `${log.webApp.id}/${log.day}/00.log`;
+    const [path, zip] = [join(rootOf(log), name), join(rootOf(log), `${log.day.slice(0, 7)}.zip`)];
+    const zipped = { name, day: log.day, bytes: () => logBytes(log) };
+    if (!months.get(zip)?.push(zipped)) months.set(zip, [zipped]);
     if (await onDisk(path, () => exists(path))) summary.bytes += await onDisk(path, () => confirmLog(path, log));
-    else missing.set(path, log);
+    else if (!options.zip) missing.set(path, (partial) => writeFile(partial, logBytes(log)));
   }
-  for (const [path, log] of missing) summary.bytes += await onDisk(path, () => writeLog(path, log));
-  return summary;
+  for (const [path, zipped] of months) {
+    if (await onDisk(path, () => exists(path))) summary.bytes += await onDisk(path, () => confirmZip(path, zipped));
+    else if (options.zip) missing.set(path, (partial) => writeZip(partial, zipped));
+  }
+  for (const [path, write] of missing) summary.bytes += await onDisk(path, () => writeWhole(path, write));
+  return options.zip ? { ...summary, files: months.size } : summary;
+}
+
+async function confirmZip(path: string, logs: ZippedLog[]): Promise<number> {
+  const found = await stat(path);
+  if (found.isFile() && (await zipHolds(path, logs))) return found.size;
+  throw new EtlError(`${path} already exists with other content. ${REMEDY}`);
 }
 
 /** A real farm's GUIDs never collide with the sample's, but a load of their common folder would mix the hits. */
@@ -68,12 +84,12 @@ async function confirmLog(path: string, log: PlannedLog): Promise<number> {
   }
 }
 
-async function writeLog(path: string, log: PlannedLog): Promise<number> {
+async function writeWhole(path: string, write: (partial: string) => Promise<void>): Promise<number> {
   const partial = `${path}.partial`;
   await mkdir(dirname(path), { recursive: true });
   try {
-    await writeFile(partial, logBytes(log));
-    // If the process dies before this line, there is no cut 00.log, and the next run writes the partial file anew.
+    await write(partial);
+    // If the process dies before this line, there is no cut file, and the next run writes the partial file anew.
     await rename(partial, path);
   } catch (error) {
     await rm(partial, { force: true }).catch(() => undefined);

@@ -1,12 +1,21 @@
 import { basename } from 'node:path';
 import { identify, isDestroyed } from '../formats/formats.js';
 import type { FilePlan } from '../load/plan.js';
-import { type Input, withOpen } from '../source/input.js';
+import { type Input, type OpenInput, withOpen } from '../source/input.js';
+import { openLogFile } from '../source/log-file.js';
+import { locate } from '../source/packed-path.js';
+import { ArchiveError } from '../source/refusal.js';
+
+/** The file at a path, or the zip that the path lies in. */
+export async function openOnDisk(path: string): Promise<OpenInput> {
+  return openLogFile((await locate(path)).onDisk);
+}
 
 export function canOpen(input: Pick<Input, 'open'>): Promise<boolean> {
   return withOpen(input, identify).then(
     () => true,
-    () => false,
+    // An archive that is refused was within reach, and a run should say why it is refused.
+    (error) => error instanceof ArchiveError,
   );
 }
 

@@ -1,10 +1,9 @@
 // `schedule`: a run at each time of `--cron`, one after the other.
 import { checkPaths } from '../load/check-paths.js';
 import type { Settings } from '../settings/settings.js';
-import { findInputs } from '../source/find.js';
-import { openLogFile } from '../source/log-file.js';
+import { findFiles } from '../source/find.js';
 import { LONGEST_PAUSE } from './backoff.js';
-import { canOpen } from './peek.js';
+import { canOpen, openOnDisk } from './peek.js';
 import { Service, type ServiceHost } from './service.js';
 import { Timetable } from './timetable.js';
 
@@ -123,10 +122,10 @@ class Scheduler {
     const { suppressor, settings, host } = service;
     let blocked = 0;
     if (suppressor.subjects('place').length > 0) {
-      blocked += (await findInputs(settings.sources, undefined, host.signal)).problems.length;
+      blocked += (await findFiles(settings.sources, undefined, host.signal)).problems.length;
     }
     for (const path of suppressor.subjects('file')) {
-      if (service.inBlackout || service.stopped || !(await canOpen({ open: () => openLogFile(path) }))) blocked++;
+      if (service.inBlackout || service.stopped || !(await canOpen({ open: () => openOnDisk(path) }))) blocked++;
     }
     return blocked;
   }

@@ -96,6 +96,8 @@ export class Triage {
     const { input, known } = plan;
     const { stamp } = input.container;
     if (isRefused(known?.state)) return known?.stamp !== '' || (await canOpen(input));
+    // A look at a packed log costs as much as its load, and only a run can note that it needs no second one.
+    if (input.container.packed) return true;
     if (memo.skipped && memo.stamp === stamp) return false;
     const needsLook = memo.skipped !== undefined || known?.state === 'skipped' || (!known && !runIsCertain);
     if (!needsLook) return true;

@@ -7,7 +7,8 @@ import { noUsageLog } from '../load/observers/search-notices.js';
 import { planLoad } from '../load/plan.js';
 import type { Settings } from '../settings/settings.js';
 import { checkArchive, nearestExisting } from '../source/archive.js';
-import { findInputs, isOutOfReach, type Problem, type Scan } from '../source/find.js';
+import { findFiles, isOutOfReach, type Problem, type Scan } from '../source/find.js';
+import { withMembers } from '../source/members.js';
 import { Backoff, LONGEST_PAUSE } from './backoff.js';
 import { Service, type ServiceHost } from './service.js';
 import { SnapshotCache } from './snapshot-cache.js';
@@ -34,6 +35,7 @@ class Watcher {
   private readonly startTime: number;
   private passes = 0;
   private searched = false;
+  private contents: Scan['contents'] | undefined;
   /** Present while the last try failed. */
   private failing: Backoff | undefined;
 
@@ -71,7 +73,7 @@ class Watcher {
     this.reached = true;
 
     const { settings, archive } = await this.checkArchive();
-    const scan = await findInputs(settings.sources, archive, host.signal);
+    const scan = await this.search(settings, archive);
     const seenAt = host.clock.now();
     if (service.stopped) return true;
     await service.update('place', scan.problems.map(asWarning));
@@ -97,6 +99,16 @@ class Watcher {
     this.searched = true;
     await this.alert(scan);
     return true;
+  }
+
+  private async search({ sources }: Settings, archive: string | undefined): Promise<Scan> {
+    const { signal } = this.service.host;
+    const found = await findFiles(sources, archive, signal);
+    if (found.zips.length === 0 || this.service.stopped) return found;
+    const { known } = (await this.ledger.current(found)).snapshot;
+    const scan = await withMembers(found, { known, contents: this.contents }, signal);
+    this.contents = scan.contents;
+    return scan;
   }
 
   /** While the archive is out of reach, loading goes on and the files stay. */

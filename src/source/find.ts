@@ -7,10 +7,17 @@ import { describeError, errorCode } from '../core/errors.js';
 import { isWithin } from '../core/files.js';
 import { folderIdentity, liesIn } from './folder-identity.js';
 import { describeLaterUsage } from './foreign.js';
-import { type Input, type Source, stampOf } from './input.js';
+import { openGzip } from './gzip.js';
+import { type Container, type Source, stampOf } from './input.js';
 import { openLogFile } from './log-file.js';
+import { withMembers } from './members.js';
 import { kindOf } from './names.js';
+import { locate } from './packed-path.js';
+import { folderOf } from './place.js';
 import { ArchiveError } from './refusal.js';
+import type { FoundZip, Scan } from './scan.js';
+
+export { isOutOfReach, type Problem, type Scan, sourceOf } from './scan.js';
 
 const MAX_DEPTH = 64;
 /** Enough to hide a slow share's delay, and few enough that a signal is not kept waiting behind thousands of calls. */
@@ -20,55 +27,32 @@ const FILES_AT_ONCE = 64;
 // The callback form costs half of what the one in `fs/promises` does.
 const stat = promisify(fs.stat);
 
-export interface Problem {
-  path: string;
-  message: string;
-}
-
-/** What a search of the sources found. */
-export interface Scan {
-  inputs: Input[];
-  problems: Problem[];
-  /** The real path of each source that was within reach. */
-  reached: Map<Source, string>;
-  /** The real paths that were left out because they are the archive. */
-  leftOut: string[];
-  /** How many other files there are of each extension. */
-  others: Map<string, number>;
+/** Every log of the sources, with those inside zips. */
+export async function findInputs(sources: Source[], archive?: string, signal?: AbortSignal): Promise<Scan> {
+  return withMembers(await findFiles(sources, archive, signal), {}, signal);
 }
 
 /**
- * Finds each `*.log` once, however many sources or links lead to it. `archive` is a real path, and is searched only
+ * Finds each log and archive once, however many sources or links lead to it. `archive` is a real path, and is searched only
  * when a source is in it. No call here is synchronous, so a share that hangs never blocks the signal handlers.
+ * No file that is found is opened: `withMembers` lists the zips.
  */
-export async function findInputs(sources: Source[], archive?: string, signal?: AbortSignal): Promise<Scan> {
+export async function findFiles(sources: Source[], archive?: string, signal?: AbortSignal): Promise<Scan> {
   const search = new Search(archive, archive && (await folderIdentity(archive)), signal);
-  const roots: [Source, string][] = [];
+  const roots: [Source, real: string, onDisk: string][] = [];
   for (const source of sources) {
     try {
-      roots.push([source, await realpath(source.path)]);
+      const { real, onDisk } = await locate(source.path);
+      roots.push([source, real, onDisk]);
     } catch (error) {
       search.problem(source.path, `The source ${source.path} can't be read`, error);
     }
   }
   // A source inside another goes first, so that its files get its server name.
-  for (const [source, real] of roots.sort((a, b) => b[1].length - a[1].length)) await search.enter(source, real);
+  for (const root of roots.sort((a, b) => b[1].length - a[1].length)) await search.enter(...root);
   await search.followLinks();
   search.scan.inputs.sort((a, b) => (a.key < b.key ? -1 : 1));
   return search.scan;
-}
-
-/** The source that a real path lies in, with that source's own real path. Of nested sources it is the innermost. */
-export function sourceOf({ reached }: Scan, path: string): [Source, string] | undefined {
-  return [...reached].filter(([, real]) => isWithin(path, real)).sort((a, b) => b[1].length - a[1].length)[0];
-}
-
-/** Whether the search could not tell what is at a source or a real path. */
-export function isOutOfReach({ problems, reached }: Scan, path: string): boolean {
-  if (problems.some((problem) => isWithin(path, problem.path))) return true;
-  // The real path of a source that is missing is not known.
-  const inReach = [...reached].some(([source, real]) => path === source.path || isWithin(path, real));
-  return problems.length > 0 && !inReach;
 }
 
 interface Visit {
@@ -90,7 +74,16 @@ function below(folder: string, name: string): string {
 }
 
 class Search {
-  readonly scan: Scan = { inputs: [], problems: [], reached: new Map(), leftOut: [], others: new Map() };
+  readonly scan: Scan = {
+    inputs: [],
+    problems: [],
+    reached: new Map(),
+    leftOut: [],
+    others: new Map(),
+    zips: [],
+    contents: new Map(),
+  };
+  private readonly zips = new Map<string, FoundZip>();
   private readonly seen = new Set<string>();
   /** Followed last, so that a file which also has a direct path is found by that. */
   private readonly links: Visit[] = [];
@@ -108,10 +101,11 @@ class Search {
     this.scan.problems.push({ path, message: `${what}: ${why}.` });
   }
 
-  async enter(source: Source, real: string): Promise<void> {
+  async enter(source: Source, real: string, onDisk: string): Promise<void> {
     const visit = { source, real, found: source.path, depth: 0, inArchive: await this.liesInArchive(real) };
     const before = this.scan.problems.length;
     this.scan.reached.set(source, real);
+    if (real !== onDisk) return this.zip(visit, onDisk, false);
     const stats = await stat(real).catch(() => undefined);
     if (stats?.isDirectory()) await this.folder(visit);
     else if (isWanted(source.path) || !stats) await this.file(visit, await isLink(source.path, real));
@@ -197,20 +191,40 @@ class Search {
     const { source, real, found, inArchive } = visit;
     if (this.seen.has(real)) return;
     this.seen.add(real);
+    const kind = kindOf(found);
+    if (kind === 'zip') return this.zip(visit, real, linked);
     try {
       const stats = await stat(real, { bigint: true });
       // Opening a pipe or a device would hang.
       if (!stats.isFile()) return this.other('');
-      const kind = kindOf(found);
       const container = { path: real, stamp: stampOf(stats), linked, inArchive, packed: kind !== 'log' };
       const input = { key: real, folders, source, named: visit.depth === 0, size: Number(stats.size), container };
       if (kind === 'log') this.scan.inputs.push({ ...input, open: () => openLogFile(real) });
-      else {
+      else if (kind === 'gzip') {
+        const dated = [...new Set([real, found])].map(folderOf);
+        this.scan.inputs.push({ ...input, folders: dated, open: (signal) => openGzip(container, signal) });
+      } else {
         const open = (): Promise<never> => Promise.reject(new ArchiveError({ code: 'archive-unsupported' }, real));
         this.scan.inputs.push({ ...input, folders: [], open });
       }
     } catch (error) {
       if (!hasVanished(real, error)) this.problem(real, `The file ${found} can't be read`, error);
+    }
+  }
+
+  /** `visit` is of the zip at `path`, or of a source inside it. */
+  private async zip({ source, real, found, depth, inArchive }: Visit, path: string, linked: boolean): Promise<void> {
+    const way = { source, real, found, named: depth === 0 };
+    if (this.zips.get(path)?.ways.push(way)) return;
+    try {
+      const stats = await stat(path, { bigint: true });
+      if (!stats.isFile()) return this.other('');
+      const container: Container = { path, stamp: stampOf(stats), linked, inArchive, packed: true };
+      const zip = { container, size: Number(stats.size), ways: [way] };
+      this.zips.set(path, zip);
+      this.scan.zips.push(zip);
+    } catch (error) {
+      if (!hasVanished(path, error)) this.problem(real, `The file ${found} can't be read`, error);
     }
   }
 

@@ -11,7 +11,10 @@ export interface Source {
 
 /** One log to read. */
 export interface Input {
-  /** What the ledger knows it by, and what messages call it. For a plain file, that is its real path. */
+  /**
+   * What the ledger knows it by, and what messages call it. For a plain file, that is its real path.
+   * For a member of a zip, it is the zip's with the member's name added.
+   */
   readonly key: string;
   /**
    * The paths of its folder, from which its day is read: the real one, and the one by which it was reached.
@@ -21,9 +24,11 @@ export interface Input {
   readonly source: Source;
   /** It is itself the source, and was not found in one. */
   readonly named: boolean;
+  /** For a `.gz`, its size on disk. */
   readonly size: number;
   readonly container: Container;
-  open(): Promise<OpenInput>;
+  /** A packed log is inflated and checked before it is given. `signal` gives that up. */
+  open(signal?: AbortSignal): Promise<OpenInput>;
 }
 
 /** The file on disk that holds an input. It is what is checked for changes, and what is archived or deleted. */

@@ -7,7 +7,7 @@ import { bufferSource } from '../model/byte-source.js';
 import { type OpenInput, stampOf } from './input.js';
 
 /** Past any real log, which holds about a million hits. */
-const MAX_FILE_BYTES = 64 * 2 ** 30;
+export const MAX_FILE_BYTES = 64 * 2 ** 30;
 /** A file up to this size is read at once and closed. */
 const SMALL_BYTES = 1024 * 1024;
 const SAMPLE_BYTES = 4096;
@@ -39,7 +39,7 @@ export function whyUnusable(error: unknown): string {
   return error instanceof UnreadableError ? error.why : describeError(error);
 }
 
-function unreadable(error: unknown): never {
+export function unreadable(error: unknown): never {
   throw error instanceof EtlError ? error : new UnreadableError(error);
 }
 
@@ -112,15 +112,18 @@ class LogFile implements OpenInput {
     }
   }
 
-  private async readExactly(position: number, length: number): Promise<Buffer> {
-    const bytes = Buffer.allocUnsafeSlow(length);
-    for (let filled = 0; filled < length; ) {
-      const { bytesRead } = await read(this.descriptor, bytes, filled, length - filled, position + filled).catch(
-        unreadable,
-      );
-      if (bytesRead === 0) throw new ChangedError();
-      filled += bytesRead;
-    }
-    return bytes;
+  private readExactly(position: number, length: number): Promise<Buffer> {
+    return readAt(this.descriptor, position, length);
   }
+}
+
+/** Throws a `ChangedError` when the file no longer has that many bytes. */
+export async function readAt(descriptor: number, position: number, length: number): Promise<Buffer> {
+  const bytes = Buffer.allocUnsafeSlow(length);
+  for (let filled = 0; filled < length; ) {
+    const { bytesRead } = await read(descriptor, bytes, filled, length - filled, position + filled).catch(unreadable);
+    if (bytesRead === 0) throw new ChangedError();
+    filled += bytesRead;
+  }
+  return bytes;
 }

@@ -1,12 +1,22 @@
 // What a file's name says that it is.
 
 /** `unsupported`: an archive that may hold logs, and that can't be opened. */
-export type FileKind = 'log' | 'unsupported' | 'other';
+export type FileKind = 'log' | 'zip' | 'gzip' | 'unsupported' | 'other';
 
 /** With the numbered parts of a split archive, and `.bkf`, which the backup tool of Windows Server 2003 writes. */
-const ARCHIVE = /\.(zip|gz|zipx|7z|rar|tar|tgz|tbz2?|txz|bz2|xz|zst|lzh|arj|cab|bkf|z\d\d|(zip|7z|rar)\.\d{3})$/i;
+const UNSUPPORTED = /\.(zipx|7z|rar|tar|tgz|tbz2?|txz|bz2|xz|zst|lzh|arj|cab|bkf|z\d\d|(zip|7z|rar)\.\d{3})$/i;
 
 export function kindOf(name: string): FileKind {
-  if (name.slice(-4).toLowerCase() === '.log') return 'log';
-  return ARCHIVE.test(name) ? 'unsupported' : 'other';
+  const end = name.slice(-4).toLowerCase();
+  if (end === '.log') return 'log';
+  if (end === '.zip') return 'zip';
+  if (end.endsWith('.gz')) return kindOfGzip(name.slice(0, -3));
+  return UNSUPPORTED.test(name) ? 'unsupported' : 'other';
+}
+
+/** `00.log.gz`, `00.log.1.gz` and `00.gz` may be logs. `dump.sql.gz` is none. */
+function kindOfGzip(inner: string): FileKind {
+  const kind = kindOf(inner);
+  if (kind === 'other') return /\.[a-z][a-z\d]*$/i.test(inner) ? 'other' : 'gzip';
+  return kind === 'log' ? 'gzip' : 'unsupported';
 }

@@ -1,6 +1,7 @@
-import { basename, dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { type DateOrder, type Day, readDays } from '../core/day.js';
 import type { Reason } from '../model/reasons.js';
+import { splitMemberPath, unpackedPaths } from './packed-path.js';
 
 /** What a file's folders say about it. */
 export interface Place {
@@ -41,6 +42,21 @@ export function placeOf(folders: readonly string[], settings: DateSettings): Pla
   return { day: undefined, problem: { code: 'no-day' }, webApplication, inDayFolder };
 }
 
+/**
+ * The folder from which the day of a file, or of a zip's member, is read. An archive counts as a folder of its own name,
+ * unless that would only come between a log and its `<GUID>/<day>`. A `.gz` does so only when its name is a date.
+ */
+export function folderOf(path: string): string {
+  const member = splitMemberPath(path);
+  if (!member) {
+    const stem = /^(.*?)(\.log)?\.gz$/i.exec(basename(path))?.[1];
+    return stem && readDays(stem) ? join(dirname(path), stem) : dirname(path);
+  }
+  const folders = [member.stem, ''].map((stem) => join(member.beside, stem, dirname(member.inside)));
+  const [named, bare] = folders.map((folder) => placeOf([folder], { dateOrder: 'mdy' }));
+  return folders[bare.inDayFolder && bare.day === named.day && !GUID.test(member.stem) ? 1 : 0];
+}
+
 /** `names` are a folder and those above it. A date with slashes takes three. */
 function isDayFolder(names: string[]): boolean {
   const levels = readDays(names[0]) ? 1 : 3;
@@ -53,10 +69,20 @@ export function isGuidOrDay(name: string): boolean {
 }
 
 /**
+ * Whether two files lie under one front end's folder. A zipped file may also be taken for one of the loose files around
+ * its zip. Two zips are two folders.
+ */
+export function inSameTree(one: string, other: string): boolean {
+  const [ones, others] = [one, other].map((path) => unpackedPaths(path).map(treeOf));
+  if (splitMemberPath(one) && splitMemberPath(other)) return ones[0] === others[0];
+  return ones.some((tree) => others.includes(tree));
+}
+
+/**
  * The folder that stands for a file's front end when that has no name: the one that holds its web application's folder,
  * or else the one that holds its day's.
  */
-export function treeOf(path: string): string {
+function treeOf(path: string): string {
   const names = namesUpward(dirname(path));
   const guid = names.findIndex((name) => GUID.test(name));
   const levels = guid >= 0 ? guid + 1 : (placeOf([dirname(path)], {}).dayLevel ?? -1) + 1;

@@ -5,7 +5,7 @@ export function inspectCommand(program: Command): void {
   const command = program
     .command('inspect')
     .description("print a file's hits, with no database")
-    .argument('<file>', 'a usage log')
+    .argument('<file>', 'a usage log, a .gz, a .zip or a path inside a zip')
     .option('--layout', "print how it was decoded, or why not, with no user's data")
     .option('--config <file>', 'a JSON settings file')
     .action(inspect);

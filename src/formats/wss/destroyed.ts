@@ -3,8 +3,8 @@
 import type { ByteSource } from '../../model/byte-source.js';
 import type { Identity } from '../../model/log-format.js';
 
-/** `00.log`, and `00.1.log` as the archive numbers it. */
-const USAGE_LOG_NAME = /^\d\d?(\.\d+)?\.log$/i;
+/** `00.log`, and `00.1.log` as the archive numbers it. Either may be packed. */
+const USAGE_LOG_NAME = /^\d\d?(\.\d+)?\.log(\.gz)?$/i;
 const SAMPLE_BYTES = 4096;
 /** A log that got no hit may be padded with this many zeros. */
 const MOST_PADDING = 64 * 1024;

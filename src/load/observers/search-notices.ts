@@ -42,8 +42,10 @@ export function reportUnusedInput(
 export function noUsageLog({ inputs, others, reached }: Scan): Warning {
   const kinds = [...others].sort((a, b) => b[1] - a[1]).slice(0, 5);
   const instead = kinds.map(([extension, count]) => counted(count, `${extension || 'other'} file`));
-  if (inputs.length > 0) {
-    instead.unshift(`${counted(inputs.length, '.log file')} of another kind, such as diagnostic logs`);
+  const zips = inputs.filter(({ folders }) => folders.length === 0).length;
+  if (zips > 0) instead.unshift(`${counted(zips, '.zip file')} with no log inside`);
+  if (inputs.length > zips) {
+    instead.unshift(`${counted(inputs.length - zips, '.log file')} of another kind, such as diagnostic logs`);
   }
   const where = [...reached.keys()].map((source) => source.path).join(', ');
   const message = `No usage log was found in ${where}. There: ${instead.join(', ') || 'no files at all'}.`;
