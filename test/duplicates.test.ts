@@ -39,8 +39,8 @@ describeStores('a log of 400 hits', (fresh) => {
     expect(first.said).toContain('--encoding');
     const second = await load({ db, sources, encoding: 'windows-1252' });
     expect(second).toMatchObject({ status: 'succeeded', rows: { inserted: 1, bounced: 399, rejected: 0 } });
-    const at = { at: whole.records[9].offset };
-    expect(await select(db, 'SELECT "user" FROM UsageLog WHERE file_offset = @at', at)).toEqual([
+    const at = whole.records[9].offset;
+    expect(await select(db, `SELECT "user" FROM UsageLog WHERE file_offset = ${at}`)).toEqual([
       { user: 'éxample\\user9' },
     ]);
     expect([await rowCount(db), await states(db)]).toEqual([400, ['filled']]);
@@ -274,8 +274,8 @@ describeStores('--on-error', (fresh) => {
     const db = await fresh();
     const result = await loadBytes(db, faulty, { onError: 'ignore', delete: true });
     expect(result).toMatchObject({ rows: { inserted: 399, rejected: 1 }, files: { deleted: 0 } });
-    const at = { at: whole.records[10].offset };
-    expect(await select(db, 'SELECT "user" FROM UsageLog WHERE file_offset = @at', at)).toEqual([
+    const at = whole.records[10].offset;
+    expect(await select(db, `SELECT "user" FROM UsageLog WHERE file_offset = ${at}`)).toEqual([
       { user: '\ufffdxample\\user10' },
     ]);
     expect(await states(db)).toEqual(['ignored', 'ignored']);

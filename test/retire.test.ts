@@ -11,6 +11,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { sql } from '../src/store/statement.js';
 import { filesIn, put, tempFolder } from './support/folders.js';
 import { buildLog, DAY, damaged, hits, logBytes, putLog, WEB_APP } from './support/logs.js';
 import { describeStores, FRESH, fakeClock, load, onDatabase, rowCount, select } from './support/stores.js';
@@ -184,7 +185,7 @@ describe('a file goes', () => {
     put(path, bytes);
     const { size, mtimeNs, ctimeNs } = statSync(path, { bigint: true });
     await onDatabase(db, 'write', (database) =>
-      database.run('UPDATE internal.files SET stamp = @stamp', { stamp: `${size}:${mtimeNs}:${ctimeNs}` }),
+      database.run(sql`UPDATE internal.files SET stamp = ${`${size}:${mtimeNs}:${ctimeNs}`}`),
     );
     expect((await load({ db, sources })).files.unchanged).toBe(1);
     expect(await load({ db, sources, delete: true })).toMatchObject({

@@ -1,9 +1,11 @@
 // What src/store/database.ts promises, on each store.
+
 import { expect, it } from 'vitest';
 import { EtlError, TransientError, UsageError } from '../src/core/errors.js';
 import { formatRows } from '../src/output/formats.js';
 import { migrationsOf } from '../src/store/migrations.js';
 import { takeIds } from '../src/store/queries/ids.js';
+import { sql, verbatim } from '../src/store/statement.js';
 import { tempFolder } from './support/folders.js';
 import { hit, hits, putLog } from './support/logs.js';
 import { allRows, describeStores, load, onDatabase, onEmptyDatabase } from './support/stores.js';
@@ -60,19 +62,14 @@ describeStores('a store', (fresh, dialect) => {
     withThings(async (db) => {
       await db.insert('things', [thing(1), thing(3)]);
       for (const name of ['n', 'words', 'raw']) {
-        const found = await db.rows(`SELECT n FROM things WHERE ${name} = @value`, {
-          value: thing(1)[name],
-          unused: 1,
-        });
+        const found = await db.rows(sql`SELECT n FROM things WHERE ${verbatim(name)} = ${thing(1)[name]}`);
         expect(found, name).toEqual([{ n: thing(1).n }]);
       }
-      const same = 'flag = @flag AND day = @day AND wall = @wall AND instant = @instant AND guid = @guid';
-      const nothing = { ...thing(1), text: null, number: null };
-      expect(
-        await db.run(`UPDATE things SET words = @text, origin = COALESCE(@number, 8) WHERE ${same}`, nothing),
-      ).toBe(2);
+      const { flag, day, wall, instant, guid } = thing(1);
+      const same = sql`flag = ${flag} AND day = ${day} AND wall = ${wall} AND instant = ${instant} AND guid = ${guid}`;
+      expect(await db.run(sql`UPDATE things SET words = ${null}, origin = COALESCE(${null}, 8) WHERE ${same}`)).toBe(2);
       expect(await db.rows('SELECT DISTINCT words, origin FROM things')).toEqual([{ words: null, origin: 8 }]);
-      expect(await db.run('DELETE FROM things WHERE wall < @day', { day: '2008-03-09' })).toBe(0);
+      expect(await db.run(sql`DELETE FROM things WHERE wall < ${'2008-03-09'}`)).toBe(0);
     }));
 
   it('keeps all of a transaction or none, also when its work swallows an error', () =>
@@ -115,7 +112,7 @@ describeStores('a store', (fresh, dialect) => {
       await db.insert('things', numbers(5000));
       const sizes = [];
       let next = 0;
-      for await (const page of (await db.select('SELECT n FROM things WHERE n >= @n ORDER BY n', { n: 0 })).pages) {
+      for await (const page of (await db.select(sql`SELECT n FROM things WHERE n >= ${0} ORDER BY n`)).pages) {
         sizes.push(page.length);
         expect(page).toEqual(page.map(() => [next++]));
       }

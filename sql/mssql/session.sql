@@ -7,5 +7,5 @@ SET ARITHABORT ON;
 SET DATEFORMAT mdy;
 
 -- 2 means DELAYED_DURABILITY = FORCED.
-SELECT DB_NAME() AS database_name, SCHEMA_NAME() AS default_schema,
+SELECT DB_NAME() AS database_name,
   (SELECT delayed_durability FROM sys.databases WHERE name = DB_NAME()) AS delayed_durability;

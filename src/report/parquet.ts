@@ -1,5 +1,6 @@
 import { dirname, join } from 'node:path';
-import type { Database, ResultSet, Value } from '../store/database.js';
+import type { Value } from '../model/table.js';
+import type { Database, ResultSet } from '../store/database.js';
 import { duckdb, sqlText } from '../store/duckdb/driver.js';
 import { append } from '../store/duckdb/values.js';
 import { type Fragment, sql, verbatim } from '../store/statement.js';

@@ -1,11 +1,9 @@
 import type { Day } from '../core/day.js';
 import type { Chunk } from '../model/chunk.js';
 import type { Row, Table, TextLimits, Value } from '../model/table.js';
-import type { Statement } from './statement.js';
+import type { Sql } from './statement.js';
 
 export type Dialect = 'duckdb' | 'mssql';
-
-export type { Row, Value };
 
 /** A decimal or a large integer that a JavaScript number would round. */
 export class ExactNumber {
@@ -53,11 +51,10 @@ export interface HitBatch {
   rows: Row[];
 }
 
-/** Statements name their parameters `@name`. */
 export interface Session {
-  rows<T = Row>(sql: Statement<T> | string, params?: Row): Promise<T[]>;
+  rows<T = Row>(sql: Sql<T>): Promise<T[]>;
   /** Gives the number of rows changed. */
-  run(sql: Statement<unknown> | string, params?: Row): Promise<number>;
+  run(sql: Sql): Promise<number>;
   /** In bulk. Every row has the same keys; a column that they lack gets its default. */
   insert(table: string, rows: readonly Row[]): Promise<void>;
   insertHits(batch: HitBatch): Promise<void>;
@@ -81,7 +78,7 @@ export interface Database extends Session {
    */
   checkpoint(): Promise<void>;
   /** Streams a result of any size. */
-  select(sql: Statement<unknown> | string, params?: Row): Promise<ResultSet>;
+  select(sql: Sql): Promise<ResultSet>;
   /** Runs a user's statement, if it is one SELECT that can change no table and no file. */
   userSelect(sql: string): Promise<ResultSet>;
   /**

@@ -1,5 +1,7 @@
 // SQL as a value. A statement carries its parameters and its row type, and is spelled for a store only when it is sent.
-import type { Dialect, Row, Value } from './database.js';
+
+import type { Row, Value } from '../model/table.js';
+import type { Dialect } from './database.js';
 
 type Writer = (out: Spelling) => void;
 
@@ -22,6 +24,13 @@ export class Statement<Result = Row> {
     this.writeTo(out);
     return out;
   }
+}
+
+/** What a store runs. A string is SQL of our own that has no parameters, such as a script. */
+export type Sql<Result = unknown> = Statement<Result> | string;
+
+export function spell(statement: Sql, dialect: Dialect): Spelling {
+  return (typeof statement === 'string' ? verbatim(statement) : statement).spell(dialect);
 }
 
 export type Fragment = Statement<unknown>;

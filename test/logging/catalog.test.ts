@@ -6,6 +6,7 @@ import { EtlError, TransientError } from '../../src/core/errors.js';
 import { processScope } from '../../src/runs/catalog/dead-runs.js';
 import { recorded } from '../../src/runs/recorded.js';
 import { resolveSettings } from '../../src/settings/settings.js';
+import { sql } from '../../src/store/statement.js';
 import { describeStores, fakeClock, load, onDatabase, select } from '../support/stores.js';
 import { begin, farm, quietHost } from './support.js';
 
@@ -34,8 +35,8 @@ const VIEWS = {
     'id url file_id file_offset path fixed execution_guid package_name version execution_start_time machine_name user_name task_name',
 };
 
-async function column(db, sql, params = {}) {
-  return (await db.rows(sql, params)).map((row) => Object.values(row)[0]);
+async function column(db, query) {
+  return (await db.rows(query)).map((row) => Object.values(row)[0]);
 }
 
 /** The database, but its next transactions fail as listed: `before` or `after` their commit, or for good. */
@@ -117,9 +118,7 @@ describeStores('the catalog', (fresh, dialect) => {
         user_name: userInfo().username,
         task_name: 'Load',
       });
-      await store.run("UPDATE internal.rejections SET state = 'fixed', file_offset = @file_offset", {
-        file_offset: row.file_offset,
-      });
+      await store.run(sql`UPDATE internal.rejections SET state = 'fixed', file_offset = ${row.file_offset}`);
       const fixed = (await store.rows('SELECT path, file_offset, fixed FROM "catalog".lineage')).filter(
         (hit) => hit.fixed,
       );
@@ -141,16 +140,13 @@ describeStores('the catalog', (fresh, dialect) => {
       const { executionId: id } = await load({ sources, db, ...options });
       await onDatabase(db, 'write', async (store) => {
         const has = async (table) =>
-          (await column(store, `SELECT COUNT(*) AS n FROM internal.${table} WHERE execution_id = @id`, { id }))[0];
-        const stored =
-          'SELECT DISTINCT message_type FROM "catalog".event_messages WHERE operation_id = @id AND message_type <> 60 ORDER BY 1';
-        expect(await column(store, stored, { id })).toEqual(types);
+          (await column(store, `SELECT COUNT(*) AS n FROM internal.${table} WHERE execution_id = ${id}`))[0];
+        const stored = `SELECT DISTINCT message_type FROM "catalog".event_messages WHERE operation_id = ${id} AND message_type <> 60 ORDER BY 1`;
+        expect(await column(store, stored)).toEqual(types);
         const tables = ['event_message_context', 'execution_component_phases', 'execution_data_statistics'];
         expect((await Promise.all(tables.map(has))).map((count) => count > 0)).toEqual(statistics);
         expect(await has('executable_statistics')).toBe(5);
-        expect(await column(store, 'SELECT rows_read FROM "catalog".audit WHERE execution_id = @id', { id })).toEqual([
-          50,
-        ]);
+        expect(await column(store, `SELECT rows_read FROM "catalog".audit WHERE execution_id = ${id}`)).toEqual([50]);
         for (const table of ['logs', 'segments', 'rejections']) await store.run(`DELETE FROM internal.${table}`);
       });
     }

@@ -4,6 +4,7 @@ import { createServer } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { printedSettings } from '../../src/maintain/validate.js';
 import { resolveSettings } from '../../src/settings/settings.js';
+import { sql } from '../../src/store/statement.js';
 import { cli } from '../support/cli.js';
 import { filesIn, put } from '../support/folders.js';
 import { describeStores, FRESH, load, MSSQL, onDatabase, rowCount } from '../support/stores.js';
@@ -178,9 +179,9 @@ describe('a password', () => {
     ];
     return onDatabase(db, 'read', async (store) => {
       expect(
-        await store.rows('SELECT parameter_value FROM "catalog".execution_parameter_values WHERE sensitive = @yes', {
-          yes: true,
-        }),
+        await store.rows(
+          sql`SELECT parameter_value FROM "catalog".execution_parameter_values WHERE sensitive = ${true}`,
+        ),
       ).toEqual([{ parameter_value: null }]);
       return JSON.stringify(await Promise.all(tables.map((table) => store.rows(`SELECT * FROM ${table}`))));
     });

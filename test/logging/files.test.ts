@@ -3,6 +3,7 @@ import { appendFileSync, existsSync, readFileSync, statSync, truncateSync, write
 import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { sql } from '../../src/store/statement.js';
 import { EXECUTABLE, start } from '../support/cli.js';
 import { put } from '../support/folders.js';
 import { hits, putLog } from '../support/logs.js';
@@ -155,9 +156,7 @@ describe.skipIf(!XMLLINT)('the file providers', () => {
     const message = `${path}: 3 new, 0 bounced, 0 rejected.`;
     expect(readCsv(at('text')).map((row) => row.message)).toContain(message);
     expect(xpath(at('xml'), '//message[contains(., ": 3 new")]')).toBe(message);
-    expect(await select(db, 'SELECT 1 FROM catalog.event_messages WHERE message = @message', { message })).toHaveLength(
-      1,
-    );
+    expect(await select(db, sql`SELECT 1 FROM catalog.event_messages WHERE message = ${message}`)).toHaveLength(1);
   });
 
   test('are shared by runs at the same time', async () => {

@@ -5,6 +5,7 @@ import { dismissRejections } from '../../src/maintain/errors/dismiss.js';
 import { fixRejection } from '../../src/maintain/errors/fix.js';
 import { retryRejections } from '../../src/maintain/errors/retry.js';
 import { pruneBefore } from '../../src/maintain/prune.js';
+import { sql } from '../../src/store/statement.js';
 import { buildLog, DAY, damaged, hit, hits, notUtf8, putLog } from '../support/logs.js';
 import { describeStores } from '../support/stores.js';
 import { farm } from './support.js';
@@ -17,7 +18,7 @@ const dismiss = (site, ...ids) =>
   site.call((db, settings, host) => dismissRejections(db, settings, host, ids, { reason: 'lost' }));
 const states = async (site) =>
   (await site.select('SELECT state FROM internal.rejections ORDER BY error_id')).map((row) => row.state);
-const rowsAt = (site, { offset }) => site.select('SELECT * FROM UsageLog WHERE file_offset = @offset', { offset });
+const rowsAt = (site, { offset }) => site.select(sql`SELECT * FROM UsageLog WHERE file_offset = ${offset}`);
 const listed = async (site, ...flags) =>
   JSON.parse((await site.cli('errors', 'list', '--format', 'json', ...flags)).stdout);
 

@@ -27,7 +27,7 @@ export async function farm(fresh) {
       return acceptFile(await resolveSettings({ db }, {}), { clock: systemClock, stderr: SILENT }, path);
     },
     cli: (...args) => cli([...args, '--db', db]),
-    select: (sql, params = {}) => select(db, sql, params),
+    select: (sql) => select(db, sql),
     rows: () => rowCount(db),
     byHand: (sql) => onDatabase(db, 'write', (database) => database.run(sql)),
     /** What `verify` finds, as `kind count`. */

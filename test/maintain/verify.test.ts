@@ -119,9 +119,9 @@ describeStores('verify', (fresh, dialect) => {
       site.call(async (db) => {
         const select = db.select.bind(db);
         let passes = 0;
-        db.select = (sql, params) => {
+        db.select = (sql) => {
           if (sql.spell(dialect).text.includes('querystring')) passes++;
-          return select(sql, params);
+          return select(sql);
         };
         return {
           ...(await checkLedger(new Ledger(db, FORMATS), { waitSeconds: 0, clock: fakeClock() }, groupRecords)),
@@ -143,10 +143,10 @@ describeStores('verify', (fresh, dialect) => {
     putLog(site.logs, hits(15));
     const result = await site.call((db) => {
       const select = db.select.bind(db);
-      db.select = async (sql, params) => {
+      db.select = async (sql) => {
         db.select = select;
         await site.load();
-        return select(sql, params);
+        return select(sql);
       };
       return checkLedger(new Ledger(db, FORMATS), { waitSeconds: 0, clock: fakeClock() });
     });

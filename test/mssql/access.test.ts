@@ -143,8 +143,8 @@ describeMssql('the roles', (fresh) => {
     const denied = [
       [
         loader,
-        'DELETE FROM UsageLog',
-        'UPDATE UsageLog SET status = 0',
+        'DELETE FROM dbo.UsageLog',
+        'UPDATE dbo.UsageLog SET status = 0',
         'DELETE FROM internal.migrations',
         'CREATE TABLE dbo.mine (n int)',
       ],

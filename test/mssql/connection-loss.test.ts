@@ -1,6 +1,7 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import { expect, it, vi } from 'vitest';
 import { TransientError } from '../../src/core/errors.js';
+import { sql } from '../../src/store/statement.js';
 import { cli } from '../support/cli.js';
 import { filesIn, tempFolder } from '../support/folders.js';
 import { hits, putLog } from '../support/logs.js';
@@ -74,7 +75,7 @@ describeMssql('a connection to SQL Server', (fresh) => {
     await withTwo(db, db, async (a, b) => {
       await a.run('CREATE TABLE things (n int PRIMARY KEY, m int)');
       await a.insert('things', [{ n: 1 }, { n: 2 }]);
-      const touch = (session, n) => session.run('UPDATE things SET m = 1 WHERE n = @n', { n });
+      const touch = (session, n) => session.run(sql`UPDATE things SET m = 1 WHERE n = ${n}`);
       let holding = 0;
       const cross = (store, first) =>
         store.transaction(async (session) => {

@@ -32,7 +32,7 @@ vi.mock('../../src/store/mssql/driver.js', async (original) => {
     batch = (text) => this.query(text);
     async query(text) {
       if (!this.parent.connected) throw new Error('Connection is closed.');
-      if (text.includes('XACT_ABORT')) return { recordset: [['usage', 'dbo', server.durability]] };
+      if (text.includes('XACT_ABORT')) return { recordset: [['usage', server.durability]] };
       server.sent.push([/sp_\w+applock/.exec(text)?.[0] ?? text, ...this.values].join(' '));
       const error = server.fail?.(text);
       if (error) throw Object.assign(new Error(), error);

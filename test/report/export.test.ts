@@ -4,6 +4,7 @@ import { parse } from 'csv-parse/sync';
 import { expect, it, test } from 'vitest';
 import { replaceFile } from '../../src/report/out-file.js';
 import { openScratch } from '../../src/store/duckdb/open.js';
+import { sql } from '../../src/store/statement.js';
 import { cli } from '../support/cli.js';
 import { filesIn, put, tempFolder } from '../support/folders.js';
 import { hits, logBytes } from '../support/logs.js';
@@ -14,7 +15,7 @@ const posix = process.platform !== 'win32';
 
 async function readParquet(path) {
   const db = await openScratch('scratch');
-  return db.rows('FROM read_parquet(@path)', { path }).finally(() => db.close());
+  return db.rows(sql`FROM read_parquet(${path})`).finally(() => db.close());
 }
 
 describeStores('export', (fresh) => {

@@ -66,8 +66,8 @@ export async function allRows({ pages }) {
   return rows;
 }
 
-export function select(db, sql, params = {}) {
-  return onDatabase(db, 'read', (database) => database.rows(sql, params));
+export function select(db, sql) {
+  return onDatabase(db, 'read', (database) => database.rows(sql));
 }
 
 export async function rowCount(db) {

@@ -1,7 +1,7 @@
 import { availableParallelism, freemem, totalmem } from 'node:os';
 import { redact } from '../../core/secrets.js';
+import type { Row } from '../../model/table.js';
 import type { Settings } from '../../settings/settings.js';
-import type { Row } from '../../store/database.js';
 
 /** `object_type`. */
 const PACKAGE_PARAMETER = 30;

@@ -11,8 +11,9 @@ import {
   STEPS,
   type StepInfo,
 } from '../../model/events.js';
+import type { Row } from '../../model/table.js';
 import type { Level } from '../../settings/logging-setup.js';
-import type { Database, Row, Session } from '../../store/database.js';
+import type { Database, Session } from '../../store/database.js';
 import { takeIds } from '../../store/queries/ids.js';
 import { countFlush, DETAIL_IDS, type DetailTable } from '../../store/queries/runs.js';
 

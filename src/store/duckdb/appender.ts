@@ -1,5 +1,5 @@
 import type { DuckDBAppender, DuckDBConnection } from '@duckdb/node-api';
-import type { Row } from '../database.js';
+import type { Row } from '../../model/table.js';
 import { append } from './values.js';
 
 interface Column {

@@ -1,28 +1,16 @@
 import type { DuckDBConnection, DuckDBValue } from '@duckdb/node-api';
-import type { Table } from '../../model/table.js';
-import type { HitBatch, Row, Session } from '../database.js';
-import type { Statement } from '../statement.js';
+import type { Row, Table } from '../../model/table.js';
+import type { HitBatch, Session } from '../database.js';
+import { type Sql, spell } from '../statement.js';
 import { RowAppender } from './appender.js';
 import { HitScan } from './hit-scan.js';
 import { rowsOf, toParameter } from './values.js';
 
 /** The statement in DuckDB's spelling, and the parameters that it uses. */
-export function bind(
-  sql: Statement<unknown> | string,
-  params: Row = {},
-): [string, Record<string, DuckDBValue> | undefined] {
-  if (typeof sql !== 'string') {
-    const spelling = sql.spell('duckdb');
-    const given = Object.entries(spelling.params).map(([name, value]) => [name, toParameter(value)]);
-    return [spelling.text, given.length > 0 ? Object.fromEntries(given) : undefined];
-  }
-  const values: Record<string, DuckDBValue> = {};
-  const text = sql.replace(/--[^\n]*|'[^']*'|@(\w+)/g, (whole, name: string | undefined) => {
-    if (name === undefined || !(name in params)) return whole;
-    values[name] = toParameter(params[name]);
-    return `$${name}`;
-  });
-  return [text, Object.keys(values).length > 0 ? values : undefined];
+export function bind(sql: Sql): [string, Record<string, DuckDBValue> | undefined] {
+  const { text, params } = spell(sql, 'duckdb');
+  const given = Object.entries(params).map(([name, value]) => [name, toParameter(value)]);
+  return [text, given.length > 0 ? Object.fromEntries(given) : undefined];
 }
 
 /** Runs statements on the connection. The store lets one caller use it at a time, and explains the driver's errors. */
@@ -34,8 +22,8 @@ export class DuckDbSession implements Session {
     this.appender = new RowAppender(connection);
   }
 
-  async rows<T = Row>(sql: Statement<T> | string, params?: Row): Promise<T[]> {
-    const result = await this.connection.run(...bind(sql, params));
+  async rows<T = Row>(sql: Sql<T>): Promise<T[]> {
+    const result = await this.connection.run(...bind(sql));
     const names = result.columnNames();
     const rows: T[] = [];
     for (let index = 0; index < result.chunkCount; index++) {
@@ -48,8 +36,8 @@ export class DuckDbSession implements Session {
     return rows;
   }
 
-  async run(sql: Statement<unknown> | string, params?: Row): Promise<number> {
-    return (await this.connection.run(...bind(sql, params))).rowsChanged;
+  async run(sql: Sql): Promise<number> {
+    return (await this.connection.run(...bind(sql))).rowsChanged;
   }
 
   insert(table: string, rows: readonly Row[]): Promise<void> {

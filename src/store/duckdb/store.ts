@@ -1,10 +1,10 @@
 import type { DuckDBConnection, DuckDBResult } from '@duckdb/node-api';
 import pLimit from 'p-limit';
 import { describeError, EtlError, UsageError } from '../../core/errors.js';
-import type { TextLimits } from '../../model/table.js';
-import type { Cell, Database, HitBatch, ResultSet, Row, Session } from '../database.js';
+import type { Row, TextLimits } from '../../model/table.js';
+import type { Cell, Database, HitBatch, ResultSet, Session } from '../database.js';
 import { planUpgrade } from '../migrations.js';
-import type { Statement } from '../statement.js';
+import type { Sql } from '../statement.js';
 import { duckdb } from './driver.js';
 import { explain } from './errors.js';
 import { ROW_GROUP } from './hit-scan.js';
@@ -31,12 +31,12 @@ export class DuckDbStore implements Database {
     this.session = new DuckDbSession(connection);
   }
 
-  rows<T = Row>(sql: Statement<T> | string, params?: Row): Promise<T[]> {
-    return this.statement(() => this.session.rows<T>(sql, params));
+  rows<T = Row>(sql: Sql<T>): Promise<T[]> {
+    return this.statement(() => this.session.rows<T>(sql));
   }
 
-  run(sql: Statement<unknown> | string, params?: Row): Promise<number> {
-    return this.statement(() => this.session.run(sql, params));
+  run(sql: Sql): Promise<number> {
+    return this.statement(() => this.session.run(sql));
   }
 
   insert(table: string, rows: readonly Row[]): Promise<void> {
@@ -77,8 +77,8 @@ export class DuckDbStore implements Database {
     });
   }
 
-  select(sql: Statement<unknown> | string, params?: Row): Promise<ResultSet> {
-    return this.statement(async () => this.resultSet(await this.connection.stream(...bind(sql, params))));
+  select(sql: Sql): Promise<ResultSet> {
+    return this.statement(async () => this.resultSet(await this.connection.stream(...bind(sql))));
   }
 
   userSelect(sql: string): Promise<ResultSet> {

@@ -1,5 +1,6 @@
 import type { DuckDBAppender, DuckDBDataChunk, DuckDBType, DuckDBValue, DuckDBValueConverter } from '@duckdb/node-api';
-import { type Cell, exactNumber, type Value } from '../database.js';
+import type { Value } from '../../model/table.js';
+import { type Cell, exactNumber } from '../database.js';
 import { duckdb } from './driver.js';
 import { readColumn } from './read-column.js';
 

@@ -1,8 +1,8 @@
 import type { ISqlType } from 'mssql';
 import { EtlError } from '../../core/errors.js';
 import type { Session } from '../database.js';
+import { type Statement, sql } from '../statement.js';
 import type { Driver } from './driver.js';
-import { script } from './scripts.js';
 
 /** A table's column as the server has it. */
 export interface Column {
@@ -26,9 +26,19 @@ export function bracketed(name: string): string {
   return `[${name.replaceAll(']', ']]')}]`;
 }
 
+/** An alias type is given as the type that it stands for. */
+const columnsOf = (table: string): Statement<Column> => sql`
+  SELECT c.name,
+    REPLACE(COALESCE(TYPE_NAME(c.system_type_id), TYPE_NAME(c.user_type_id)), N'sysname', N'nvarchar') AS type,
+    c.max_length, c.precision, c.scale, c.is_nullable, c.collation_name,
+    CAST(CASE WHEN c.default_object_id <> 0 THEN 1 ELSE 0 END AS bit) AS has_default
+  FROM sys.columns AS c
+  WHERE c.object_id = OBJECT_ID(${table})
+  ORDER BY c.column_id`;
+
 /** By name in lower case. Empty for a table that is missing or that the login can't see. */
 export async function readColumns(db: Pick<Session, 'rows'>, table: string): Promise<Map<string, Column>> {
-  const columns = await db.rows<Column>(script('columns'), { table: qualified(table) });
+  const columns = await db.rows(columnsOf(qualified(table)));
   return new Map(columns.map((column) => [column.name.toLowerCase(), column]));
 }
 

@@ -2,13 +2,12 @@ import type { EventEmitter } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { ConnectionPool, Request, Table } from 'mssql';
 import { EtlError, isBug } from '../../core/errors.js';
-import type { Row } from '../database.js';
-import type { Statement } from '../statement.js';
+import type { Row } from '../../model/table.js';
+import { type Sql, spell } from '../statement.js';
 import { type ConnectionOptions, connectionName } from './connection-string.js';
 import { type Driver, loadDriver, loadOdbc, poolConfig, usesOdbc } from './driver.js';
 import { breaksConnection, type DriverError, driverErrorOf, explain, explainLogin } from './errors.js';
 import { findOdbcString } from './odbc.js';
-import { inDbo } from './qualify.js';
 import { script } from './scripts.js';
 import { type Parameter, type ResultColumn, rowReader, toParameter } from './values.js';
 
@@ -30,19 +29,12 @@ const LOCK_IS_HELD = 50_001;
 const DELAYED_DURABILITY_FORCED = 2;
 const CLEAN_UP_MS = 5000;
 
-export function spelled(sql: Statement<unknown> | string, params?: Row): [string, Row | undefined] {
-  if (typeof sql === 'string') return [sql, params];
-  const spelling = sql.spell('mssql');
-  return [spelling.text, spelling.params];
-}
-
 /**
  * One session on the server. A pool would silently replace a lost connection with a new one that has none of its locks and
  * no transaction. So the one connection is taken out of the pool, and returned only to be closed.
  */
 export class Connection {
   private closing: Promise<void> | undefined;
-  private defaultSchema: string | null = null;
   private delaysCommits = false;
   /** A name is here as often as its lock was taken, since the server counts that too. */
   private readonly locks: string[] = [];
@@ -109,17 +101,19 @@ export class Connection {
     return request;
   }
 
-  /** Adds `dbo.` to our tables' names, if this login has another default schema. */
-  qualified(sql: string): string {
-    return this.defaultSchema === 'dbo' ? sql : inDbo(sql);
+  /** The statement in SQL Server's spelling, and the parameters that it uses. */
+  bind(sql: Sql): { text: string; parameters: Record<string, Parameter> } {
+    const { text, params } = spell(sql, 'mssql');
+    return { text, parameters: this.parameters(params) };
   }
 
-  parameters(params: Row = {}): Record<string, Parameter> {
+  private parameters(params: Row): Record<string, Parameter> {
     return Object.fromEntries(Object.entries(params).map(([name, value]) => [name, toParameter(this.driver, value)]));
   }
 
-  async rows<T = Row>(sql: string, params?: Row): Promise<T[]> {
-    const result = await this.send(() => this.request(this.parameters(params)).query<unknown[]>(this.qualified(sql)));
+  async rows<T = Row>(sql: Sql<T>): Promise<T[]> {
+    const { text, parameters } = this.bind(sql);
+    const result = await this.send(() => this.request(parameters).query<unknown[]>(text));
     const [columns = []] = (result as { columns?: ResultColumn[][] }).columns ?? [];
     const read = rowReader(columns);
     return (result.recordset ?? []).map((values) => {
@@ -130,13 +124,14 @@ export class Connection {
     });
   }
 
-  execute(sql: string, params?: Row): Promise<number> {
-    return this.run(sql, this.parameters(params));
+  execute(sql: Sql): Promise<number> {
+    const { text, parameters } = this.bind(sql);
+    return this.run(text, parameters);
   }
 
   /** Returns how many rows the last statement changed. Earlier counts in the answer may be a trigger's. */
   async run(sql: string, parameters?: Record<string, Parameter>): Promise<number> {
-    return (await this.send(() => this.request(parameters).query(this.qualified(sql)))).rowsAffected.at(-1) ?? 0;
+    return (await this.send(() => this.request(parameters).query(sql))).rowsAffected.at(-1) ?? 0;
   }
 
   /** For what can't be inside sp_executesql, such as the start or end of a transaction. */
@@ -157,7 +152,7 @@ export class Connection {
   /** Takes an application lock for this session, without waiting. Returns false if another session has it. */
   async tryLock(name: string): Promise<boolean> {
     try {
-      await this.execute(script('lock'), { name });
+      await this.run(script('lock'), this.parameters({ name }));
     } catch (error) {
       if (driverErrorOf(error)?.number === LOCK_IS_HELD) return false;
       throw error;
@@ -167,7 +162,7 @@ export class Connection {
   }
 
   async unlock(name: string): Promise<void> {
-    await this.execute(script('unlock'), { name });
+    await this.run(script('unlock'), this.parameters({ name }));
     this.locks.splice(this.locks.indexOf(name), 1);
   }
 
@@ -212,11 +207,10 @@ export class Connection {
   private async setUp(options: ConnectionOptions): Promise<void> {
     // Sent as a batch, because a SET inside sp_executesql lasts only for that call.
     const { recordset } = await this.send(() => this.request().batch(script('session')));
-    const [database, schema, durability] = recordset[0] as [string, string | null, number | null];
+    const [database, durability] = recordset[0] as [string, number | null];
     if (database === 'master' && !options['initial catalog']) {
       throw new EtlError(`No database is named in ${this.name}, and the login's default is master. Name one in --db.`);
     }
-    this.defaultSchema = schema;
     this.delaysCommits = durability === DELAYED_DURABILITY_FORCED;
   }
 

@@ -1,5 +1,5 @@
 import { EtlError } from '../../core/errors.js';
-import type { Value } from '../database.js';
+import type { Value } from '../../model/table.js';
 import {
   bracketed,
   type Column,

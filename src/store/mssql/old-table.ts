@@ -4,6 +4,7 @@ import { EtlError } from '../../core/errors.js';
 import { counted } from '../../core/text.js';
 import { textColumnsOf, USAGE_LOG } from '../../model/table.js';
 import type { Database, Session } from '../database.js';
+import { type Fragment, sql, verbatim } from '../statement.js';
 import { bracketed, type Column, declaration, hasCodePage, isText, lengthOf, readColumns } from './columns.js';
 import { script } from './scripts.js';
 
@@ -131,9 +132,11 @@ export async function lastOldDay(db: Session): Promise<Day | null> {
   return (await db.rows<{ day: Day | null }>(script('legacy-last-day')))[0].day;
 }
 
+const isOldRowOf = (day: Day): Fragment => sql`file_id IS NULL AND [time] >= ${day} AND [time] < ${addDays(day, 1)}`;
+
 export async function countOldRows(db: Session, day: Day): Promise<number> {
-  const range = { day, next_day: addDays(day, 1) };
-  return (await db.rows<{ row_count: number }>(script('legacy-count'), range))[0].row_count;
+  const count = sql<{ row_count: number }>`SELECT COUNT_BIG(*) AS row_count FROM dbo.UsageLog WHERE ${isOldRowOf(day)}`;
+  return (await db.rows(count))[0].row_count;
 }
 
 function isCopied({ type }: Column): boolean {
@@ -169,10 +172,9 @@ export async function moveOldRows(session: Session, day: Day): Promise<void> {
     for (const change of await due()) await session.run(`ALTER TABLE dbo.UsageLog_legacy ${change}`);
   }
   const names = [...columns.values()].filter(isCopied).map(({ name }) => bracketed(name));
-  await session.run(
-    `DELETE FROM dbo.UsageLog OUTPUT ${names.map((name) => `deleted.${name}`).join(', ')}
-    INTO dbo.UsageLog_legacy (${names.join(', ')})
-    WHERE file_id IS NULL AND [time] >= @day AND [time] < @next_day`,
-    { day, next_day: addDays(day, 1) },
-  );
+  const deleted = names.map((name) => `deleted.${name}`);
+  await session.run(sql`
+    DELETE FROM dbo.UsageLog OUTPUT ${verbatim(deleted.join(', '))}
+    INTO dbo.UsageLog_legacy (${verbatim(names.join(', '))})
+    WHERE ${isOldRowOf(day)}`);
 }

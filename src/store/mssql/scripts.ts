@@ -1,9 +1,14 @@
+import { readFileSync } from 'node:fs';
+import { packagePath } from '../../core/package.js';
 import { printable } from '../../core/text.js';
-import { sqlFile } from '../sql.js';
 
-/** The text of `sql/mssql/<name>.sql`. */
+const texts = new Map<string, string>();
+
+/** The text of `sql/mssql/<name>.sql`, read once. */
 export function script(name: string): string {
-  return sqlFile('mssql', name);
+  const text = texts.get(name) ?? readFileSync(packagePath(`sql/mssql/${name}.sql`), 'utf8');
+  texts.set(name, text);
+  return text;
 }
 
 /** Splits a script at the lines that hold only GO, as SSMS does. The server itself does not know that word. */

@@ -1,9 +1,10 @@
 import pLimit from 'p-limit';
 import { EtlError } from '../../core/errors.js';
-import type { HitBatch, Row, Session, Value } from '../database.js';
-import type { Statement } from '../statement.js';
+import type { Row, Value } from '../../model/table.js';
+import type { HitBatch, Session } from '../database.js';
+import type { Sql } from '../statement.js';
 import { type Column, qualified, readColumns } from './columns.js';
-import { type Connection, spelled } from './connection.js';
+import type { Connection } from './connection.js';
 import { hitColumns, hitRows } from './hit-rows.js';
 import { insertRows } from './insert.js';
 
@@ -21,12 +22,12 @@ export class MssqlSession implements Session {
     private readonly tables: Map<string, Map<string, Column>>,
   ) {}
 
-  rows<T = Row>(sql: Statement<T> | string, params?: Row): Promise<T[]> {
-    return this.call(() => this.connection.rows<T>(...spelled(sql, params)));
+  rows<T = Row>(sql: Sql<T>): Promise<T[]> {
+    return this.call(() => this.connection.rows<T>(sql));
   }
 
-  run(sql: Statement<unknown> | string, params?: Row): Promise<number> {
-    return this.call(() => this.connection.execute(...spelled(sql, params)));
+  run(sql: Sql): Promise<number> {
+    return this.call(() => this.connection.execute(sql));
   }
 
   async insert(table: string, rows: readonly Row[]): Promise<void> {

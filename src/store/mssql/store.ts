@@ -1,12 +1,12 @@
 import pLimit from 'p-limit';
 import { systemClock } from '../../core/clock.js';
 import { EtlError, TransientError } from '../../core/errors.js';
-import type { Table, TextLimits } from '../../model/table.js';
-import type { Database, HitBatch, OpenMode, ResultSet, Row } from '../database.js';
+import type { Row, Table, TextLimits } from '../../model/table.js';
+import type { Database, HitBatch, OpenMode, ResultSet } from '../database.js';
 import { planUpgrade } from '../migrations.js';
-import type { Statement } from '../statement.js';
+import type { Sql } from '../statement.js';
 import type { Column } from './columns.js';
-import { Connection, spelled } from './connection.js';
+import { Connection } from './connection.js';
 import { type ConnectionOptions, connectionName, readConnection } from './connection-string.js';
 import { checkOneSelect } from './one-select.js';
 import { checkNamesFree, checkNoOldTable, readVersion } from './schema.js';
@@ -43,12 +43,12 @@ export class MssqlStore implements Database {
     this.name = connectionName(options);
   }
 
-  rows<T = Row>(sql: Statement<T> | string, params?: Row): Promise<T[]> {
-    return this.call((connection) => connection.rows<T>(...spelled(sql, params)));
+  rows<T = Row>(sql: Sql<T>): Promise<T[]> {
+    return this.call((connection) => connection.rows<T>(sql));
   }
 
-  run(sql: Statement<unknown> | string, params?: Row): Promise<number> {
-    return this.writingCall((connection) => connection.execute(...spelled(sql, params)));
+  run(sql: Sql): Promise<number> {
+    return this.writingCall((connection) => connection.execute(sql));
   }
 
   insert(table: string, rows: readonly Row[]): Promise<void> {
@@ -76,10 +76,9 @@ export class MssqlStore implements Database {
   /** The server makes its own checkpoints. */
   async checkpoint(): Promise<void> {}
 
-  select(sql: Statement<unknown> | string, params?: Row): Promise<ResultSet> {
+  select(sql: Sql): Promise<ResultSet> {
     return this.call((connection) => {
-      const [text, values] = spelled(sql, params);
-      this.stream = new RowStream(connection, connection.qualified(text), values, async () => undefined);
+      this.stream = new RowStream(connection, sql, async () => undefined);
       return this.stream.result();
     });
   }
@@ -88,7 +87,7 @@ export class MssqlStore implements Database {
     checkOneSelect(sql);
     return this.call(async (connection) => {
       const session = await this.begin(connection);
-      this.stream = new RowStream(connection, sql, undefined, () => session.end('rollback'));
+      this.stream = new RowStream(connection, sql, () => session.end('rollback'));
       return this.stream.result();
     });
   }

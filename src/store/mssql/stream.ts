@@ -1,6 +1,7 @@
 import type { Request } from 'mssql';
 import { EtlError } from '../../core/errors.js';
-import type { Cell, ResultSet, Row } from '../database.js';
+import type { Cell, ResultSet } from '../database.js';
+import type { Sql } from '../statement.js';
 import type { Connection } from './connection.js';
 import { columnNames, type ResultColumn, rowReader } from './values.js';
 
@@ -20,11 +21,11 @@ export class RowStream {
   /** `after` runs once, when the connection is free again. */
   constructor(
     private readonly connection: Connection,
-    sql: string,
-    params: Row | undefined,
+    sql: Sql,
     private readonly after: () => Promise<void>,
   ) {
-    const request = connection.request(connection.parameters(params));
+    const { text, parameters } = connection.bind(sql);
+    const request = connection.request(parameters);
     this.request = request;
     request.stream = true;
     let read = rowReader([]);
@@ -53,7 +54,7 @@ export class RowStream {
       this.done = true;
       this.wake();
     });
-    void request.query(sql);
+    void request.query(text);
   }
 
   /** Waits for the first page, so that a statement which fails at once fails here. */

@@ -1,6 +1,7 @@
 import { EtlError } from '../../core/errors.js';
 import { type Table, type TextLimit, type TextLimits, textColumnsOf } from '../../model/table.js';
 import type { Session } from '../database.js';
+import { sql, verbatim } from '../statement.js';
 import { type Column, declaration, hasCodePage, isText, lengthOf, readColumns } from './columns.js';
 
 /** The bytes that a character takes in a code page; 0 when it is not in it. */
@@ -65,8 +66,7 @@ async function readCodePage(db: Session, collation: string): Promise<Width> {
   const sent: string[] = [];
   for (let code = 0x80; code < 0xfffd; code++) if (code < 0xd800 || code > 0xdfff) sent.push(String.fromCharCode(code));
   const [{ kept }] = await db.rows<{ kept: string }>(
-    `SELECT CAST(@sent COLLATE ${collation} AS varchar(max)) AS kept`,
-    { sent: sent.join('') },
+    sql`SELECT CAST(${sent.join('')} COLLATE ${verbatim(collation)} AS varchar(max)) AS kept`,
   );
   const held = new Set(kept.replaceAll('\ufffd', ''));
   if (!DOUBLE_BYTE.includes(page)) return (character) => (held.has(character) ? 1 : 0);

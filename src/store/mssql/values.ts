@@ -1,6 +1,7 @@
 import type { ISqlType } from 'mssql';
 import { EtlError } from '../../core/errors.js';
-import { type Cell, exactNumber, type Value } from '../database.js';
+import type { Value } from '../../model/table.js';
+import { type Cell, exactNumber } from '../database.js';
 import type { Driver } from './driver.js';
 
 /** A column of a result, as the driver describes it. */
