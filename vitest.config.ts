@@ -1,9 +1,27 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
+
+const ALL = 'test/**/*.test.ts';
+/** A file that replaces modules needs a process of its own. The others share one, and so load the product once. */
+const MOCKING = readdirSync(join(import.meta.dirname, 'test'), { recursive: true, encoding: 'utf8' })
+  .map((file) => `test/${file.replaceAll('\\', '/')}`)
+  .filter((file) => file.endsWith('.test.ts'))
+  .filter((file) => /\bvi\.(mock|doMock|resetModules)\(/.test(readFileSync(join(import.meta.dirname, file), 'utf8')));
+
+// With this set, each start of Node.js parses all its certificates. Only a test's SQL Server could need them.
+if (!process.env.MOSS_ETL_TEST_MSSQL) delete process.env.NODE_EXTRA_CA_CERTS;
 
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
+    projects: [
+      { extends: true, test: { name: 'shared', include: [ALL], exclude: MOCKING, isolate: false } },
+      { extends: true, test: { name: 'isolated', include: MOCKING } },
+    ],
+    restoreMocks: true,
+    unstubEnvs: true,
+    unstubGlobals: true,
     // Tests wait for the disk and for child processes, so one worker more than there are cores keeps them all busy.
     maxWorkers: availableParallelism() + 1,
     // The time-outs only catch a hang. Speed is the benchmark's business.

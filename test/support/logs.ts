@@ -5,10 +5,14 @@ import { put } from './folders.js';
 export const WEB_APP = '0a1b2c3d-1111-4222-8333-444455556666';
 export const DAY = '2008-04-29';
 
+const twoDigits = (number) => String(Math.floor(number)).padStart(2, '0');
+const timeOf = (second) =>
+  `${twoDigits((second / 3600) % 24)}:${twoDigits((second / 60) % 60)}:${twoDigits(second % 60)}`;
+
 export function hit(number, changes = {}) {
   return {
     id: '654abb53-454a-4216-8252-36c791b9246d',
-    time: new Date((number % 86_400) * 1000).toISOString().slice(11, 19),
+    time: timeOf(number),
     webapp: 'http://intranet.example.com/sites/team',
     sitecollection: number % 3 === 0 ? '' : 'projects',
     url: `docs/file ${number}.doc`,
@@ -32,7 +36,7 @@ export function hits(count, first = 0) {
 
 /** The same, with four hits in each second, for a count that would otherwise run over midnight. */
 export function busyDay(count) {
-  return Array.from({ length: count }, (_, index) => hit(index, { time: hit(index >> 2).time }));
+  return Array.from({ length: count }, (_, index) => hit(index, { time: timeOf(index >> 2) }));
 }
 
 /** The health checks with which every front end's day opens. */
