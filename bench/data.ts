@@ -13,8 +13,18 @@ export const FOLDER: string = process.env.MOSS_ETL_BENCH_DIR ?? join(tmpdir(), `
 export const FIRST_DAY: Day = '2008-04-01';
 const WEB_APPLICATION = '5a3b1e00-0001-4c6d-9e2f-7b1a0c9d4e01';
 
+/** A day of all the web applications, in order of time. One after another, they would seem to run over midnight. */
 export function* traffic(hits: number, seed = 1): Generator<RecordValues> {
-  for (const log of planSample({ days: 1, hits, seed }).logs) yield* dayTraffic(log);
+  const logs = planSample({ days: 1, hits, seed }).logs.map((log) => dayTraffic(log)[Symbol.iterator]());
+  const heads: (RecordValues | undefined)[] = logs.map((log) => log.next().value ?? undefined);
+  for (;;) {
+    const time = (index: number): string => heads[index]?.time ?? 'never';
+    const first = heads.reduce((best, _, index) => (time(index) < time(best) ? index : best), 0);
+    const hit = heads[first];
+    if (!hit) return;
+    yield hit;
+    heads[first] = logs[first].next().value ?? undefined;
+  }
 }
 
 /** The path of `name`, which `make` writes unless it is there. */

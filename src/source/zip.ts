@@ -18,6 +18,8 @@ import { ArchiveError, damaged } from './refusal.js';
 const MOST_MEMBERS = 500_000;
 /** A list of that many members with long names. */
 const MOST_LIST_BYTES = 256 * 2 ** 20;
+/** So that a slow share's waits overlap. */
+const HEADERS_AT_ONCE = 64;
 const [STORED, DEFLATE, DEFLATE64] = [0, 8, 9];
 /** The header that stands before each member's bytes, and where it has the lengths of the two fields that follow it. */
 const HEADER = { signature: 'PK\x03\x04', bytes: 30, nameLength: 26, extraLength: 28 } as const;
@@ -41,14 +43,17 @@ export async function listZip(path: string, stamp: string, signal?: AbortSignal)
   return withPackedFile(path, stamp, async (file) => {
     const members = new Map<string, Member>();
     const namesakes = new Map<string, number>();
+    const others: Member[] = [];
+    // The list has no checksum, and one wrong byte in it could hide a log under another name.
+    const checkOthers = (): Promise<unknown> =>
+      Promise.all(others.splice(0).map((member) => startOfBytes(file, member, path)));
     for await (const entry of entriesOf(file, path, stamp)) {
       signal?.throwIfAborted();
       const name = `${path}${sep}${insidePath(entry.filename)}`;
       const member = memberOf(entry);
       // macOS adds a small file of attributes for each member, under the same name with `._` before it.
       if (kindOf(entry.filename) === 'other' || entry.filename.startsWith('__MACOSX/')) {
-        // The list has no checksum, and one wrong byte in it could hide a log under another name.
-        if (member.size > 0) await startOfBytes(file, member, path);
+        if (member.size > 0 && others.push(member) === HEADERS_AT_ONCE) await checkOthers();
         continue;
       }
       let key = name;
@@ -58,6 +63,7 @@ export async function listZip(path: string, stamp: string, signal?: AbortSignal)
       }
       members.set(key, member);
     }
+    await checkOthers();
     const refusal = whyRefused([...members.values()], file.size);
     if (refusal) throw new ArchiveError(refusal, path);
     return members;
