@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
+import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 
@@ -24,6 +24,8 @@ export default defineConfig({
     unstubGlobals: true,
     // Tests wait for the disk and for child processes, so one worker more than there are cores keeps them all busy.
     maxWorkers: availableParallelism() + 1,
+    // A load that can't open its database leaves a note, which must not go to the developer's own profile.
+    env: { XDG_STATE_HOME: join(tmpdir(), 'moss-etl-test-state') },
     // The time-outs only catch a hang. Speed is the benchmark's business.
     testTimeout: 180_000,
     hookTimeout: 180_000,

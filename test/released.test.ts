@@ -16,12 +16,14 @@ it('the tables of a released migration never change, since databases have alread
       "duckdb/003-catalog.sql 58f910c644e1",
       "duckdb/004-reports.sql b4a776db750f",
       "duckdb/005-reasons-and-fingerprints.sql 14dade89dbf8",
+      "duckdb/007-dismissals.sql 81cadf559eb4",
       "mssql/001-usage-log.sql b1d266ef81d7",
       "mssql/002-ledger.sql baf3824c2f2b",
       "mssql/003-catalog.sql b71efa421a0d",
       "mssql/004-reports.sql 255214ec6dad",
       "mssql/005-roles.sql 694ad4337650",
       "mssql/006-reasons-and-fingerprints.sql 5e5af226fb5f",
+      "mssql/008-dismissals.sql fe4bf926d66e",
     ]
   `);
 });

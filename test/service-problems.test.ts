@@ -47,7 +47,7 @@ it('each run stores why it failed, and the first few problems that go on', async
   expect(service.problems()).toHaveLength(1);
   expect((await runOf(db, 2)).first_error.message).toBe(service.problems()[0]);
   const { stdout } = await cli(['status', '--db', db]);
-  expect(stdout).toContain('The last run did not succeed: see "moss-etl runs 2".');
+  expect(stdout).toContain('The last run did not succeed: see "moss-etl runs 2 --db');
   expect(stdout).not.toContain('Nothing waits');
 
   for (let file = 0; file < 8; file++) put(join(source, `undated${file}.log`), logBytes(hits(2, file * 10)));

@@ -1,4 +1,5 @@
 import { counted, duration, grouped } from '../core/text.js';
+import { summarizeGaps } from '../health/gaps/gaps.js';
 import { type LoadResult, type Summary, summaryOf } from '../load/observers/summary.js';
 import type { Settings } from '../settings/settings.js';
 
@@ -10,6 +11,10 @@ const HEADLINES: Record<Summary['status'], string> = {
   failed: 'failed',
   canceled: 'was canceled',
 };
+
+function gapsLine({ gaps = [] }: LoadResult): string[] {
+  return gaps.length > 0 ? [`The data is not complete: ${summarizeGaps(gaps)}. See "moss-etl status".`] : [];
+}
 
 /** A run's summary as `--json` has it, or as lines that read well in a job history. */
 export function summaryLines(result: LoadResult, settings: Settings, milliseconds: number): string[] {
@@ -37,6 +42,7 @@ export function summaryLines(result: LoadResult, settings: Settings, millisecond
     ...(result.cutShort ? ['No log file is opened in the --blackout window, so the run stopped.'] : []),
     ...(result.filesLeft > 0 ? [`Left for the next run: ${counted(result.filesLeft, 'file')}.`] : []),
     ...result.pruned,
+    ...gapsLine(result),
     ...(rows.rejected > 0 && !dryRun ? ['"moss-etl errors list" shows the rejected records.'] : []),
     ...(dryRun ? ['Nothing was changed: the counts are what a load would do.'] : []),
   ];
@@ -56,5 +62,5 @@ export function summaryLine(result: LoadResult, settings: Settings, milliseconds
   ];
   const run = executionId === null ? 'The run' : `Run ${executionId}`;
   const headline = `${run} ${HEADLINES[status]} in ${duration(milliseconds)}: ${counts.join(', ')}.`;
-  return [headline, ...pruned, `Database: ${settings.db.name}`].join(' ');
+  return [headline, ...pruned, ...gapsLine(result), `Database: ${settings.db.name}`].join(' ');
 }

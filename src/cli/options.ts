@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { refuseLogin, UsageError } from '../core/errors.js';
 import { looksLikeConnectionString } from '../core/secrets.js';
 
-function repeated(value: string, earlier: string[] = []): string[] {
+export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
@@ -19,6 +19,8 @@ const SINGLE = [
   '--run',
   '--code',
   '--file',
+  '--missing-days',
+  '--remove',
 ];
 
 export function refuseRepeats(command: Command): void {

@@ -19,6 +19,14 @@ export function settingsOf(command: Command, paths: string[] = []): Promise<Sett
   return resolveSettings({ ...Object.fromEntries(flags), sources: paths.length > 0 ? paths : undefined });
 }
 
+/** The days of `--from` and `--to` alone. Those of a settings file say what to load, and must not narrow another command. */
+export function daysByFlags(
+  flags: { from?: string; to?: string },
+  { from, to }: Settings,
+): Pick<Settings, 'from' | 'to'> {
+  return { from: flags.from === undefined ? undefined : from, to: flags.to === undefined ? undefined : to };
+}
+
 /** Waits for the database, and says so. */
 export function retryPolicyAtTerminal(settings: Settings, host: Host = processHost()): RetryPolicy {
   const onWait = (error: Error): void => warn(`${error.message} Waiting up to ${settings.wait} s.`);
@@ -51,8 +59,13 @@ export function rowFormat({ format, json }: Settings): RowFormat {
   return format ?? (json ? 'json' : 'table');
 }
 
-export async function printRows(result: ResultSet, settings: Settings): Promise<void> {
-  for await (const text of formatRows(result, rowFormat(settings))) await write(text);
+/** Away from a terminal, a table is made to fit a job history or a mail of this width. */
+const USUAL_WIDTH = 120;
+
+/** With `isData`, the rows are the user's own, and a table that is piped keeps each on one line. */
+export async function printRows(result: ResultSet, settings: Settings, { isData = false } = {}): Promise<void> {
+  const width = process.stdout.columns || (isData ? Infinity : USUAL_WIDTH);
+  for await (const text of formatRows(result, rowFormat(settings), width)) await write(text);
 }
 
 /** Says what will happen and asks. Returns only if the answer is yes. */

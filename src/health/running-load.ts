@@ -4,6 +4,7 @@ import { counted, grouped } from '../core/text.js';
 import { hasEnded, processScope } from '../runs/catalog/dead-runs.js';
 import type { DatabaseTarget } from '../store/target.js';
 import { readNote, removeNote, writeNote } from './notes.js';
+import type { StandingAtStart } from './standing.js';
 
 /** Times are milliseconds since 1970. */
 export interface RunningLoad {
@@ -13,6 +14,8 @@ export interface RunningLoad {
   progressTime: number;
   /** Absent while it searches its sources. */
   progress?: { files: number; totalFiles: number; bytes: number; totalBytes: number; rows: number };
+  /** How things stood when it began. */
+  before: StandingAtStart;
 }
 
 type Note = RunningLoad & { machine: string; processId: number; processScope: string };

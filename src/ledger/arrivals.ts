@@ -17,8 +17,13 @@ export interface Arrivals {
   firstSearch: Map<Source, number>;
 }
 
-export async function readArrivals(db: Session, owner: string, sources: Source[]): Promise<Arrivals> {
-  const files = await db.rows(newHitTimes(owner));
+export async function readArrivals(
+  db: Session,
+  owner: string,
+  sources: Source[],
+  times = newHitTimes(owner),
+): Promise<Arrivals> {
+  const files = await db.rows(times);
   const isOurs = (machine: string): boolean => owner === '' || [owner, MACHINE].includes(machine.toLowerCase());
   const firstSearch = new Map<Source, number>();
   for (const source of sources.filter(({ path: root }) => !files.some(({ path }) => isWithin(path, root)))) {

@@ -2,6 +2,7 @@
 import { addDays, type Day } from '../core/day.js';
 import type { Session } from '../store/database.js';
 import { type LogPlace, logPlaces } from '../store/queries/coverage.js';
+import { dismissedDays } from '../store/queries/dismissals.js';
 
 export interface MissingDay {
   day: Day;
@@ -21,7 +22,17 @@ interface FrontEnd {
 
 /** In order of day. Nothing is missing on `today` or later, nor before the farm's first log or after its last. */
 export async function findMissingDays(db: Session, today: Day): Promise<MissingDay[]> {
-  return missingDaysIn(await db.rows(logPlaces), today);
+  const dismissed = await db.rows(dismissedDays);
+  const isDismissed = ({ day, frontEnd }: MissingDay): boolean =>
+    dismissed.some(
+      ({ front_end, first_day, last_day }) =>
+        front_end.toLowerCase() === frontEnd?.toLowerCase() && day >= (first_day ?? day) && day <= (last_day ?? day),
+    );
+  return missingDaysIn(await db.rows(logPlaces), today).filter((missing) => !isDismissed(missing));
+}
+
+export async function frontEndNames(db: Session): Promise<string[]> {
+  return frontEndsOf(await db.rows(logPlaces)).map(({ name }) => name);
 }
 
 /** `places` are in order of day. */

@@ -3,6 +3,7 @@ import type { LogFormat } from '../model/log-format.js';
 import type { TextLimits } from '../model/table.js';
 import type { Scan } from '../source/find.js';
 import type { Database } from '../store/database.js';
+import { type DismissedPattern, dismissedPatterns } from '../store/queries/dismissals.js';
 import { firstUnsettled } from '../store/queries/rejections.js';
 import { readKnownFiles } from './files.js';
 import { findOwner } from './owner.js';
@@ -18,6 +19,7 @@ export interface LedgerSnapshot {
   firstUnsettled: Map<number, number>;
   /** By the name of the format. */
   limits: Record<string, TextLimits>;
+  dismissedPatterns: DismissedPattern[];
 }
 
 /** The search of the sources may still be going on. */
@@ -39,5 +41,6 @@ export async function readSnapshot(
     archived,
     firstUnsettled: new Map(unsettled.map((row) => [row.file_id, row.span_start])),
     limits,
+    dismissedPatterns: await db.rows(dismissedPatterns),
   };
 }

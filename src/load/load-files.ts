@@ -3,6 +3,7 @@ import type { Day } from '../core/day.js';
 import { retry } from '../core/retry.js';
 import { FORMATS } from '../formats/formats.js';
 import { CopyFinder } from '../ledger/copies.js';
+import { withPatterns } from '../ledger/dismissals.js';
 import { readFileRows } from '../ledger/files.js';
 import { Ledger, type LockedDay } from '../ledger/ledger.js';
 import type { Log } from '../model/log.js';
@@ -142,7 +143,8 @@ class Attempt {
     for (const log of logs) copies.index.remember(log);
 
     const hasNewHits = outcome.inserted === true || writer.counted.get(task)?.inserted === true;
-    const row = fileRowOf(task, outcome, logs, hasNewHits ? new Date(host.clock.now()) : undefined);
+    const asRead = fileRowOf(task, outcome, logs, hasNewHits ? new Date(host.clock.now()) : undefined);
+    const row = withPatterns(asRead, plan.snapshot.dismissedPatterns);
     const { batch } = writer;
     // Another loader may have retired a file that has vanished, and that one's row says where it went.
     if (row.reason?.code !== 'vanished') batch.changes.saveFile(plan.snapshot.owner, row, logs[0]);

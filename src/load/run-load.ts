@@ -1,8 +1,12 @@
 // A load as a run: checks before it starts, its database, its listeners and its final status.
 import { once } from 'node:events';
-import { TransientError } from '../core/errors.js';
+import { describeError, TransientError } from '../core/errors.js';
 import { type RetryPolicy, retry } from '../core/retry.js';
 import { counted } from '../core/text.js';
+import { clearFailedStart, noteFailedStart } from '../health/failed-start.js';
+import type { Gap } from '../health/gaps/gap.js';
+import { findGaps, gapContext, unknownGap } from '../health/gaps/gaps.js';
+import { readStandingAtStart } from '../health/standing.js';
 import type { Result } from '../model/events.js';
 import { report, reportEndings, reportingOnce, runWarning } from '../runs/repeats.js';
 import { Run } from '../runs/run.js';
@@ -41,6 +45,7 @@ export async function runLoad(settings: Settings, host: LoadHost, request: LoadR
   const tally = new Tally(settings, host);
   let db: Database | undefined;
   let note: RunningNote | undefined;
+  let gaps: Gap[] | undefined;
   let failure: Error | undefined;
   try {
     if (request.watched) run.root.emit('OnWatcherEventOccurred', request.watched.news);
@@ -51,11 +56,10 @@ export async function runLoad(settings: Settings, host: LoadHost, request: LoadR
     if (opened && !settings.dryRun) await retry(policy, () => run.record(opened));
     if (paths instanceof Error || !db) throw paths;
     run.root.emit('OnPostValidate', '');
-    if (settings.db.dialect === 'duckdb' && !settings.dryRun) {
-      note = new RunningNote(settings.db.path, { executionId: run.id, startTime: run.root.startTime }, host.clock);
-    }
+    note = await runningNoteOf(db, run, settings, host);
     const observer = observersOf(run, tally, note, settings, host);
     await unlessGivenUp(host, load({ ...request, settings, host, run, db, policy, archive: paths.archive, observer }));
+    if (!settings.dryRun && !signal?.aborted) gaps = await unlessGivenUp(host, gapsAfterLoad(db, settings, host));
   } catch (error) {
     // A signal ends the wait for the database with that wait's error. The run is then canceled, and has not failed.
     if (!(signal?.aborted && error instanceof TransientError)) {
@@ -76,7 +80,32 @@ export async function runLoad(settings: Settings, host: LoadHost, request: LoadR
   );
   note?.end();
   await db?.close();
-  return tally.result(run.id || null, STATUS[final], failure ?? run.checkpointFailure);
+  if (!settings.dryRun) {
+    const time = run.root.startTime;
+    if (failure && !run.id) await noteFailedStart(settings.db, { time, error: describeError(failure) });
+    else if (final === 'success' || final === 'completed') await clearFailedStart(settings.db, time);
+  }
+  return { ...tally.result(run.id || null, STATUS[final], failure ?? run.checkpointFailure), gaps };
+}
+
+async function runningNoteOf(
+  db: Database,
+  run: Run,
+  settings: Settings,
+  host: LoadHost,
+): Promise<RunningNote | undefined> {
+  if (settings.db.dialect !== 'duckdb' || settings.dryRun) return undefined;
+  const before = await readStandingAtStart({ ...gapContext(db, settings, host), ownRun: run.id }, settings.sources);
+  return new RunningNote(settings.db.path, { executionId: run.id, startTime: run.root.startTime, before }, host.clock);
+}
+
+/** This load has worked, which settles the gap of an earlier one. Its hits are committed, so nothing here may fail it. */
+async function gapsAfterLoad(db: Database, settings: Settings, host: LoadHost): Promise<Gap[]> {
+  try {
+    return (await findGaps(gapContext(db, settings, host))).filter(({ kind }) => kind !== 'run');
+  } catch (error) {
+    return [unknownGap(describeError(error))];
+  }
 }
 
 /** The tally comes first, since the others read its counts. */

@@ -1,19 +1,30 @@
 import { resolve } from 'node:path';
 import { EtlError, UsageError } from '../core/errors.js';
-import type { Host } from '../core/host.js';
 import { MACHINE, reasonInWords } from '../ledger/files.js';
+import { FILE_STATES, type FileState } from '../model/file.js';
 import { resultOf } from '../output/cells.js';
-import { recorded } from '../runs/recorded.js';
-import { retryPolicyOf, type Settings } from '../settings/settings.js';
+import type { Settings } from '../settings/settings.js';
 import { locate } from '../source/packed-path.js';
 import type { Database, ResultSet } from '../store/database.js';
-import { withDatabase } from '../store/open.js';
-import { allFiles, filesAtPath, type StoredFileRow, setFileState } from '../store/queries/files.js';
+import { allFiles, filesAtPath, type StoredFileRow } from '../store/queries/files.js';
 
 const COLUMNS = ['file_id', 'path', 'day', 'server', 'rows', 'state', 'reason', 'archive_path', 'machine'] as const;
 
-export async function listFiles(db: Database, settings: Settings): Promise<ResultSet> {
-  const files = await db.rows(allFiles());
+/** The values of `--state`, each of which may be a list. `set-aside` needs no quotes in a shell. */
+export function readStates(given: string[]): FileState[] {
+  const letters = (text: string): string => text.toLowerCase().replace(/[\s_-]/g, '');
+  return given
+    .flatMap((list) => list.split(','))
+    .map((name) => {
+      const state = FILE_STATES.find((known) => letters(known) === letters(name));
+      if (!state)
+        throw new UsageError(`--state must be one of: ${FILE_STATES.join(', ').replace('set aside', 'set-aside')}.`);
+      return state;
+    });
+}
+
+export async function listFiles(db: Database, settings: Settings, states?: FileState[]): Promise<ResultSet> {
+  const files = await db.rows(allFiles(states));
   return resultOf(
     [...COLUMNS],
     files.map((file) => ({ ...file, rows: file.row_count, reason: reasonInWords(file, settings.command) })),
@@ -51,21 +62,4 @@ export async function findFile(
   const waiting = files.filter(waits);
   if (waiting.length === 0) throw new EtlError(`${paths[0]} is not set aside: its state is "${files[0].state}".`);
   return waiting.find(({ machine }) => machine === MACHINE) ?? waiting[0];
-}
-
-/** Gives up a file that is set aside or failed. */
-export async function dismissFile(settings: Settings, host: Host, given: string, reason: string): Promise<string> {
-  if (reason.trim() === '') throw new UsageError('--reason is empty. Say why, for the record.');
-  return withDatabase(settings.db, 'write', retryPolicyOf(settings, host), async (db) => {
-    const file = await findFile(db, given, ({ state }) => state === 'set aside' || state === 'failed');
-    const { path, path_key, state } = file;
-    return recorded('dismiss', db, settings, host, async (run) => {
-      await db.run(setFileState([path_key], 'dismissed', 'dismissed', reason, run.id));
-      run.root.emit(
-        'OnInformation',
-        `${path} is dismissed: ${reason}. It was ${state}: ${reasonInWords(file, settings.command)}`,
-      );
-      return `Dismissed ${path}. It is skipped while its size stays the same, and is never retired.`;
-    });
-  });
 }

@@ -6,8 +6,18 @@ import type { Reason } from './reasons.js';
  * `loading`: it is read in part. `failed`: it could not be read, or `--on-error fail` stopped it. `set aside`: it needs
  * a person's decision. `gone`: it left its place, and not by `--archive` or `--delete`.
  */
-export type FileState =
-  'loading' | 'loaded' | 'skipped' | 'set aside' | 'failed' | 'dismissed' | 'archived' | 'deleted' | 'gone';
+export const FILE_STATES = [
+  'loading',
+  'loaded',
+  'skipped',
+  'set aside',
+  'failed',
+  'dismissed',
+  'archived',
+  'deleted',
+  'gone',
+] as const;
+export type FileState = (typeof FILE_STATES)[number];
 
 /** The part of the row that tells whether a file must be read. */
 export interface KnownFile {

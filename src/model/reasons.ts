@@ -35,6 +35,8 @@ const SKIPPED = {
   'past-retention': 'older than --retain',
   'awaits-midnight': 'its times run over midnight, and it is too soon to tell which side is its day',
   dismissed: ({ text }) => text,
+  /** It is dismissed, and its hits are still a gap. */
+  'dismissed-loss': ({ text }) => text,
 } satisfies Record<string, Wording>;
 
 /** These complete "kept: ...". `ledger/retirement.ts` decides which applies. */

@@ -4,7 +4,7 @@ import { daysWithLogs } from '../store/queries/coverage.js';
 import type { LoggedSite } from '../store/queries/report-names.js';
 import type { Names } from './anonymizer.js';
 import type { Scope } from './scope.js';
-import type { Coverage, Period, Trust } from './types.js';
+import type { Completeness, Coverage, Period, Trust } from './types.js';
 import { daysIn, MOST_ROWS } from './usage.js';
 
 const MOST_GAPS = 100;
@@ -37,7 +37,11 @@ export function addressOf(id: string | null, sites: LoggedSite[]): string {
 }
 
 /** A web application or server is expected to have a log on each day from its first to the last that any has. */
-export async function coverageOf(scope: Scope, names: Names, sites: LoggedSite[]): Promise<Omit<Trust, 'loading'>> {
+export async function coverageOf(
+  scope: Scope,
+  names: Names,
+  sites: LoggedSite[],
+): Promise<Omit<Trust, 'loading' | keyof Completeness>> {
   const { filters } = scope;
   const all = await scope.db.rows(daysWithLogs);
   const lastDay = all.at(-1)?.day ?? '';
@@ -48,7 +52,7 @@ export async function coverageOf(scope: Scope, names: Names, sites: LoggedSite[]
   const sources = new Map<string, Source>();
   for (const { web_application: id, server: named, day, hits, pruned_hits } of logged) {
     if (hits === 0 && pruned_hits > 0) continue;
-    for (const server of new Set([null, named])) {
+    for (const server of new Set([null, filters.site === undefined ? named : null])) {
       const key = `${id}/${server?.toLowerCase() ?? ''}`;
       const source = sources.get(key) ?? { id, server, days: [] };
       source.days.push(day);

@@ -16,6 +16,7 @@ import { type Identities, withIdentities } from './identities.js';
 import { idleContent } from './idle.js';
 import { loadingOf } from './loading.js';
 import { type Filters, Scope } from './scope.js';
+import { completenessOf } from './trust.js';
 import type { Figures, Period } from './types.js';
 import { topLists, totalUsage, usageByTime } from './usage.js';
 
@@ -65,7 +66,11 @@ export async function figuresFor(identities: Identities, options: ReportOptions,
     ...(await topLists(scope, names, period)),
     ...(await clientShares(scope)),
     idle: await idleContent(scope, names, sites, lastDay),
-    trust: { ...(await coverageOf(scope, names, sites)), loading: await loadingOf(db, options, names) },
+    trust: {
+      ...(await completenessOf(scope, names, sites, { now: clock.now(), today, knownMissingDays: missingDays })),
+      ...(await coverageOf(scope, names, sites)),
+      loading: site === undefined ? await loadingOf(db, options, names) : null,
+    },
   };
 }
 

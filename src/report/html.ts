@@ -66,7 +66,9 @@ function pack(figures: Figures, [characters, siteRows, runs]: number[]): string 
   const rows = loading?.runs.rows.map((run, index) =>
     index < runs ? run : { ...run, steps: [], messages: { ...run.messages, rows: [] } },
   );
-  const trust = { ...figures.trust, loading: loading && { ...loading, runs: { ...loading.runs, rows } } };
+  // A packed list takes its keys from its first row.
+  const gaps = figures.trust.gaps.map((gap) => ({ hits: 0, ...gap }));
+  const trust = { ...figures.trust, gaps, loading: loading && { ...loading, runs: { ...loading.runs, rows } } };
   const compact = (key: string, value: unknown): unknown => {
     if (typeof value === 'string') return ['name', 'path', 'message'].includes(key) ? clip(value, characters) : value;
     if (!Array.isArray(value) || value[0]?.constructor !== Object) return value;

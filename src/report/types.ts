@@ -144,14 +144,24 @@ export interface Loading {
   runs: Top<RunEntry>;
 }
 
-export interface Trust {
+export interface Completeness {
+  /** No gap bears on this report. */
+  complete: boolean;
+  /** All the gaps in a few words, and how many there are. */
+  gapSummary: string;
+  gapCount: number;
+  /** The first of them. `hits` is an estimate of those that are missing. */
+  gaps: { kind: string; message: string; hits?: number }[];
+}
+
+export interface Trust extends Completeness {
   coverage: Top<Coverage>;
   /** Days on which some web application or server has no log. */
   incompleteDays: number;
   /** The same in all the logs, whatever the period. Idle content is counted in those. */
   incompleteDaysEver: number;
   prunedHits: number;
-  /** Null when the login may read only the views. */
+  /** Null in a report for one site, and when the login may read only the views. */
   loading: Loading | null;
 }
 

@@ -32,7 +32,7 @@ export async function farm(fresh) {
     byHand: (sql) => onDatabase(db, 'write', (database) => database.run(sql)),
     /** What `verify` finds, as `kind count`. */
     async findings(sources = [], options = {}) {
-      const check = (database, settings, host) => verify(database, settings, host, settings.sources);
+      const check = (database, settings, host) => verify(database, settings, host, { sources: settings.sources });
       const { findings } = await this.call(check, { sources, ...options });
       return findings.map(({ kind, count }) => `${kind} ${count ?? ''}`.trim()).sort();
     },

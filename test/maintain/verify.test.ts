@@ -124,7 +124,7 @@ describeStores('verify', (fresh, dialect) => {
           return select(sql);
         };
         return {
-          ...(await checkLedger(new Ledger(db, FORMATS), { waitSeconds: 0, clock: fakeClock() }, groupRecords)),
+          ...(await checkLedger(new Ledger(db, FORMATS), { waitSeconds: 0, clock: fakeClock() }, { groupRecords })),
           passes,
         };
       });

@@ -1,18 +1,36 @@
 import type { Command } from 'commander';
-import { databaseOptions, examples, formatOption, loggingOptions } from '../options.js';
+import { UsageError } from '../../core/errors.js';
+import { databaseOptions, examples, formatOption, loggingOptions, repeated } from '../options.js';
 
 export function filesCommand(program: Command): void {
   const files = program.command('files').description('list the known files, and why one is kept or set aside');
+  files.option('--state <state>', 'list only files in this state, such as set-aside or failed; repeatable', repeated);
   databaseOptions(formatOption(files)).configureHelp({ showGlobalOptions: true }).action(list);
-  examples(files, 'files', 'files --format csv');
+  examples(files, 'files', 'files --state set-aside,failed', 'files --format csv');
 
   const command = files
     .command('dismiss')
-    .description('give up a file that is set aside or failed; it is then skipped, and never retired')
-    .argument('<path>', 'as "files" lists it')
+    .description('give up files that are set aside or failed; they are then skipped, and never retired')
+    .argument('[path...]', 'as "files" lists them, or a pattern in quotes with * or **, which covers later files too')
     .requiredOption('--reason <text>', 'why, for the record')
+    .option('--no-loss', 'their hits are loaded from other files, or they have none: they leave no gap')
+    .option('--missing-days <front end>', 'instead of files, give up the missing days of this server or folder')
+    .option('--from <date>', 'with --missing-days: only this day and later')
+    .option('--to <date>', 'with --missing-days: only this day and earlier')
     .action(dismiss);
-  examples(loggingOptions(command), 'files dismiss logs/2008-04-29/00.log --reason "an edited copy"');
+  examples(
+    loggingOptions(command),
+    'files dismiss logs/2008-04-29/00.log --reason "an edited copy"',
+    'files dismiss "logs/installers/**" --reason "not logs"',
+    'files dismiss --missing-days WFE3 --reason "a standby server"',
+  );
+
+  const listing = files
+    .command('dismissals')
+    .description('list the patterns and missing days that are dismissed')
+    .option('--remove <run>', 'end those that this run added')
+    .action(dismissals);
+  examples(loggingOptions(listing), 'files dismissals', 'files dismissals --remove 7');
 
   const accepting = files
     .command('accept')
@@ -25,21 +43,51 @@ export function filesCommand(program: Command): void {
   examples(loggingOptions(accepting), 'files accept logs/2008-04-29/00.log');
 }
 
-async function list(_flags: object, command: Command): Promise<void> {
+async function list(flags: { state?: string[] }, command: Command): Promise<void> {
   const { retryPolicyAtTerminal, printRows, settingsOf } = await import('../terminal.js');
   const { withDatabase } = await import('../../store/open.js');
-  const { listFiles } = await import('../../maintain/files.js');
+  const { listFiles, readStates } = await import('../../maintain/files.js');
   const settings = await settingsOf(command);
+  const states = flags.state && readStates(flags.state);
   await withDatabase(settings.db, 'read', retryPolicyAtTerminal(settings), async (db) =>
-    printRows(await listFiles(db, settings), settings),
+    printRows(await listFiles(db, settings, states), settings),
   );
 }
 
-async function dismiss(path: string, { reason }: { reason: string }, command: Command): Promise<void> {
-  const { say, settingsOf } = await import('../terminal.js');
+interface DismissFlags {
+  reason: string;
+  loss: boolean;
+  missingDays?: string;
+  from?: string;
+  to?: string;
+}
+
+async function dismiss(paths: string[], flags: DismissFlags, command: Command): Promise<void> {
+  const { reason, loss, missingDays } = flags;
+  if ((paths.length === 0) === (missingDays === undefined)) {
+    throw new UsageError('Name the files to dismiss, or else give --missing-days with a front end.');
+  }
+  if (missingDays === undefined && (flags.from ?? flags.to) !== undefined) {
+    throw new UsageError('--from and --to are only for --missing-days. Choose files by a pattern.');
+  }
+  const { daysByFlags, say, settingsOf } = await import('../terminal.js');
   const { processHost } = await import('../../core/host.js');
-  const { dismissFile } = await import('../../maintain/files.js');
-  await say(await dismissFile(await settingsOf(command), processHost(), path, reason));
+  const { dismissFiles, dismissMissingDays } = await import('../../maintain/dismiss.js');
+  const [settings, host] = [await settingsOf(command), processHost()];
+  if (missingDays === undefined) await say(...(await dismissFiles(settings, host, paths, { reason, noLoss: !loss })));
+  else await say(await dismissMissingDays(settings, host, missingDays, { reason, ...daysByFlags(flags, settings) }));
+}
+
+async function dismissals({ remove }: { remove?: string }, command: Command): Promise<void> {
+  const { retryPolicyAtTerminal, printRows, say, settingsOf } = await import('../terminal.js');
+  const { processHost } = await import('../../core/host.js');
+  const { withDatabase } = await import('../../store/open.js');
+  const { listDismissals, removeDismissal } = await import('../../maintain/dismiss.js');
+  const settings = await settingsOf(command);
+  if (remove !== undefined) return say(await removeDismissal(settings, processHost(), remove));
+  await withDatabase(settings.db, 'read', retryPolicyAtTerminal(settings), async (db) =>
+    printRows(await listDismissals(db), settings),
+  );
 }
 
 async function accept(path: string, { firstDay }: { firstDay?: string }, command: Command): Promise<void> {

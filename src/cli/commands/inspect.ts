@@ -31,5 +31,5 @@ async function inspect(path: string, flags: { layout?: boolean }, command: Comma
   const result = await inspectFile(path, settings, warn, () => {
     process.exitCode = 3;
   });
-  return printRows(result, settings);
+  return printRows(result, settings, { isData: true });
 }

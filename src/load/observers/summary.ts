@@ -1,5 +1,6 @@
 import type { Host } from '../../core/host.js';
 import { counted } from '../../core/text.js';
+import type { Gap } from '../../health/gaps/gap.js';
 import { type Reason, wordReason } from '../../model/reasons.js';
 import type { RowCounts } from '../../runs/run.js';
 import type { Settings } from '../../settings/settings.js';
@@ -47,6 +48,8 @@ export interface LoadResult extends Summary {
   kept: Record<string, number>;
   /** In a dry run, what would happen to each file. */
   planned: string[];
+  /** What the database lacks after the run, whichever run met it. Absent after a dry run, and one that did not finish. */
+  gaps?: Gap[];
 }
 
 /** The counts of a run so far. Rows and files enter only once they are committed. */
@@ -184,7 +187,7 @@ export function summaryOf({ executionId, status, files, rows }: Summary): Summar
 
 /** Why a file is skipped or kept. A dismissed file's own note is left to `files`. */
 export function briefly(reason: Reason, path: string, { command }: Settings): string {
-  return reason.code === 'dismissed' ? 'dismissed' : wordReason(reason, path, command);
+  return reason.code.startsWith('dismissed') ? 'dismissed' : wordReason(reason, path, command);
 }
 
 export function describeCounts({ inserted, bounced, rejected }: RowCounts): string {

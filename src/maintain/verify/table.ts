@@ -1,8 +1,9 @@
 // The whole table against the ledger.
+import type { Day } from '../../core/day.js';
 import { type RetryPolicy, retry } from '../../core/retry.js';
 import type { Ledger } from '../../ledger/ledger.js';
 import { type CheckedLog, checkRows, isSound } from '../../ledger/row-check.js';
-import type { Database } from '../../store/database.js';
+import type { Log } from '../../model/log.js';
 import { strayRows } from '../../store/queries/hits.js';
 import { type LogSelection, logSizes } from '../../store/queries/logs.js';
 import { unloadedRejections } from '../../store/queries/rejections.js';
@@ -11,6 +12,7 @@ import { type Finding, finding, findingsOf } from './findings.js';
 /** Logs are checked in groups, whose entries are in memory together. A log that is larger makes a group alone. */
 const GROUP_RECORDS = 1_000_000;
 const GROUP_LOGS = 20_000;
+const LISTED_LOGS = 1000;
 const MOST_STRAY_LOGS = 100;
 
 export interface LedgerCheck {
@@ -20,14 +22,29 @@ export interface LedgerCheck {
   findings: Finding[];
 }
 
+export interface TableOptions {
+  from?: Day;
+  to?: Day;
+  /** Called after each group of logs. */
+  onGroup?(done: Work, total: Work): void;
+  groupRecords?: number;
+}
+
+type Work = { logs: number; records: number };
+type Group = LogSelection & Work;
+
 export async function checkLedger(
   ledger: Ledger,
   policy: RetryPolicy,
-  groupRecords = GROUP_RECORDS,
+  options: TableOptions = {},
 ): Promise<LedgerCheck> {
   const { db } = ledger;
   const total: LedgerCheck = { logs: 0, rows: 0, pruned: 0, findings: [] };
-  for (const group of await retry(policy, () => groups(db, groupRecords))) {
+  const sizes = await retry(policy, () => db.rows(logSizes(options.from, options.to)));
+  const all = { logs: sizes.length, records: sizes.reduce((sum, log) => sum + log.record_count, 0) };
+  let records = 0;
+  options.onGroup?.({ logs: 0, records }, all);
+  for (const group of groupsOf(sizes, options)) {
     const checks = await retry(policy, async () => confirmed(ledger, await checkRows(ledger, group)));
     for (const { log, rows, observations, countsAgree } of checks) {
       total.logs++;
@@ -35,24 +52,36 @@ export async function checkLedger(
       total.pruned += log.pruned_count;
       total.findings.push(...findingsOf(observations, log), ...(countsAgree ? [] : [finding('ledger', log, null)]));
     }
+    records += group.records;
+    options.onGroup?.({ logs: total.logs, records }, all);
   }
+  const checked = new Set(sizes.map(({ file_id }) => file_id));
   const others = await retry(policy, async () => [
-    await strays(ledger),
-    (await db.rows(unloadedRejections())).map((row) => finding(row.state, row, row.rejections)),
+    await strays(ledger, options),
+    (await db.rows(unloadedRejections()))
+      .filter(({ file_id }) => checked.has(file_id))
+      .map((row) => finding(row.state, row, row.rejections)),
   ]);
   return { ...total, findings: [total.findings, ...others].flat() };
 }
 
-async function groups(db: Database, mostRecords: number): Promise<LogSelection[]> {
-  const found: (LogSelection & { records: number })[] = [];
-  for (const { file_id, record_count } of await db.rows(logSizes())) {
-    const group = found.at(-1);
-    if (group && group.records + record_count <= mostRecords && file_id - group.first < GROUP_LOGS) {
-      group.last = file_id;
-      group.records += record_count;
-    } else {
-      found.push({ first: file_id, last: file_id, records: record_count });
+/** The logs of some days may lie among others, so their groups list each id. */
+function groupsOf(
+  sizes: Pick<Log, 'file_id' | 'record_count'>[],
+  { from, to, groupRecords = GROUP_RECORDS }: TableOptions,
+): Group[] {
+  const listed = (from ?? to) !== undefined;
+  const found: Group[] = [];
+  for (const { file_id, record_count } of sizes) {
+    let group = found.at(-1);
+    if (!group || group.records + record_count > groupRecords || group.logs >= (listed ? LISTED_LOGS : GROUP_LOGS)) {
+      group = { first: file_id, last: file_id, ids: listed ? [] : undefined, logs: 0, records: 0 };
+      found.push(group);
     }
+    group.last = file_id;
+    group.ids?.push(file_id);
+    group.logs++;
+    group.records += record_count;
   }
   return found;
 }
@@ -71,11 +100,11 @@ async function confirmed(ledger: Ledger, checks: CheckedLog[]): Promise<CheckedL
   return [...checks.filter(({ log }) => !ids.has(log.file_id)), ...again.filter(({ log }) => ids.has(log.file_id))];
 }
 
-async function strays({ db, formats }: Ledger): Promise<Finding[]> {
+async function strays({ db, formats }: Ledger, { from, to }: TableOptions): Promise<Finding[]> {
   const findings: Finding[] = [];
   let others = 0;
   for (const { table } of formats) {
-    for await (const page of (await db.select(strayRows(table))).pages) {
+    for await (const page of (await db.select(strayRows(table, from, to))).pages) {
       for (const [file_id, rows] of page as [number | null, number][]) {
         const subject = { file_id, day: null, path: null };
         if (file_id === null) findings.push(finding('legacy', subject, rows));

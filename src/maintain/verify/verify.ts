@@ -1,50 +1,106 @@
+import type { Day } from '../../core/day.js';
 import type { Host } from '../../core/host.js';
 import { retry } from '../../core/retry.js';
-import { counted } from '../../core/text.js';
 import { FORMATS } from '../../formats/formats.js';
+import { type Gap, overlaps } from '../../health/gaps/gap.js';
+import { findGaps, gapContext } from '../../health/gaps/gaps.js';
 import { Ledger } from '../../ledger/ledger.js';
 import { wordReason } from '../../model/reasons.js';
 import { retryPolicyOf, type Settings } from '../../settings/settings.js';
-import { findInputs } from '../../source/find.js';
+import { findInputs, sourceOf } from '../../source/find.js';
 import { type Input, type Source, withOpen } from '../../source/input.js';
 import { ChangedError, UnreadableError } from '../../source/log-file.js';
+import { placeOf } from '../../source/place.js';
 import { ArchiveError } from '../../source/refusal.js';
 import type { Database } from '../../store/database.js';
+import { allFiles } from '../../store/queries/files.js';
 import { checkFile, type FileCheck } from './file.js';
 import { differs, type Finding, finding } from './findings.js';
 import { checkLedger, type LedgerCheck } from './table.js';
 
-export interface Verification extends LedgerCheck {
-  /** Nothing differs. */
+export interface Verification extends LedgerCheck, Days {
+  /** Nothing differs. There may still be gaps. */
   ok: boolean;
   /** How many files were compared, and how many of their records. Absent when no source was given. */
   compared?: { files: number; records: number };
+  gaps: Gap[];
 }
 
-/** Proves the whole table against the ledger, and against the files of `sources`. It changes nothing. */
+type Days = { from?: Day; to?: Day };
+
+/** The logs of the table come first, and are measured in records. Then come the files, which are measured in bytes. */
+export interface VerifyProgress {
+  unit: 'logs' | 'files';
+  done: number;
+  total: number;
+  size: number;
+  totalSize: number;
+  rows: number;
+}
+
+export interface VerifyOptions extends Days {
+  sources?: Source[];
+  onProgress?(progress: VerifyProgress): void;
+}
+
+/** Proves the table against the ledger, and against the files of `sources`. It changes nothing. */
 export async function verify(
   db: Database,
   settings: Settings,
   host: Host,
-  sources: Source[] = [],
+  options: VerifyOptions = {},
 ): Promise<Verification> {
+  const { sources = [], from, to, onProgress } = options;
   const policy = retryPolicyOf(settings, host);
   const ledger = new Ledger(db, FORMATS, { signal: host.signal });
-  const table = await checkLedger(ledger, policy);
+  const table = await checkLedger(ledger, policy, {
+    from,
+    to,
+    onGroup: ({ logs, records }, all) =>
+      onProgress?.({ unit: 'logs', done: logs, total: all.logs, size: records, totalSize: all.records, rows: records }),
+  });
   const { findings } = table;
-  if (sources.length === 0) return { ...table, ok: !findings.some(differs) };
+  const gaps = await retry(policy, () => findGaps({ ...gapContext(db, settings, host), from, to }));
+  const dismissed = await retry(policy, () => db.rows(allFiles(['dismissed'])));
+  for (const file of dismissed.filter(({ day }) => !day || overlaps({ from: day, to: day }, options))) {
+    findings.push(finding('dismissed file', file, null, `: ${file.reason}`));
+  }
+  if (sources.length === 0) return { ...table, from, to, gaps, ok: !findings.some(differs) };
+
+  const scan = await findInputs(sources, undefined, host.signal);
+  for (const { path, message } of scan.problems) findings.push(unreadable(path, message));
+  const unopened = new Set<string>();
+  for (const { kind, path, message } of gaps) {
+    if (kind !== 'archive' || path === undefined || !sourceOf(scan, path)) continue;
+    unopened.add(path);
+    findings.push(finding('archive', { file_id: null, day: null, path }, null, `. ${message}`));
+  }
+  const dismissedSizes = new Map(dismissed.map(({ path, size }) => [path, size]));
+  const inputs = scan.inputs.filter(
+    (input) =>
+      dismissedSizes.get(input.key) !== input.size && !unopened.has(input.key) && isAskedFor(input, settings, options),
+  );
 
   const compared = { files: 0, records: 0 };
-  const { inputs, problems } = await findInputs(sources, undefined, host.signal);
-  for (const { path, message } of problems) findings.push(unreadable(path, message));
+  const totalSize = inputs.reduce((sum, { size }) => sum + size, 0);
+  const progress: VerifyProgress = { unit: 'files', done: 0, total: inputs.length, size: 0, totalSize, rows: 0 };
   for (const input of inputs) {
+    onProgress?.({ ...progress, rows: compared.records });
     const check = await retry(policy, () => openAndCheck(ledger, settings, host, input));
     findings.push(...check.findings);
+    progress.done++;
+    progress.size += input.size;
     if (check.records === undefined) continue;
     compared.files++;
     compared.records += check.records;
   }
-  return { ...table, compared, ok: !findings.some(differs) };
+  return { ...table, from, to, compared, gaps, ok: !findings.some(differs) };
+}
+
+/** A file with no day may be of any. */
+function isAskedFor({ folders }: Input, settings: Settings, days: Days): boolean {
+  const { day } = placeOf(folders, settings);
+  return day === undefined || overlaps({ from: day, to: day }, days);
 }
 
 function unreadable(path: string, why: string): Finding {
@@ -62,27 +118,4 @@ async function openAndCheck(ledger: Ledger, settings: Settings, host: Host, inpu
     if (error instanceof UnreadableError) return { findings: [unreadable(input.key, error.message)] };
     throw error;
   }
-}
-
-/** What differs comes last, next to the verdict. */
-export function describeVerification({ ok, logs, rows, pruned, compared, findings }: Verification): string[] {
-  const lines = (['unchecked', 'changed', 'differs'] as const).flatMap((result) =>
-    findings.filter((found) => found.result === result).map(describeFinding),
-  );
-  const gone = pruned > 0 ? `; ${counted(pruned, 'pruned row')} could not be` : '';
-  lines.push(`Checked ${counted(rows, 'row')} of ${counted(logs, 'log')} against the ledger${gone}.`);
-  lines.push(
-    compared
-      ? `Compared ${counted(compared.records, 'record')} of ${counted(compared.files, 'file')}, field by field.`
-      : 'No file was compared: name files or folders for that.',
-  );
-  return [
-    ...lines,
-    ok ? 'Verified: no difference.' : `FAILED: ${counted(findings.filter(differs).length, 'finding')}.`,
-  ];
-}
-
-function describeFinding({ result, file_id, day, path, message }: Finding): string {
-  const subject = [file_id === null ? null : `log ${file_id}`, day, path].filter((part) => part !== null).join(', ');
-  return `${result.padEnd(9)}  ${subject || 'UsageLog'}: ${message}`;
 }

@@ -1,4 +1,4 @@
-import type { Coverage, Figures, Loading, Problem, RunEntry, RunStep, Top } from '../types.js';
+import type { Coverage, Figures, Loading, Problem, RunEntry, RunStep, Top, Trust } from '../types.js';
 import { button, card, el, openDialog, section, tabs } from './dom.js';
 import { type Column, table } from './table.js';
 import { counted, date, dates, daysIn, duration, number } from './words.js';
@@ -7,23 +7,30 @@ const WITHHELD = 'Withheld, since it may name a person';
 const LISTED_GAPS = 6;
 const SOUND_STATUSES = ['succeeded', 'running'];
 
-export function trustSentence({ trust: { coverage, incompleteDays, loading } }: Figures): {
+export function trustSentence({ trust: { complete, gapSummary, coverage, incompleteDays } }: Figures): {
   sound: boolean;
   text: string;
 } {
-  const lastLoad = loading?.runs.rows.find((run) => run.kind === 'load');
-  const faults = [
-    incompleteDays > 0 &&
-      `A log is missing on ${counted(incompleteDays, 'day')} of this report, counting any after a web application's last log.`,
-    loading?.rejections.total && `${counted(loading.rejections.total, 'record')} could not be loaded.`,
-    loading?.files.total && `${counted(loading.files.total, 'file is', 'files are')} not loaded in full.`,
-    lastLoad &&
-      ![...SOUND_STATUSES, 'completed'].includes(lastLoad.status) &&
-      `The last load's status is "${lastLoad.status}".`,
-  ].filter(Boolean);
-  if (faults.length > 0) return { sound: false, text: faults.join(' ') };
+  if (!complete) return { sound: false, text: `The data is not complete: ${gapSummary}.` };
   if (coverage.total === 0) return { sound: false, text: 'No log is loaded for this report.' };
-  return { sound: true, text: `Every day has its logs${loading ? ', and no record or file waits to be loaded' : ''}.` };
+  if (incompleteDays === 0)
+    return { sound: true, text: 'Every day has its logs, and no record or file waits to be loaded.' };
+  const quiet = `On ${counted(incompleteDays, 'day')} a web application or server has no log, as happens when nobody uses it.`;
+  return { sound: true, text: `Nothing is known to be missing. ${quiet}` };
+}
+
+function gapsTable({ gaps, gapCount }: Trust): HTMLElement {
+  return table(
+    { total: gapCount, rows: gaps },
+    {
+      of: 'gaps',
+      command: 'moss-etl verify',
+      columns: [
+        { title: 'Gap', value: (row) => row.message, style: ['name'] },
+        { title: 'Hits, about', value: (row) => row.hits ?? 0, show: ({ hits }) => (hits ? number(hits) : '–') },
+      ],
+    },
+  );
 }
 
 function strip(row: Coverage): HTMLElement {
@@ -133,11 +140,12 @@ function runsTable({ runs, runCounts }: Loading): HTMLElement {
 }
 
 export function trustSection(figures: Figures): HTMLElement {
-  const { coverage, loading } = figures.trust;
+  const { complete, coverage, loading } = figures.trust;
   return section(
     'trust',
     'Can I trust it?',
     trustSentence(figures).text,
+    !complete && card('What is missing', gapsTable(figures.trust)),
     card('Days with a log', coverageTable(coverage)),
     loading
       ? tabs('Lists of loads', {
@@ -145,6 +153,7 @@ export function trustSection(figures: Figures): HTMLElement {
           'Open rejections': problemTable(loading.rejections, 'open rejections', 'moss-etl errors list'),
           'Files not loaded': problemTable(loading.files, 'files waiting to be loaded', 'moss-etl files'),
         })
-      : el('p.note', 'Runs and rejections are not shown: the login that made this report may not read them.'),
+      : figures.options.site === null &&
+          el('p.note', 'Runs and rejections are not shown: the login that made this report may not read them.'),
   );
 }

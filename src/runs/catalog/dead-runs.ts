@@ -1,5 +1,5 @@
 import { readlinkSync } from 'node:fs';
-import { uptime } from 'node:os';
+import { hostname, uptime } from 'node:os';
 import { threadId } from 'node:worker_threads';
 import { errorCode } from '../../core/errors.js';
 import type { Database } from '../../store/database.js';
@@ -44,6 +44,12 @@ function isSurelyDead(run: OpenRun, machine: string, now: number): boolean {
 /** The status to show. A run keeps a DuckDB file locked until it ends, so none can be running while this process reads it. */
 export function trueStatus({ dialect }: Database, stored: string): string {
   return stored === 'running' && dialect === 'duckdb' ? 'ended unexpectedly' : stored;
+}
+
+/** The same for a run whose process is known. On SQL Server, that shows a kill on this machine before a later run marks it. */
+export function presentStatus(db: Database, run: OpenRun & { status_name: string }, now: number): string {
+  if (run.status_name !== 'running' || liveRuns.has(run.execution_guid)) return run.status_name;
+  return isSurelyDead(run, hostname(), now) ? 'ended unexpectedly' : trueStatus(db, run.status_name);
 }
 
 /** Marks runs that can't be running any more as ended unexpectedly, and returns their ids. */

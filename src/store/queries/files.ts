@@ -2,7 +2,7 @@
 import type { Day } from '../../core/day.js';
 import type { FileProgress, FileState, KnownFile } from '../../model/file.js';
 import type { ReasonCode } from '../../model/reasons.js';
-import { allOf, type Fragment, keyList, type Statement, sql } from '../statement.js';
+import { allOf, type Fragment, joined, keyList, type Statement, sql } from '../statement.js';
 
 /** A reason's columns, with those of the log that it is about. */
 export interface StoredReason {
@@ -45,11 +45,44 @@ export const filesAtPath = (path: string): Statement<StoredFileRow> =>
 export const filesOfLogs = (ids: number[]): Statement<StoredFileRow> =>
   sql`${wholeFilesWhere(sql`f.file_id IN (${keyList(ids)})`)} ORDER BY f.machine, f.path`;
 
-export const allFiles = (): Statement<StoredFileRow> =>
-  sql`${wholeFilesWhere(allOf())} ORDER BY CASE WHEN f.day IS NULL THEN 1 ELSE 0 END, f.day, f.path, f.machine`;
+const BY_DAY = sql`ORDER BY CASE WHEN f.day IS NULL THEN 1 ELSE 0 END, f.day, f.path, f.machine`;
+
+const isAnyOf = (column: Fragment, values: readonly string[] = []): Fragment =>
+  values.length === 0
+    ? sql`1 = 0`
+    : sql`${column} IN (${joined(
+        values.map((value) => sql`${value}`),
+        ', ',
+      )})`;
+
+/** Without `states`, every file. */
+export const allFiles = (states?: FileState[]): Statement<StoredFileRow> =>
+  sql`${wholeFilesWhere(allOf(states && isAnyOf(sql`f.state`, states)))} ${BY_DAY}`;
+
+type Codes = readonly ReasonCode[];
+
+/** The files that are set aside, failed or read in part, and those in the other states that have one of these reasons. */
+export const unsettledFiles = (codes: {
+  loaded?: Codes;
+  skipped?: Codes;
+  givenUp?: Codes;
+}): Statement<StoredFileRow> => {
+  const condition = sql`f.state IN ('set aside', 'failed', 'loading')
+    OR (f.state = 'loaded' AND ${isAnyOf(sql`f.reason_code`, codes.loaded)})
+    OR (f.state = 'skipped' AND ${isAnyOf(sql`f.reason_code`, codes.skipped)})
+    OR (f.state IN ('dismissed', 'gone') AND ${isAnyOf(sql`f.reason_code`, codes.givenUp)})`;
+  return sql`${wholeFilesWhere(condition)} ${BY_DAY}`;
+};
 
 export const newHitTimes = (owner: string): Statement<{ path: string; new_hits_time: Date }> =>
   sql`SELECT f.path, f.new_hits_time FROM internal.files AS f WHERE ${ownedBy(owner)} AND f.new_hits_time IS NOT NULL`;
+
+/** On DuckDB, the same for only the latest file below each folder that holds folders of days. */
+export const newHitTimesOfTrees: ReturnType<typeof newHitTimes> = sql`
+  SELECT arg_max(path, new_hits_time) AS path, MAX(new_hits_time) AS new_hits_time
+  FROM internal.files
+  WHERE new_hits_time IS NOT NULL
+  GROUP BY parse_dirpath(parse_dirpath(path))`;
 
 export const deleteFiles = (keys: string[]): Statement =>
   sql`DELETE FROM internal.files WHERE path_key IN (${keyList(keys)})`;

@@ -1,5 +1,5 @@
 // The rows of a table of hits, as the ledger checks, corrects and removes them.
-import type { Day } from '../../core/day.js';
+import { addDays, type Day } from '../../core/day.js';
 import { ROW_IDENTITY, type StoredRow, type Table, USAGE_LOG } from '../../model/table.js';
 import { allOf, byDialect, dbo, type Fragment, keyList, type Statement, sql, verbatim } from '../statement.js';
 import { isSelected, type LogSelection } from './logs.js';
@@ -42,10 +42,15 @@ export const logsWithRowsOf = (table: Table, run: number): Statement<{ file_id: 
   sql`SELECT DISTINCT file_id FROM ${dbo(table.name)} WHERE execution_id = ${run}`;
 
 /** Rows that belong to no log. Those of the SSIS package have no `file_id`. */
-export const strayRows = (table: Table): Statement<{ file_id: number | null; row_count: number }> => sql`
+export const strayRows = (
+  table: Table,
+  from?: Day,
+  to?: Day,
+): Statement<{ file_id: number | null; row_count: number }> => sql`
   SELECT u.file_id, COUNT(*) AS row_count
   FROM ${dbo(table.name)} AS u
   WHERE NOT EXISTS (SELECT 1 FROM internal.logs AS l WHERE l.file_id = u.file_id)
+    AND ${allOf(from !== undefined && sql`NOT ${isBefore(from)}`, to !== undefined && isBefore(addDays(to, 1)))}
   GROUP BY u.file_id
   ORDER BY u.file_id`;
 

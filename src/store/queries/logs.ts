@@ -40,8 +40,11 @@ export const logsBefore = (day: Day): Statement<Log> => logsWhere(sql`first_day 
 
 export const loggedDays = (): Statement<{ day: Day }> => sql`SELECT DISTINCT day FROM internal.logs`;
 
-export const logSizes = (): Statement<Pick<Log, 'file_id' | 'record_count'>> =>
-  sql`SELECT file_id, record_count FROM internal.logs ORDER BY file_id`;
+/** Of the logs that may have hits on these days. */
+export const logSizes = (from?: Day, to?: Day): Statement<Pick<Log, 'file_id' | 'record_count'>> => sql`
+  SELECT file_id, record_count FROM internal.logs
+  WHERE ${allOf(from !== undefined && sql`last_day >= ${from}`, to !== undefined && sql`first_day <= ${to}`)}
+  ORDER BY file_id`;
 
 export const logOrigins = (): Statement<Pick<Log, 'file_id' | 'path'>> => sql`SELECT file_id, path FROM internal.logs`;
 

@@ -1,25 +1,32 @@
 // How loading is going: for `status` and `--alert-after`.
 import { addDays, type Day } from '../../core/day.js';
 import { USAGE_LOG } from '../../model/table.js';
-import { dbo, type Statement, sql } from '../statement.js';
+import { dbo, type Fragment, type Statement, sql } from '../statement.js';
+import type { OpenRun } from './runs.js';
 
 const IS_LOAD = sql`operation_type = 200`;
 
-export interface LastLoad {
-  operation_id: number;
+export interface LastLoad extends OpenRun {
   status_name: string;
-  start_time: Date;
   end_time: Date | null;
-  machine_name: string;
   row_count: number;
 }
 
-export const lastLoad = (): Statement<LastLoad> => sql`
-  SELECT o.operation_id, s.status_name, o.start_time, o.end_time, o.machine_name, a.row_count
+const loadsFrom = (firstId: Fragment): Statement<LastLoad> => sql`
+  SELECT o.operation_id, s.status_name, o.start_time, o.end_time, o.machine_name, a.row_count, o.execution_guid,
+    o.process_id, o.process_scope
   FROM internal.operations AS o
   JOIN catalog.statuses AS s ON s.status = o.status
   JOIN internal.audit AS a ON a.execution_id = o.operation_id
-  WHERE o.operation_id = (SELECT MAX(operation_id) FROM internal.operations WHERE ${IS_LOAD})`;
+  WHERE o.operation_id >= (${firstId})
+  ORDER BY o.operation_id DESC`;
+
+export const lastLoad = (): Statement<LastLoad> =>
+  loadsFrom(sql`SELECT MAX(operation_id) FROM internal.operations WHERE ${IS_LOAD}`);
+
+/** The last load that succeeded (7) or completed (9), and all after it. The newest comes first. */
+export const loadsSinceSuccess = (): Statement<LastLoad> =>
+  loadsFrom(sql`SELECT COALESCE(MAX(operation_id), 0) FROM internal.operations WHERE ${IS_LOAD} AND status IN (7, 9)`);
 
 /** When each machine first and last began a load. The caller folds the names, since LOWER follows the collation. */
 export const loadTimes = (): Statement<{ machine_name: string; first_time: Date; last_time: Date }> => sql`
@@ -76,12 +83,7 @@ export const newestHit = (serverKey: string, lastDay: Day): Statement<{ hit_time
     WHERE l.last_day >= ${lastDay} AND LOWER(COALESCE(l.server, '')) = ${serverKey}
   ) AS newest`;
 
-export type WaitingKind = 'rejections' | 'set aside' | 'failed' | 'not retired';
-
-/** What waits for a person. */
-export const waitingCounts = (): Statement<{ kind: WaitingKind; total: number }> => sql`
-  SELECT 'rejections' AS kind, COUNT(*) AS total FROM internal.rejections WHERE state = 'open'
-  UNION ALL SELECT 'set aside', COUNT(*) FROM internal.files WHERE state = 'set aside'
-  UNION ALL SELECT 'failed', COUNT(*) FROM internal.files WHERE state = 'failed'
-  UNION ALL SELECT 'not retired', COUNT(*) FROM internal.files
+/** Files that are loaded, and stay in place because of a fault. */
+export const unretiredCount = (): Statement<{ total: number }> => sql`
+  SELECT COUNT(*) AS total FROM internal.files
   WHERE state = 'loaded' AND reason_code IN ('not-archived', 'not-deleted', 'rows-differ')`;

@@ -1,0 +1,70 @@
+import { addDays, type Day } from '../../core/day.js';
+import { counted } from '../../core/text.js';
+import { findMissingDays, type MissingDay } from '../../ledger/missing-days.js';
+import { legacyDays } from '../../store/queries/gaps.js';
+import { type Gap, type GapContext, overlaps } from './gap.js';
+
+type Stretch = Omit<MissingDay, 'day'> & { from: Day; to: Day; count: number };
+
+/** One gap for each unbroken stretch of days that the farm lacks, or one front end for one web application. */
+export async function missingDayGaps(context: GapContext): Promise<Gap[]> {
+  const all = await findMissingDays(context.db, context.today);
+  const missing = await withoutLegacyDays(
+    context,
+    all.filter(({ day }) => overlaps({ from: day, to: day }, context)),
+  );
+  const stretches: Stretch[] = [];
+  const latest = new Map<string, Stretch>();
+  for (const { day, frontEnd, webApplication } of missing) {
+    const key = JSON.stringify([frontEnd, webApplication]);
+    let stretch = latest.get(key);
+    if (!stretch || addDays(stretch.to, 1) !== day) {
+      stretch = { frontEnd, webApplication, from: day, to: day, count: 0 };
+      stretches.push(stretch);
+      latest.set(key, stretch);
+    }
+    stretch.to = day;
+    stretch.count++;
+  }
+  return stretches.map((stretch) => gapOf(stretch, context));
+}
+
+/** A day with rows of the SSIS package has no log, and lacks nothing. Only SQL Server has such rows. */
+async function withoutLegacyDays({ db, knownMissingDays }: GapContext, missing: MissingDay[]): Promise<MissingDay[]> {
+  const ofFarm = missing.filter(({ frontEnd }) => frontEnd === null).map(({ day }) => day);
+  if (db.dialect !== 'mssql' || ofFarm.length === 0) return missing;
+  const covered = new Set(
+    knownMissingDays
+      ? ofFarm.filter((day) => !knownMissingDays.has(day))
+      : (await db.rows(legacyDays(ofFarm[0], ofFarm[ofFarm.length - 1]))).map(({ day }) => day),
+  );
+  return missing.filter(({ day, frontEnd }) => frontEnd !== null || !covered.has(day));
+}
+
+function gapOf({ frontEnd, webApplication, from, to, count }: Stretch, { command }: GapContext): Gap {
+  const gap = { kind: 'missing-days', attention: false, count, days: { from, to }, webApplication } as const;
+  const when = from === to ? `on ${from}` : `from ${from} to ${to} (${counted(count, 'day')})`;
+  if (frontEnd === null) {
+    const message = `The farm has no log ${when}.`;
+    return { ...gap, message, publicMessage: message };
+  }
+  const dismissal = command(
+    'files',
+    'dismiss',
+    '--missing-days',
+    frontEnd,
+    '--from',
+    from,
+    '--to',
+    to,
+    '--reason',
+    'standby',
+  );
+  return {
+    ...gap,
+    message:
+      `The front end ${frontEnd} has no log${webApplication ? ` of ${webApplication}` : ''} ${when}, and another has. ` +
+      `If it served nobody, run "${dismissal}".`,
+    publicMessage: `One front end has no log ${when}, and another has.`,
+  };
+}

@@ -1,0 +1,68 @@
+import type { CommandSpeller } from '../../core/command-line.js';
+import type { Day } from '../../core/day.js';
+import { counted } from '../../core/text.js';
+import type { Database } from '../../store/database.js';
+
+/** Hits that the table lacks, or may. */
+export interface Gap {
+  kind: GapKind;
+  /** What is missing, and what to do about it. */
+  message: string;
+  /** The same for a reader who may learn no path, machine or run of the loader. */
+  publicMessage: string;
+  /** It waits for a person, and makes `status` exit 3. */
+  attention: boolean;
+  /** How many files, rejections or days it is. */
+  count: number;
+  /** An estimate of the hits that are missing, where there can be one. */
+  hits?: number;
+  /** The state of its file, its rejections or its run. */
+  state?: string;
+  path?: string;
+  fileId?: number;
+  /** Without these, it may bear on any day or any web application. */
+  days?: { from: Day; to: Day };
+  webApplication?: string | null;
+}
+
+export interface GapContext {
+  db: Database;
+  now: number;
+  today: Day;
+  command: CommandSpeller;
+  /** Only the gaps that may bear on these days are wanted. */
+  from?: Day;
+  to?: Day;
+  /** The load that is asking. */
+  ownRun?: number;
+  /** The days that lack something, from a caller that has read the SSIS package's rows already. It saves a pass over those. */
+  knownMissingDays?: Set<Day>;
+}
+
+export type GapFinder = (context: GapContext) => Promise<Gap[]>;
+
+/** Each kind of gap, with the words for a number of them. */
+export const GAP_KINDS = {
+  run: () => 'the last load did not finish',
+  file: (count) => `${counted(count, 'file')} not loaded`,
+  archive: (count) => `${counted(count, 'archive')} not opened`,
+  records: (count) => counted(count, 'damaged stretch or rejected record', 'damaged stretches or rejected records'),
+  doubt: (count) => `${counted(count, 'file')} loaded with a doubt`,
+  waiting: (count) => `${counted(count, 'file')} still to be read`,
+  'missing-days': (count) => `${counted(count, 'day')} with a missing log`,
+  unknown: () => 'not everything could be checked',
+} satisfies Record<string, (count: number) => string>;
+export type GapKind = keyof typeof GAP_KINDS;
+
+/** ` (about 2,000 hits)`, or nothing. */
+export function aboutHits(hits: number | undefined): string {
+  return hits ? ` (about ${counted(hits, 'hit')})` : '';
+}
+
+export function hitsOf(gaps: Pick<Gap, 'hits'>[]): number {
+  return gaps.reduce((sum, { hits = 0 }) => sum + hits, 0);
+}
+
+export function overlaps(days: { from: Day; to: Day }, { from, to }: Pick<GapContext, 'from' | 'to'>): boolean {
+  return (!from || days.to >= from) && (!to || days.from <= to);
+}

@@ -1,0 +1,35 @@
+// The gaps that bear on one report.
+import { commandSpeller } from '../core/command-line.js';
+import type { GapContext } from '../health/gaps/gap.js';
+import { findGaps, summarizeGaps } from '../health/gaps/gaps.js';
+import type { LoggedSite } from '../store/queries/report-names.js';
+import type { Names } from './anonymizer.js';
+import type { Scope } from './scope.js';
+import type { Completeness } from './types.js';
+import { MOST_ROWS } from './usage.js';
+
+/** A report for one site goes to that site's owner. It has only the gaps that may bear on the site, and nothing of the loader. */
+export async function completenessOf(
+  { db, filters: { site, from, to } }: Scope,
+  names: Names,
+  sites: LoggedSite[],
+  context: Pick<GapContext, 'now' | 'today' | 'knownMissingDays'>,
+): Promise<Completeness> {
+  const bare = (id: string | null): string | undefined => id?.replace(/[{}]/g, '');
+  const applications = new Set(sites.map(({ web_application }) => bare(web_application)));
+  // The rows of the SSIS package, and logs in no GUID folder, may be of any web application.
+  const takesAll = site === undefined || applications.has(undefined);
+  const gaps = (await findGaps({ ...context, db, from, to, command: commandSpeller() })).filter(
+    ({ webApplication }) => takesAll || !webApplication || applications.has(bare(webApplication)),
+  );
+  return {
+    complete: gaps.length === 0,
+    gapSummary: summarizeGaps(gaps),
+    gapCount: gaps.length,
+    gaps: gaps.slice(0, MOST_ROWS).map(({ kind, message, publicMessage, hits }) => ({
+      kind,
+      message: (site === undefined && names.free(message)) || publicMessage,
+      ...(hits === undefined ? {} : { hits }),
+    })),
+  };
+}
