@@ -184,7 +184,7 @@ describe('gaps', () => {
     const site = await farm(FRESH.duckdb);
     const path = put(join(site.logs, 'old.log'), logBytes(hits(3)));
     await site.load();
-    await site.byHand(`UPDATE internal.files SET reason_code = 'archive-test'`);
+    await site.byHand(`UPDATE internal.files SET reason_code = 'archive-unsupported'`);
     const verified = (sources) =>
       site.call((db, settings, host) => verify(db, settings, host, { sources: settings.sources }), { sources });
     expect(await verified([])).toMatchObject({ ok: true, gaps: [{ kind: 'archive', attention: true }] });
