@@ -182,9 +182,8 @@ describe('gaps', () => {
 
   it('an unopened archive fails verify only under a path that it was given, and until it is dismissed', async () => {
     const site = await farm(FRESH.duckdb);
-    const path = put(join(site.logs, 'old.log'), logBytes(hits(3)));
+    const path = put(join(site.logs, 'old.7z'), NOISE);
     await site.load();
-    await site.byHand(`UPDATE internal.files SET reason_code = 'archive-unsupported'`);
     const verified = (sources) =>
       site.call((db, settings, host) => verify(db, settings, host, { sources: settings.sources }), { sources });
     expect(await verified([])).toMatchObject({ ok: true, gaps: [{ kind: 'archive', attention: true }] });

@@ -32,7 +32,9 @@ async function query(typed: string | undefined, { file, out, format }: Flags, co
   const sql = typed ?? (await readStatement(file ?? ''));
   const policy = retryPolicyAtTerminal(settings);
   if (out === undefined || out === '-') {
-    return withDatabase(settings.db, 'read', policy, async (db) => printRows(await db.userSelect(sql), settings, { isData: true }));
+    return withDatabase(settings.db, 'read', policy, async (db) =>
+      printRows(await db.userSelect(sql), settings, { isData: true }),
+    );
   }
   const { counted } = await import('../../core/text.js');
   const { stopSignal } = await import('../signals.js');

@@ -7,13 +7,13 @@ import { findGaps, gapContext } from '../../health/gaps/gaps.js';
 import { Ledger } from '../../ledger/ledger.js';
 import { wordReason } from '../../model/reasons.js';
 import { retryPolicyOf, type Settings } from '../../settings/settings.js';
-import { findInputs, sourceOf } from '../../source/find.js';
+import { findInputs } from '../../source/find.js';
 import { type Input, type Source, withOpen } from '../../source/input.js';
 import { ChangedError, UnreadableError } from '../../source/log-file.js';
 import { placeOf } from '../../source/place.js';
 import { ArchiveError } from '../../source/refusal.js';
 import type { Database } from '../../store/database.js';
-import { allFiles } from '../../store/queries/files.js';
+import { allFiles, type StoredFile } from '../../store/queries/files.js';
 import { checkFile, type FileCheck } from './file.js';
 import { differs, type Finding, finding } from './findings.js';
 import { checkLedger, type LedgerCheck } from './table.js';
@@ -69,16 +69,9 @@ export async function verify(
 
   const scan = await findInputs(sources, undefined, host.signal);
   for (const { path, message } of scan.problems) findings.push(unreadable(path, message));
-  const unopened = new Set<string>();
-  for (const { kind, path, message } of gaps) {
-    if (kind !== 'archive' || path === undefined || !sourceOf(scan, path)) continue;
-    unopened.add(path);
-    findings.push(finding('archive', { file_id: null, day: null, path }, null, `. ${message}`));
-  }
-  const dismissedSizes = new Map(dismissed.map(({ path, size }) => [path, size]));
+  const dismissedAt = new Map(dismissed.map((file) => [file.path, file]));
   const inputs = scan.inputs.filter(
-    (input) =>
-      dismissedSizes.get(input.key) !== input.size && !unopened.has(input.key) && isAskedFor(input, settings, options),
+    (input) => !isStillDismissed(input, dismissedAt.get(input.key)) && isAskedFor(input, settings, options),
   );
 
   const compared = { files: 0, records: 0 };
@@ -97,6 +90,11 @@ export async function verify(
   return { ...table, from, to, compared, gaps, ok: !findings.some(differs) };
 }
 
+/** The ledger's size of a packed log is not its size on disk, so an unchanged stamp counts too. */
+function isStillDismissed({ size, container }: Input, file: StoredFile | undefined): boolean {
+  return file?.size === size || file?.stamp === container.stamp;
+}
+
 /** A file with no day may be of any. */
 function isAskedFor({ folders }: Input, settings: Settings, days: Days): boolean {
   const { day } = placeOf(folders, settings);
@@ -113,7 +111,8 @@ async function openAndCheck(ledger: Ledger, settings: Settings, host: Host, inpu
   } catch (error) {
     if (error instanceof ChangedError) return { findings: [unreadable(input.key, 'It changed while it was read.')] };
     if (error instanceof ArchiveError) {
-      return { findings: [unreadable(input.key, wordReason(error.reason, input.key, settings.command))] };
+      const why = wordReason(error.reason, input.key, settings.command);
+      return { findings: [finding('archive', { file_id: null, day: null, path: input.key }, null, `. ${why}`)] };
     }
     if (error instanceof UnreadableError) return { findings: [unreadable(input.key, error.message)] };
     throw error;
