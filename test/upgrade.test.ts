@@ -72,7 +72,7 @@ describeStores('a database of version 0.1.0', (fresh, store) => {
       'a rejection is open or was ignored',
       'not written yet',
     ]);
-    expect(await site.findings()).toEqual(['altered 2', 'dismissed 1', 'open 1']);
+    expect(await site.findings()).toEqual(['altered 2', 'dismissed 1', 'dismissed file', 'open 1']);
 
     // A copy of an old log, even of a pruned one, is found under another day. The file of zeros is now seen for what it is.
     const copies = ['2008-04-01', '2008-04-28'].map((day, index) =>
@@ -96,6 +96,6 @@ describeStores('a database of version 0.1.0', (fresh, store) => {
       files: { deleted: 3 },
       rows: { inserted: 0 },
     });
-    expect([await site.rows(), await site.findings()]).toEqual([44, ['altered 2', 'dismissed 1']]);
+    expect([await site.rows(), await site.findings()]).toEqual([44, ['altered 2', 'dismissed 1', 'dismissed file']]);
   });
 });

@@ -170,9 +170,7 @@ describe.skipIf(!CHROMIUM)('the page, in Chromium', () => {
     const hits = [{}, { ...old, day: daysAgo(451) }, { ...old, day: daysAgo(455) }];
     const db = await loadHits(await FRESH.duckdb(), hits, { server: 'SHAREPOINTWFE01' });
     const { page, faults } = await open((await writePage(db)).path);
-    expect(await page.textContent('#summary')).toContain(
-      "missing on 454 days of this report, counting any after a web application's last log",
-    );
+    expect(await page.textContent('#summary')).toContain('not complete: 453 days with a missing log');
     expect(await page.textContent('#idle')).toContain('own first and last log cover 3 days');
     expect(await page.textContent('#idle')).toContain('The logs of http://old.example.com end on 4 Feb 2007.');
     expect(await page.textContent('#summary')).toContain('There is no comparison with the period before');
