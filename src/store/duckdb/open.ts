@@ -1,7 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readdir, readFile, realpath, rm, stat, writeFile } from 'node:fs/promises';
-import { availableParallelism, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { DuckDBConnection } from '@duckdb/node-api';
 import { EtlError, errorCode, TransientError } from '../../core/errors.js';
@@ -13,10 +13,10 @@ import { duckdb, sqlText } from './driver.js';
 import { explain } from './errors.js';
 import { memorySettings, WriterMemory } from './memory.js';
 import { DuckDbStore } from './store.js';
+import { threadsAtStart } from './threads.js';
 
 /** The oldest DuckDB that can open our files. Older formats lack the string compression that makes loads fast. */
 const STORAGE_VERSION = 'v1.3.0';
-const MOST_WRITER_THREADS = 8;
 
 /** DuckDB's file lock only keeps other processes out. Two instances in this process would overwrite each other's commits. */
 const openPaths = new Set<string>();
@@ -39,7 +39,7 @@ export async function openDuckDb(path: string, mode: OpenMode, fromTemplate = fa
     // Where DuckDB spills. Readers get a private folder each, since several may run and may lack the right to write here.
     const spill = mode === 'read' ? await mkdtemp(join(tmpdir(), 'moss-etl-')) : `${path}.tmp`;
     if (mode === 'read') undo.push(() => rm(spill, { recursive: true, force: true }));
-    const connection = await startEngine(mode, spill, undo);
+    const connection = await startEngine(mode, spill, found?.size ?? 0, undo);
     if (!found) await createFile(connection, path, fromTemplate ? await ifExists(readFile(templatePath())) : undefined);
 
     const real = await realpath(path);
@@ -72,7 +72,7 @@ export async function openDuckDb(path: string, mode: OpenMode, fromTemplate = fa
 /** An empty database in memory, with our schema. */
 export async function openScratch(name: string): Promise<Database> {
   const undo: (() => unknown)[] = [];
-  const connection = await startEngine('write', '', undo);
+  const connection = await startEngine('write', '', 0, undo);
   const store = new DuckDbStore(connection, name, async () => {
     for (const step of undo.reverse()) step();
   });
@@ -80,12 +80,17 @@ export async function openScratch(name: string): Promise<Database> {
   return store;
 }
 
-async function startEngine(mode: OpenMode, spill: string, undo: (() => unknown)[]): Promise<DuckDBConnection> {
+async function startEngine(
+  mode: OpenMode,
+  spill: string,
+  fileBytes: number,
+  undo: (() => unknown)[],
+): Promise<DuckDBConnection> {
   const instance = await duckdb.DuckDBInstance.create(':memory:', {
     autoinstall_known_extensions: 'false',
     autoload_known_extensions: 'false',
     ...memorySettings(mode),
-    threads: String(Math.min(availableParallelism(), mode === 'read' ? 64 : MOST_WRITER_THREADS)),
+    threads: String(threadsAtStart(mode, fileBytes)),
     temp_directory: spill,
     // To keep the order, DuckDB would run an insert on one thread.
     preserve_insertion_order: String(mode === 'read'),

@@ -4,6 +4,7 @@ import type { HitBatch, Session } from '../database.js';
 import { type Sql, spell } from '../statement.js';
 import { RowAppender } from './appender.js';
 import { HitScan } from './hit-scan.js';
+import { addThreadsFor } from './threads.js';
 import { rowsOf, toParameter } from './values.js';
 
 /** The statement in DuckDB's spelling, and the parameters that it uses. */
@@ -44,7 +45,9 @@ export class DuckDbSession implements Session {
     return this.appender.insert(table, rows);
   }
 
-  async insertHits({ table, executionId, parts, rows }: HitBatch): Promise<void> {
+  async insertHits(batch: HitBatch): Promise<void> {
+    const { table, executionId, parts, rows } = batch;
+    await addThreadsFor(batch, this.connection);
     if (parts.length > 0) {
       const scan = this.scans.get(table) ?? new HitScan(this.connection, table);
       this.scans.set(table, scan);
