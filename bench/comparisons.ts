@@ -31,6 +31,16 @@ async function decodedRows(): Promise<string> {
   });
 }
 
+function threeYears(): Promise<string> {
+  const sample = ['--hits', `${10 * MILLION}`, '--days', '1095'];
+  return made('three-years.duckdb', (path) => {
+    const logs = join(FOLDER, 'three-years');
+    runOnce({ label: 'sample', args: [MOSS_ETL, 'sample', logs, ...sample] });
+    runOnce({ label: 'load', args: [MOSS_ETL, 'load', logs, '--db', path] });
+    rmSync(logs, { recursive: true });
+  });
+}
+
 export const COMPARISONS: Record<string, () => Promise<Comparison | undefined>> = {
   million: async () => ({
     sides: [
@@ -133,13 +143,7 @@ export const COMPARISONS: Record<string, () => Promise<Comparison | undefined>> 
   }),
 
   report: async () => {
-    const sample = ['--hits', `${10 * MILLION}`, '--days', '1095'];
-    const db = await made('three-years.duckdb', (path) => {
-      const logs = join(FOLDER, 'three-years');
-      runOnce({ label: 'sample', args: [MOSS_ETL, 'sample', logs, ...sample] });
-      runOnce({ label: 'load', args: [MOSS_ETL, 'load', logs, '--db', path] });
-      rmSync(logs, { recursive: true });
-    });
+    const db = await threeYears();
     const page = join(FOLDER, 'usage.html');
     return {
       sides: [
@@ -156,6 +160,8 @@ export const COMPARISONS: Record<string, () => Promise<Comparison | undefined>> 
       ],
     };
   },
+
+  explore: async () => (await import('./explore.js')).exploring(await threeYears()),
 
   'sql-server': async () => (await import('./sql-server.js')).sqlServer(),
 

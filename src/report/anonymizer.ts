@@ -49,7 +49,6 @@ function runTogether(name: string): string[] {
 
 /** Replaces user names. Its key is random and never leaves the process, so nobody can test a guess against the output. */
 export class Anonymizer {
-  private readonly key = randomBytes(32);
   /** Each spelling, as words with spaces between, and its owner. */
   private readonly owners = new Map<string, string>();
   /** The spellings' first words, first two words, and so on. */
@@ -58,7 +57,11 @@ export class Anonymizer {
   private readonly remembered = new Map<string, string[]>();
   private longestNumber = 0;
 
-  constructor(users: string[], webUrls: string[]) {
+  constructor(
+    users: string[],
+    webUrls: string[],
+    private readonly key: Buffer = randomBytes(32),
+  ) {
     const names = [...new Set(users.map((user) => lower(user.trimEnd())))];
     for (const name of names) this.learn(name, name);
     const domains = new Set<string>();
@@ -94,12 +97,13 @@ export class Anonymizer {
   }
 
   /** Knows every user of the database, also those outside the filters: their names may be in URLs that are inside. */
-  static async of({ db, tables }: Identities): Promise<Anonymizer> {
+  static async of({ db, tables }: Identities, key?: Buffer): Promise<Anonymizer> {
     const users = await db.rows(everyPerson(tables));
     const webs = await db.rows(everyLoggedWebUrl(tables));
     return new Anonymizer(
       users.map((row) => row.user_name),
       webs.map((row) => row.logged_url),
+      key,
     );
   }
 
@@ -213,9 +217,10 @@ export type Names = Pick<Anonymizer, 'user' | 'text' | 'path'> & {
   free(text: string | null): string | null;
 };
 
-export async function namesFor(identities: Identities, anonymize: boolean): Promise<Names> {
+/** `key` is for a caller whose pseudonyms must outlast these identities. */
+export async function namesFor(identities: Identities, anonymize: boolean, key?: Buffer): Promise<Names> {
   if (!anonymize) return { user: (name) => name, text: (text) => text, path: (parts) => parts, free: (text) => text };
-  const anonymizer = await Anonymizer.of(identities);
+  const anonymizer = await Anonymizer.of(identities, key);
   return {
     user: (name) => anonymizer.user(name),
     text: (text) => anonymizer.text(text),

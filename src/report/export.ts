@@ -158,11 +158,12 @@ export function exportRows(
   });
 }
 
-async function writeRows(
+/** Streams any rows with the columns of a view. Gives their number. */
+export async function writeRows(
   db: Database,
   rows: Fragment,
   names: Names,
-  { view, format, out, anonymize }: ExportPlan,
+  { view, format, out, anonymize }: Pick<ExportPlan, 'view' | 'format' | 'out' | 'anonymize'>,
   print: (text: string) => Promise<void>,
   signal?: AbortSignal,
 ): Promise<number> {

@@ -1,6 +1,7 @@
 // One report, from its options to its figures. On SQL Server it reads UsageLog four times at most: twice for the
 // identities, once for the chosen hits and, when those are not all, once more for idle content.
 import { type Clock, formatInstant, wallTime } from '../core/clock.js';
+import { type CommandSpeller, commandSpeller } from '../core/command-line.js';
 import { addDays, type Day } from '../core/day.js';
 import { VERSION } from '../core/package.js';
 import { findMissingDays } from '../ledger/missing-days.js';
@@ -8,7 +9,7 @@ import type { Database } from '../store/database.js';
 import { spanOfLogs } from '../store/queries/coverage.js';
 import { daysWithHits, type LoggedSite } from '../store/queries/report-names.js';
 import { usageByDay } from '../store/queries/report-usage.js';
-import { namesFor } from './anonymizer.js';
+import { type Names, namesFor } from './anonymizer.js';
 import { clientShares } from './clients.js';
 import { compare, periodsToCompare } from './comparison.js';
 import { coverageOf } from './coverage.js';
@@ -22,6 +23,10 @@ import { topLists, totalUsage, usageByTime } from './usage.js';
 
 export interface ReportOptions extends Filters {
   anonymize?: boolean;
+  /** For a caller that keeps its pseudonyms from one report to the next. */
+  names?: Names;
+  /** Spells the commands in messages. */
+  command?: CommandSpeller;
   /** The zone in which "today" is reckoned. By default this machine's. */
   timezone?: string;
   /** Hears of each filter that finds hits under several names. */
@@ -36,9 +41,10 @@ export function gatherFigures(db: Database, options: ReportOptions, clock: Clock
 /** The same, for a caller that wants several reports from one connection. */
 export async function figuresFor(identities: Identities, options: ReportOptions, clock: Clock): Promise<Figures> {
   const { db, tables } = identities;
-  const { from, to, site, anonymize = false, includeAutomated = false } = options;
-  const today = wallTime(clock.now(), options.timezone).day;
-  const names = await namesFor(identities, anonymize);
+  const { from, to, site, anonymize = false, includeAutomated = false, command = commandSpeller() } = options;
+  const now = clock.now();
+  const today = wallTime(now, options.timezone).day;
+  const names = options.names ?? (await namesFor(identities, anonymize));
   // Idle content needs this tally in any case, and with it a filter on places needs no pass of its own.
   if (site !== undefined || options.url !== undefined) await identities.allByDocument();
   const scope = await Scope.of(identities, options);
@@ -67,14 +73,14 @@ export async function figuresFor(identities: Identities, options: ReportOptions,
     ...(await clientShares(scope)),
     idle: await idleContent(scope, names, sites, lastDay),
     trust: {
-      ...(await completenessOf(scope, names, sites, { now: clock.now(), today, knownMissingDays: missingDays })),
+      ...(await completenessOf(scope, names, sites, { now, command, today, knownMissingDays: missingDays })),
       ...(await coverageOf(scope, names, sites)),
-      loading: site === undefined ? await loadingOf(db, options, names) : null,
+      loading: site === undefined ? await loadingOf(db, options, names, { now, command }) : null,
     },
   };
 }
 
-function narrowed(held: Period, { from, to }: Filters): Period | null {
+export function narrowed(held: Period, { from, to }: Filters): Period | null {
   const period = { from: from && from > held.from ? from : held.from, to: to && to < held.to ? to : held.to };
   return period.from <= period.to ? period : null;
 }

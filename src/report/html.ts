@@ -1,10 +1,12 @@
-// The figures, the page's script and chart.js as one file that asks for nothing else.
+// The figures, the page's script and chart.js as one file that asks for nothing else. The explorer serves the same
+// file without the figures.
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { packagePath } from '../core/package.js';
 import { counted } from '../core/text.js';
+import type { PageSetup } from './explore/types.js';
 import type { Entry, Figures, Top } from './types.js';
 
 /** With the scripts, a page stays under 3 MB. */
@@ -78,18 +80,15 @@ function pack(figures: Figures, [characters, siteRows, runs]: number[]): string 
   return JSON.stringify({ ...figures, siteDetails, trust }, compact).replaceAll('<', '\\u003c');
 }
 
-export function renderPage(figures: Figures): string {
-  let data = '';
-  for (const allowance of ALLOWANCES) {
-    data = pack(figures, allowance);
-    if (Buffer.byteLength(data) <= MOST_DATA_BYTES) break;
-  }
+type Commands = Omit<PageSetup, 'live'>;
+
+/** `title` and `noScript` are markup of our own, and `data` is packed. */
+function htmlDocument(setup: PageSetup, title: string, noScript: string, data: string): string {
   const folder = packagePath('dist/report/page');
   const [style, library, script] = [asset(join(folder, 'style.css')), chartLibrary(), pageScript(folder)];
   const allow = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
-  const policy = `default-src 'none'; script-src ${allow(library)} ${allow(script)}; style-src ${allow(style)}; base-uri 'none'; form-action 'none'`;
-  const { period, usage } = figures;
-  const title = `SharePoint usage${period ? `, ${period.from} to ${period.to}` : ''}`;
+  const requests = setup.live ? "; connect-src 'self'" : '';
+  const policy = `default-src 'none'; script-src ${allow(library)} ${allow(script)}; style-src ${allow(style)}; base-uri 'none'; form-action 'none'${requests}`;
   return `<!doctype html>
 <html lang="en">
 <head>
@@ -100,12 +99,29 @@ export function renderPage(figures: Figures): string {
 <style>${style}</style>
 </head>
 <body>
-<noscript><main><h1>${title}</h1><p>${counted(usage.pageViews, 'page view')} by ${counted(usage.people, 'person', 'people')}.
-For the charts and tables, save this file and open it in a browser that runs scripts.</p></main></noscript>
+<noscript><main><h1>${title}</h1><p>${noScript}</p></main></noscript>
+<script type="application/json" id="setup">${JSON.stringify(setup).replaceAll('<', '\\u003c')}</script>
 <script type="application/json" id="figures">${data}</script>
 <script>${library}</script>
 <script type="module">${script}</script>
 </body>
 </html>
 `;
+}
+
+export function renderPage(figures: Figures, commands: Commands): string {
+  let data = '';
+  for (const allowance of ALLOWANCES) {
+    data = pack(figures, allowance);
+    if (Buffer.byteLength(data) <= MOST_DATA_BYTES) break;
+  }
+  const { period, usage } = figures;
+  const title = `SharePoint usage${period ? `, ${period.from} to ${period.to}` : ''}`;
+  const noScript = `${counted(usage.pageViews, 'page view')} by ${counted(usage.people, 'person', 'people')}.
+For the charts and tables, save this file and open it in a browser that runs scripts.`;
+  return htmlDocument({ ...commands, live: false }, title, noScript, data);
+}
+
+export function renderExplorer(commands: Commands): string {
+  return htmlDocument({ ...commands, live: true }, 'SharePoint usage', 'The explorer needs scripts to run.', '');
 }

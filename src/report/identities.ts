@@ -1,7 +1,7 @@
 // What each logged site, web, path, user, agent, referrer and search stands for, worked out once for a connection.
 // Any number of scopes (scope.ts) can then choose hits and add them up. Nothing is stored, so nothing can go stale.
 import type { Database } from '../store/database.js';
-import { numberedHits, requestedContent } from '../store/queries/report-hits.js';
+import { filteredHits, type HitFilter, numberedHits, requestedContent } from '../store/queries/report-hits.js';
 import * as queries from '../store/queries/report-names.js';
 import { type KeyFunction, keyOfText } from '../store/queries/report-text.js';
 import { tallyByDocument } from '../store/queries/report-usage.js';
@@ -11,6 +11,7 @@ import { TempTables } from './temp-tables.js';
 export class Identities {
   private tallyOfAllHits: Fragment | undefined;
   private content: Fragment | undefined;
+  private keptHits: Fragment | undefined;
 
   constructor(
     readonly db: Database,
@@ -19,8 +20,37 @@ export class Identities {
     readonly temp: TempTables,
   ) {}
 
+  /** Reads all the hits into a temporary table, for when many scopes will follow. */
+  async keepAllHits(): Promise<void> {
+    this.keptHits ??= await this.temp.keep('all_hits', numberedHits(this.tables, {}));
+  }
+
+  /** The rows of `numberedHits`, as a query in parentheses. */
+  hitsFor(filter: HitFilter): Fragment {
+    const { tables, keptHits } = this;
+    return sql`(${keptHits ? filteredHits(tables, keptHits, filter) : numberedHits(tables, filter)})`;
+  }
+
+  /** The same in a form that is cheap to read many times. */
+  async keptHitsFor(filter: HitFilter): Promise<Fragment> {
+    return this.keptHits ? this.hitsFor(filter) : this.temp.keep('hits', numberedHits(this.tables, filter));
+  }
+
+  /** Gives `work` these identities, and drops what it has kept when it ends. */
+  async briefly<T>(work: (identities: Identities) => Promise<T>): Promise<T> {
+    const temp = new TempTables(this.db);
+    const { tallyOfAllHits, content, keptHits } = this;
+    try {
+      return await work(
+        Object.assign(new Identities(this.db, this.tables, temp), { tallyOfAllHits, content, keptHits }),
+      );
+    } finally {
+      await temp.dropAll();
+    }
+  }
+
   /** The tally by document of all the hits, which idle content is judged by. `allHits` saves a pass where they are kept. */
-  async allByDocument(allHits: Fragment = this.allHits()): Promise<Fragment> {
+  async allByDocument(allHits: Fragment = this.hitsFor({})): Promise<Fragment> {
     this.tallyOfAllHits ??= await this.temp.keep('all_by_document', tallyByDocument(allHits));
     return this.tallyOfAllHits;
   }
@@ -29,32 +59,33 @@ export class Identities {
   async allContent(): Promise<Fragment> {
     this.content ??= await this.temp.keep(
       'content',
-      requestedContent(this.tables, this.tallyOfAllHits ?? this.allHits()),
+      requestedContent(this.tables, this.tallyOfAllHits ?? this.hitsFor({})),
     );
     return this.content;
   }
-
-  private allHits(): Fragment {
-    return sql`(${numberedHits(this.tables, {})})`;
-  }
 }
 
-/** Reads the hits twice, once for the webs and once for the texts, and keeps the result for the time that `work` takes. */
+/** Reads the hits twice, once for the webs and once for the texts. The result lasts as long as the tables of `temp`. */
+export async function readIdentities(db: Database, temp: TempTables): Promise<Identities> {
+  const webSpellings = await temp.keep('web_spellings', queries.webSpellings);
+  const texts = await temp.keep('texts', queries.distinctTexts);
+  const tables = {
+    webSpellings,
+    webs: await temp.keep('webs', queries.webs(webSpellings)),
+    documents: await temp.keep('documents', queries.documents(texts)),
+    users: await temp.keep('users', queries.users(texts)),
+    agents: await temp.keep('agents', queries.agents(texts)),
+    referrers: await temp.keep('referrers', queries.referrers(texts, webSpellings)),
+    searches: await temp.keep('searches', queries.searches(texts)),
+  };
+  return new Identities(db, tables, temp);
+}
+
+/** Keeps the identities for the time that `work` takes. */
 export async function withIdentities<T>(db: Database, work: (identities: Identities) => Promise<T>): Promise<T> {
   const temp = new TempTables(db);
   try {
-    const webSpellings = await temp.keep('web_spellings', queries.webSpellings);
-    const texts = await temp.keep('texts', queries.distinctTexts);
-    const tables = {
-      webSpellings,
-      webs: await temp.keep('webs', queries.webs(webSpellings)),
-      documents: await temp.keep('documents', queries.documents(texts)),
-      users: await temp.keep('users', queries.users(texts)),
-      agents: await temp.keep('agents', queries.agents(texts)),
-      referrers: await temp.keep('referrers', queries.referrers(texts, webSpellings)),
-      searches: await temp.keep('searches', queries.searches(texts)),
-    };
-    return await work(new Identities(db, tables, temp));
+    return await work(await readIdentities(db, temp));
   } finally {
     await temp.dropAll();
   }

@@ -6,6 +6,7 @@ import {
   type IdleKind,
   idleCounts,
   idleSpans,
+  type LastUse,
   LEAST_IDLE_DAYS,
   lastUse,
   longestIdle,
@@ -21,6 +22,16 @@ const PERIODS = [LEAST_IDLE_DAYS, 90, 365];
 /** In a smaller library, a person may well have read it all. */
 const LEAST_DOCUMENTS_OF_SERVICE_ACCOUNT = 20;
 const MOST_SERVICE_ACCOUNTS = 10;
+
+export function idleItemOf(row: LastUse, names: Names): IdleItem {
+  return {
+    name: names.text(row.url),
+    lastUse: row.last_use,
+    idleDays: row.idle_days,
+    firstHit: row.first_hit,
+    automatedHits: row.automated_hits,
+  };
+}
 
 /** `farmLastDay` is the last day with any hit. */
 export async function idleContent(
@@ -48,15 +59,7 @@ export async function idleContent(
   });
   const rows = await db.rows(longestIdle(items, MOST_ROWS));
   const list = (kind: IdleKind): IdleItem[] =>
-    rows
-      .filter((row) => row.kind === kind)
-      .map((row) => ({
-        name: names.text(row.url),
-        lastUse: row.last_use,
-        idleDays: row.idle_days,
-        firstHit: row.first_hit,
-        automatedHits: row.automated_hits,
-      }));
+    rows.filter((row) => row.kind === kind).map((row) => idleItemOf(row, names));
   const readers = await db.rows(documentsByPerson(identities.tables, allByDocument, chosen));
   return {
     periods: periods.map(period),

@@ -10,6 +10,7 @@ import { type ExportRequest, exportRows, planExport } from './export.js';
 import { gatherFigures } from './figures.js';
 import { renderPage } from './html.js';
 import { checkExtension, checkOut, replaceFile } from './out-file.js';
+import { pageCommands } from './page-commands.js';
 
 export interface Terminal {
   write(text: string): Promise<void>;
@@ -45,14 +46,15 @@ export async function writeReport(
   if (flags.out === '-' && json) throw new UsageError('--json and --out - would both use standard output.');
   const file = await fileOf('report', flags, settings);
   const onMatches = settings.quiet ? undefined : terminal.warn;
-  const options = { from, to, site, anonymize, timezone, onMatches, includeAutomated: flags.includeAutomated };
+  const { command, ...commands } = pageCommands(settings);
+  const options = { from, to, site, anonymize, timezone, onMatches, command, includeAutomated: flags.includeAutomated };
   const figures = await withDatabase(settings.db, 'read', policy, (db) => gatherFigures(db, options, policy.clock));
   const { period, usage } = figures;
   if (usage.hits === 0 && !settings.quiet) terminal.warn(noHits(settings, flags) ?? 'The database holds no hits.');
 
-  if (file) await replaceFile(file, (unfinished) => writeFile(unfinished, renderPage(figures)));
+  if (file) await replaceFile(file, (unfinished) => writeFile(unfinished, renderPage(figures, commands)));
   if (json) return terminal.write(`${cellJson(figures as never)}\n`);
-  if (!file) return terminal.write(renderPage(figures));
+  if (!file) return terminal.write(renderPage(figures, commands));
   const use = `${counted(usage.pageViews, 'page view')} by ${counted(usage.people, 'person', 'people')}`;
   return terminal.say(`Wrote ${flags.out}: ${use}${period ? `, from ${period.from} to ${period.to}` : ''}.`);
 }

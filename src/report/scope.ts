@@ -12,7 +12,6 @@ import {
   matchedSites,
   matchedWebs,
   matchingUrls,
-  numberedHits,
   sitesLoggedAs,
 } from '../store/queries/report-hits.js';
 import { type LoggedSite, loggedSites } from '../store/queries/report-names.js';
@@ -40,7 +39,7 @@ export interface Filters {
 }
 
 /** For `LIKE ... ESCAPE '!'`. */
-function literal(text: string): string {
+export function literal(text: string): string {
   return text.replace(/[!%_[]/g, '!$&');
 }
 
@@ -74,7 +73,7 @@ export class Scope {
     readonly chosen: HitFilter,
   ) {
     this.db = identities.db;
-    const hits = sql`(${numberedHits(identities.tables, chosen)})`;
+    const hits = identities.hitsFor(chosen);
     const byDocument = sql`(${tallyByDocument(hits)})`;
     this.usage = {
       tables: identities.tables,
@@ -115,10 +114,10 @@ export class Scope {
    * comparison begins, which may be before the filters' first day.
    */
   async keepHits(earlierDay?: Day): Promise<void> {
-    const { tables, temp } = this.identities;
+    const { temp } = this.identities;
     const { from } = this.chosen;
     const keptFrom = from && earlierDay && earlierDay < from ? earlierDay : from;
-    const kept = await temp.keep('hits', numberedHits(tables, { ...this.chosen, from: keptFrom }));
+    const kept = await this.identities.keptHitsFor({ ...this.chosen, from: keptFrom });
     const hits = keptFrom === from ? kept : hitsOnDays(kept, { from });
     const byDocument: Fragment = Object.values(this.chosen).every((part) => part === undefined)
       ? await this.identities.allByDocument(hits)

@@ -1,5 +1,4 @@
 // The gaps that bear on one report.
-import { commandSpeller } from '../core/command-line.js';
 import type { GapContext } from '../health/gaps/gap.js';
 import { findGaps, summarizeGaps } from '../health/gaps/gaps.js';
 import type { LoggedSite } from '../store/queries/report-names.js';
@@ -13,13 +12,13 @@ export async function completenessOf(
   { db, filters: { site, from, to } }: Scope,
   names: Names,
   sites: LoggedSite[],
-  context: Pick<GapContext, 'now' | 'today' | 'knownMissingDays'>,
+  context: Pick<GapContext, 'now' | 'command' | 'today' | 'knownMissingDays'>,
 ): Promise<Completeness> {
   const bare = (id: string | null): string | undefined => id?.replace(/[{}]/g, '');
   const applications = new Set(sites.map(({ web_application }) => bare(web_application)));
   // The rows of the SSIS package, and logs in no GUID folder, may be of any web application.
   const takesAll = site === undefined || applications.has(undefined);
-  const gaps = (await findGaps({ ...context, db, from, to, command: commandSpeller() })).filter(
+  const gaps = (await findGaps({ ...context, db, from, to })).filter(
     ({ webApplication }) => takesAll || !webApplication || applications.has(bare(webApplication)),
   );
   return {

@@ -49,7 +49,7 @@ export interface LeftOut {
 }
 
 export interface SiteDetail {
-  /** Page views in each `trendDays` days of the period, the last of which end with it. */
+  /** Page views in each `trendDays` days of the period, the last of which end with it. The first may have fewer days. */
   trend: number[];
   webs: Top<Entry>;
   pages: Top<Entry>;

@@ -112,8 +112,7 @@ async function trendsOf(
   const days = period ? daysIn(period) : 0;
   const points = Math.min(180, Math.floor(POINTS_OF_ALL_SITES / Math.max(1, sites.length)));
   const trendDays = days <= points ? 1 : Math.min(days, 7 * Math.ceil(days / points / 7));
-  // Only whole steps: a shorter first one would look like a rise.
-  const length = Math.floor(days / trendDays);
+  const length = Math.ceil(days / trendDays);
   const trends = new Map(sites.map((site) => [site, Array<number>(length).fill(0)]));
   if (!period) return { trends, trendDays };
   for (const { site_url, step, page_views } of await db.rows(

@@ -41,6 +41,8 @@ export interface Settings extends Plain, SourceSettings {
   db: DatabaseTarget;
   /** By flag, environment or file, and not just the default. */
   dbNamed: boolean;
+  /** By the settings file alone. */
+  dbInConfig: boolean;
   /** The settings file in use. */
   config: string | undefined;
   /** Spells a command for a message, so that it works on this database. */
@@ -109,6 +111,7 @@ export async function resolveSettings({ config, ...input }: Input, env = process
     config: config === undefined ? undefined : resolve(config),
     command: commandSpeller(databaseFlags(target, given.db !== undefined, config)),
     dbNamed: (db ?? file.db) !== undefined,
+    dbInConfig: db === undefined && file.db !== undefined,
     from,
     to,
     date,

@@ -1,19 +1,12 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { type Browser, chromium } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished, test } from 'vitest';
+import { describe, expect, it, test } from 'vitest';
+import { CHROMIUM, useBrowser } from '../support/browser.js';
 import { cli } from '../support/cli.js';
 import { tempFolder } from '../support/folders.js';
 import { FRESH } from '../support/stores.js';
 import { CRAWLER, daysAgo, loadHits, loadSample, SITES } from './support.js';
-
-const CHROMIUM =
-  process.env.MOSS_ETL_TEST_CHROMIUM ??
-  (process.env.PATH ?? '')
-    .split(delimiter)
-    .flatMap((folder) => [join(folder, 'chromium'), join(folder, 'chromium-browser')])
-    .find(existsSync);
 
 async function writePage(db, ...flags) {
   const path = join(tempFolder(), 'usage.html');
@@ -42,25 +35,8 @@ test('the page carries the licences of the code in it', async () => {
 });
 
 describe.skipIf(!CHROMIUM)('the page, in Chromium', () => {
-  let browser: Browser;
-  beforeAll(async () => {
-    browser = await chromium.launch({ executablePath: CHROMIUM, args: ['--disable-gpu', '--disable-quic'] });
-  });
-  afterAll(() => browser?.close());
-
-  /** `faults` collects each request but the page's own, and all that the console says. */
-  async function open(path, width = 1200) {
-    const page = await browser.newPage({ viewport: { width, height: 900 }, timezoneId: 'America/Los_Angeles' });
-    onTestFinished(() => page.close());
-    page.setDefaultTimeout(60_000);
-    const url = pathToFileURL(path).href;
-    const faults = [];
-    page.on('request', (request) => request.url() === url || faults.push(request.url()));
-    page.on('console', (message) => faults.push(message.text()));
-    page.on('pageerror', (error) => faults.push(error.message));
-    await page.goto(url);
-    return { page, faults };
-  }
+  const openUrl = useBrowser();
+  const open = (path, width = 1200) => openUrl(pathToFileURL(path).href, width);
 
   const column = (table, number) => table.locator(`tbody td:nth-child(${number})`).allTextContents();
   const bluePixels = (canvas) =>
@@ -104,7 +80,7 @@ describe.skipIf(!CHROMIUM)('the page, in Chromium', () => {
     const dialog = page.getByRole('dialog', { name: `${SITES}/hr` });
     const detail = figures.siteDetails[figures.sites.rows.findIndex(({ name }) => name === `${SITES}/hr`)];
     expect(await bluePixels(dialog.locator('canvas'))).toBeGreaterThan(1000);
-    await dialog.getByRole('button', { name: 'Users' }).press('Enter');
+    await dialog.getByRole('button', { name: 'Users', exact: true }).press('Enter');
     expect(await column(dialog.getByRole('table', { name: 'users' }), 1)).toEqual(
       detail.users.rows.slice(0, 10).map(({ name }) => name),
     );
@@ -115,7 +91,7 @@ describe.skipIf(!CHROMIUM)('the page, in Chromium', () => {
     await page.getByRole('button', { name: 'All the logs' }).press('Enter');
     expect(await page.textContent('#idle .lead')).toContain(`${figures.idle.periods[1].sites} of`);
     expect(await page.getByRole('button', { name: '90 days' }).count()).toBe(0);
-    await page.getByRole('button', { name: 'Run 1' }).press('Enter');
+    await page.getByRole('link', { name: 'Run 1' }).press('Enter');
     expect(await page.getByRole('dialog').textContent()).toContain('\\Package\\Files\\Load');
     await page.keyboard.press('Escape');
     await page.locator('dialog').waitFor({ state: 'detached' });
@@ -150,7 +126,7 @@ describe.skipIf(!CHROMIUM)('the page, in Chromium', () => {
       expect(await page.textContent(`table[aria-label="${list}"]`), list).toContain(markup);
     }
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
-    await page.click('#what td button');
+    await page.click('#what td a');
     expect(await page.textContent('dialog h2')).toBe(hit.webapp);
     expect(await page.locator('img, a:not([href^="#"])').count()).toBe(0);
     expect(faults).toEqual([]);
@@ -197,7 +173,7 @@ describe.skipIf(!CHROMIUM)('the page, in Chromium', () => {
       'omits 100 of the site collections. For all: moss-etl export --view SiteUsage --to 2008-04-30',
     );
     expect(await page.textContent('#idle')).toContain('It lists those idle longest, 1,000 days or more');
-    await page.click('#what td button');
+    await page.click('#what td a');
     expect(await page.textContent('dialog')).toContain('Page views by');
     expect(faults).toEqual([]);
   });

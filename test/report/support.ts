@@ -22,7 +22,7 @@ export function guidOf(text) {
 }
 
 /** Loads hits that are given by how they differ from a plain one, and by their `day` and `webApp`. */
-export async function loadHits(db, changes, options = {}) {
+export async function loadHits(db, changes, options = {}, root = tempFolder()) {
   const logs = new Map();
   for (const [index, { day = daysAgo(0), webApp = WEB_APP, ...change }] of changes.entries()) {
     const log = logs.get(day + webApp) ?? { day, webApp, hits: [] };
@@ -40,7 +40,6 @@ export async function loadHits(db, changes, options = {}) {
     log.hits.push(hit(index, { ...plain, command: '', querystring: '', ...change }));
     logs.set(day + webApp, log);
   }
-  const root = tempFolder();
   for (const { hits, ...place } of logs.values()) putLog(root, hits, place);
   await load({ db, sources: [root], ...options });
   return db;

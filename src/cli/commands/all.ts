@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { automatedCommand } from './automated.js';
 import { errorsCommand } from './errors.js';
+import { exploreCommand } from './explore.js';
 import { exportCommand } from './export.js';
 import { filesCommand } from './files.js';
 import { forgetCommand } from './forget.js';
@@ -35,6 +36,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   pruneCommand,
   migrateCommand,
   reportCommand,
+  exploreCommand,
   exportCommand,
   automatedCommand,
   sampleCommand,

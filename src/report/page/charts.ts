@@ -1,9 +1,6 @@
 import { el, set } from './dom.js';
 import { addDays, counted, date, dates, daysIn, number, WEEKDAYS, weekdayOf } from './words.js';
 
-const BLUE = '#2f6db5';
-const PALE_BLUE = '#c5d8ee';
-const PALE_ORANGE = '#fbe0b8';
 /** Past this many days, a line of weekly averages shows the trend that the weekends would hide. */
 const MOST_PLAIN_BARS = 150;
 
@@ -11,6 +8,8 @@ export interface Series {
   label: string;
   /** The first day of the first value. */
   from: string;
+  /** Where the period starts, if that is within the first value. */
+  firstDay?: string;
   /** The days in each value. */
   step: number;
   values: number[];
@@ -31,11 +30,24 @@ function tickLabel(days: string[], index: number, step: number): string | null {
   return Number(day.slice(8)) <= step ? date(day).replace(/^\d+ /, '') : null;
 }
 
+const drawnSeries = new WeakMap<Element, Series>();
+
+/** A canvas does not follow the style sheet, so a change of theme needs this. */
+export function redrawCharts(): void {
+  for (const frame of document.querySelectorAll<HTMLElement>('.chart')) {
+    const series = drawnSeries.get(frame);
+    if (series) drawSeries(frame, series);
+  }
+}
+
 /** Draws in `frame`, in place of any earlier chart. */
-export function drawSeries(
-  frame: HTMLElement,
-  { label, from, step, values, missingDays, format = number }: Series,
-): void {
+export function drawSeries(frame: HTMLElement, series: Series): void {
+  const { label, from, firstDay = from, step, values, missingDays, format = number } = series;
+  drawnSeries.set(frame, series);
+  const theme = getComputedStyle(document.body);
+  const [blue, paleBlue, paleOrange, quiet, line] = ['blue', 'pale-blue', 'pale-orange', 'quiet', 'line'].map((name) =>
+    theme.getPropertyValue(`--${name}`).trim(),
+  );
   const earlier = frame.querySelector('canvas');
   if (earlier) Chart.getChart(earlier)?.destroy();
   const days = values.map((_, index) => addDays(from, index * step));
@@ -44,30 +56,30 @@ export function drawSeries(
   const marks = values.map((_, index) => (lacking.has(index) ? 1 : null));
   const marked = marks.includes(1);
   const summary =
-    `${label} from ${date(from)}, at most ${format(highest)} in ${counted(step, 'day')}` +
+    `${label} from ${date(firstDay)}, at most ${format(highest)} in ${counted(step, 'day')}` +
     (marked ? '. Days with a missing log are marked' : '');
   const canvas = set(el('canvas'), { role: 'img', 'aria-label': summary }) as HTMLCanvasElement;
   frame.replaceChildren(canvas);
   const long = step === 1 && values.length > MOST_PLAIN_BARS;
-  const average = { label: 'Average of 7 days', data: weeklyAverage(values), borderColor: BLUE, backgroundColor: BLUE };
+  const average = { label: 'Average of 7 days', data: weeklyAverage(values), borderColor: blue, backgroundColor: blue };
   const width = long ? { barPercentage: 1, categoryPercentage: 1 } : { categoryPercentage: 0.9, maxBarThickness: 44 };
   // Bars of full height on an axis of their own, behind the figures.
   const bands = { yAxisID: 'marks', grouped: false, barPercentage: 1, categoryPercentage: 1, order: 1 };
-  const missing = { label: 'A log is missing', data: marks, backgroundColor: PALE_ORANGE, ...bands };
+  const missing = { label: 'A log is missing', data: marks, backgroundColor: paleOrange, ...bands };
   const period = (index: number): string =>
     step === 1
       ? `${weekdayOf(days[index])} ${date(days[index])}`
-      : dates({ from: days[index], to: addDays(days[index], step - 1) });
+      : dates({ from: index === 0 ? firstDay : days[index], to: addDays(days[index], step - 1) });
 
-  Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
-  Chart.defaults.color = '#5b6675';
+  Chart.defaults.font.family = theme.fontFamily;
+  Chart.defaults.color = quiet;
   new Chart<'bar' | 'line'>(canvas, {
     type: 'bar',
     data: {
       labels: days,
       datasets: [
         ...(long ? [{ type: 'line' as const, ...average, borderWidth: 1.75, pointRadius: 0 }] : []),
-        { label, data: values, backgroundColor: long ? PALE_BLUE : BLUE, grouped: false, ...width },
+        { label, data: values, backgroundColor: long ? paleBlue : blue, grouped: false, ...width },
         ...(marked ? [missing] : []),
       ],
     },
@@ -90,12 +102,16 @@ export function drawSeries(
       scales: {
         x: {
           grid: { display: false },
-          ticks: { maxRotation: 0, autoSkipPadding: 28, callback: (_, index) => tickLabel(days, index, step) },
+          ticks: {
+            maxRotation: 0,
+            autoSkipPadding: 28,
+            callback: (_, index) => tickLabel([firstDay, ...days.slice(1)], index, step),
+          },
         },
         y: {
           beginAtZero: true,
           border: { display: false },
-          grid: { color: '#e9edf2' },
+          grid: { color: line },
           ticks: { maxTicksLimit: 6, precision: 0, callback: (value) => format(Number(value)) },
         },
         // Last, since the first vertical scale is the default one.
@@ -112,7 +128,7 @@ export function heatMap(hours: number[][]): HTMLElement {
   const cell = (hits: number, weekday: string, hour: number): HTMLElement => {
     const title = `${weekday}, ${clock(hour)}:00 to ${clock(hour)}:59: ${counted(hits, 'hit')}`;
     const element = set(el('td', el('span.unseen', number(hits))), { title });
-    element.style.backgroundColor = hits > 0 ? `rgb(47 109 181 / ${0.08 + (0.92 * hits) / highest})` : '';
+    element.style.backgroundColor = hits > 0 ? `rgb(var(--heat) / ${0.08 + (0.92 * hits) / highest})` : '';
     return element;
   };
   const rows = WEEKDAYS.map((weekday, index) =>

@@ -1,4 +1,5 @@
 // The page's modules are joined into one script, so no two may have a top-level name in common.
+import { followKeys, go, routed, sectionOf } from './route.js';
 
 export type Child = Node | string | false | null | undefined;
 
@@ -22,24 +23,46 @@ export function button(classes: string, label: Child, action: () => void): HTMLE
   return element;
 }
 
-/** A row of buttons, of which one is pressed. It starts by choosing `first`. */
-export function choices(label: string, names: string[], choose: (index: number) => void, first = 0): HTMLElement {
-  const press = (chosen: number): void => {
+/** A row of buttons, of which one is pressed: the one that the address names under `key`, or else `first`. */
+export function choices(
+  label: string,
+  names: string[],
+  choose: (index: number) => void,
+  { key = label, first = 0 } = {},
+): HTMLElement {
+  const buttons = names.map((name) => button('', name, () => go({ ...sectionOf(group), [key]: name })));
+  const group: HTMLElement = set(el('div.choices', ...buttons), { role: 'group', 'aria-label': label });
+  return followKeys(group, [key], () => {
+    const named = names.indexOf(routed(key) ?? '');
+    const chosen = named < 0 ? first : named;
     for (const [index, each] of buttons.entries()) each.setAttribute('aria-pressed', String(index === chosen));
     choose(chosen);
-  };
-  const buttons = names.map((name, index) => button('', name, () => press(index)));
-  press(first);
-  return set(el('div.choices', ...buttons), { role: 'group', 'aria-label': label });
+  });
 }
 
-/** Shows one panel at a time on a screen, and all on paper. */
-export function tabs(label: string, panels: Record<string, HTMLElement>): HTMLElement {
-  const all = Object.entries(panels).map(([name, panel]) => el('div.panel', el('h3.on-paper', name), panel));
+/** Shows one panel at a time on a screen, and all on paper. A panel that is a function is made when it is first shown. */
+export function tabs(
+  label: string,
+  panels: Record<string, HTMLElement | (() => HTMLElement)>,
+  key = label,
+): HTMLElement {
+  const contents = Object.values(panels);
+  const all = Object.entries(panels).map(([name, panel]) =>
+    typeof panel === 'function' ? el('div.panel') : el('div.panel', el('h3.on-paper', name), panel),
+  );
   const show = (chosen: number): void => {
+    const content = contents[chosen];
+    if (typeof content === 'function' && !all[chosen].hasChildNodes()) all[chosen].append(content());
     for (const [index, panel] of all.entries()) panel.classList.toggle('behind', index !== chosen);
   };
-  return el('div.card.tabs', choices(label, Object.keys(panels), show), ...all);
+  return el('div.card.tabs', choices(label, Object.keys(panels), show, { key }), ...all);
+}
+
+/** Content that is folded away unless the address has `key`. */
+export function disclosure(label: string, key: string, content: HTMLElement): HTMLElement {
+  const details = el('details', el('summary', label), content) as HTMLDetailsElement;
+  details.addEventListener('toggle', () => go({ [key]: details.open ? 'open' : null }, 'replace'));
+  return followKeys(details, [key], () => details.toggleAttribute('open', routed(key) !== null));
 }
 
 export function card(title: string, ...children: Child[]): HTMLElement {
@@ -47,19 +70,35 @@ export function card(title: string, ...children: Child[]): HTMLElement {
 }
 
 export function section(id: string, title: string, lead: Child, ...children: Child[]): HTMLElement {
-  return set(el('section', el('h2', title), lead && el('p.lead', lead), ...children), { id });
+  return set(el('section', el('h2', title), lead && el('p.lead', lead), ...children), { id, tabindex: '-1' });
 }
 
-/** Opens over the page. Escape closes it, and the focus goes back to where it was. */
-export function openDialog(kind: string, title: string, ...children: Child[]): void {
+/** What a dialog shows. */
+export interface Sheet {
+  kind: string;
+  title: string;
+  content: Child[];
+}
+
+/**
+ * Shows a sheet over the page, in place of any other, or with none closes the dialog. The focus then goes back to where
+ * it was. Escape and the Close button take the sheet out of the address.
+ */
+export function showSheet(sheet: Sheet | undefined): void {
+  const earlier = document.querySelector('dialog');
+  if (earlier) {
+    for (const canvas of earlier.querySelectorAll('canvas')) Chart.getChart(canvas)?.destroy();
+    earlier.close();
+    earlier.remove();
+  }
+  if (!sheet) return;
+  const { kind, title, content } = sheet;
   const dialog = set(el('dialog'), { 'aria-label': title }) as HTMLDialogElement;
-  const close = button('.plain', 'Close', () => dialog.close());
-  dialog.append(el('div.sheet', el('header', el('div', el('p.kind', kind), el('h2', title)), close), ...children));
-  dialog.addEventListener('click', ({ target }) => target === dialog && dialog.close());
-  dialog.addEventListener('close', () => {
-    for (const canvas of dialog.querySelectorAll('canvas')) Chart.getChart(canvas)?.destroy();
-    dialog.remove();
-  });
+  const leave = (): void => go({ open: null, name: null });
+  const header = el('header', el('div', el('p.kind', kind), el('h2', title)), button('.plain', 'Close', leave));
+  dialog.append(el('div.sheet', header, ...content));
+  dialog.addEventListener('click', ({ target }) => target === dialog && leave());
+  dialog.addEventListener('close', () => dialog.isConnected && leave());
   document.body.append(dialog);
   dialog.showModal();
 }

@@ -1,6 +1,9 @@
-import type { Figures, Idle, IdleItem, IdlePeriod } from '../types.js';
+import type { Figures, Idle, IdleItem, IdlePeriod, Top } from '../types.js';
+import { exportCommand, shellLogin, showCommand } from './commands.js';
 import { type Child, choices, el, section, tabs } from './dom.js';
-import { address, exportCommand } from './lists.js';
+import { address } from './lists.js';
+import { ask, SETUP } from './live.js';
+import { linkToOpen } from './route.js';
 import { type Column, table } from './table.js';
 import { counted, date, dates, number } from './words.js';
 
@@ -39,7 +42,7 @@ function idleTable(figures: Figures, kind: IdleList, period: IdlePeriod): HTMLEl
     {
       title,
       value: (row) => row.name,
-      show: (row) => address(row.name),
+      show: (row) => linkToOpen(flag === 'page' ? 'document' : flag, row.name, address(row.name)),
       style: ['name'],
     },
     {
@@ -57,8 +60,12 @@ function idleTable(figures: Figures, kind: IdleList, period: IdlePeriod): HTMLEl
   ];
   const command = `${exportCommand(figures, 'IdleContent')} --idle-days ${days ?? 'never'} --kind ${flag}`;
   const listed = rows.slice(0, 1000);
-  const list = table({ total: period[kind], rows: listed }, { of: `idle ${kind}`, columns, command });
-  if (days && period[kind] > listed.length) {
+  const whole = (): Promise<Top<IdleItem>> => ask('idle', { kind: flag, days: days ?? 'never' });
+  const list = table(
+    { total: period[kind], rows: listed },
+    { of: `idle ${kind}`, key: `idle.${kind}`, columns, command, whole },
+  );
+  if (!SETUP.live && days && period[kind] > listed.length) {
     const least = counted(Math.min(...listed.map((item) => item.idleDays)), 'day');
     list.append(
       el('p.note', `It lists those idle longest, ${least} or more, so a shorter period adds only to the count.`),
@@ -75,14 +82,9 @@ function serviceAccountWarnings({ idle, options }: Figures): HTMLElement[] {
       'If that is a service account, it hides idle content. ',
       ...(options.anonymize
         ? ['A report without --anonymize gives the command that marks it as automated.']
-        : ['To mark it as automated: ', el('code', `moss-etl automated add --user ${shellLogin(name)}`)]),
+        : ['To mark it as automated: ', ...showCommand(`moss-etl automated add --user ${shellLogin(name)}`)]),
     ),
   );
-}
-
-/** In double quotes, which every shell reads. A character that would still mean something there becomes a wildcard. */
-function shellLogin(login: string): string {
-  return `"${login.replace(/["$`!%\u201c-\u201e\p{Cc}]|\\(?![\p{L}\p{N}_.-])/gu, '*')}"`;
 }
 
 export function idleSection(figures: Figures): HTMLElement {
@@ -111,10 +113,14 @@ export function idleSection(figures: Figures): HTMLElement {
     'idle',
     'What can be retired?',
     lead,
-    el('div.period', 'Not used in', choices('Idle period', names, show, defaultIdlePeriod(idle))),
+    el(
+      'div.period',
+      'Not used in',
+      choices('Idle period', names, show, { key: 'unused', first: defaultIdlePeriod(idle) }),
+    ),
     ...cautions.map((text) => text && el('p.warn', text)),
     ...serviceAccountWarnings(figures),
-    tabs('Lists of idle content', Object.fromEntries(lists.map(({ kind, frame }) => [`Idle ${kind}`, frame]))),
+    tabs('Lists of idle content', Object.fromEntries(lists.map(({ kind, frame }) => [`Idle ${kind}`, frame])), 'idle'),
     el(
       'p.note',
       `Days are counted back from the last day of each web application's own logs${spans}`,

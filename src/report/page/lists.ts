@@ -1,67 +1,100 @@
 // What several sections have in common.
+import type { ListName, Subject, SubjectKind } from '../explore/types.js';
 import type { Entry, Figures, Top, Usage } from '../types.js';
+import { exportCommand } from './commands.js';
 import { type Child, el } from './dom.js';
+import { ask } from './live.js';
+import { IN_DIALOG, linkToOpen } from './route.js';
 import { type Column, table } from './table.js';
 import { date, number, size } from './words.js';
 
-export type Measure = { title: string; key: keyof Usage; format(value: number): string };
+export type Measure = { title: string; key: keyof Usage; format(value: number): string; unit?: string };
 
 export const MEASURES: Measure[] = [
   { title: 'Page views', key: 'pageViews', format: number },
   { title: 'People', key: 'people', format: number },
   { title: 'Hits', key: 'humanHits', format: number },
-  { title: 'Data sent', key: 'bytes', format: size },
+  { title: 'Data sent', key: 'bytes', format: size, unit: 'bytes' },
 ];
 
-/** A URL quoted for any shell. Characters that a shell would interpret become percent-escapes, which `--site` decodes. */
-function shellUrl(url: string): string {
-  const escaped = (character: string): string => `%${character.charCodeAt(0).toString(16).padStart(2, '0')}`;
-  return `"${url.replace(/["$`\\!\p{Cc}]/gu, escaped)}"`;
-}
-
-/** The command that gives all the rows of a table, under the page's filters. */
-export function exportCommand({ options }: Figures, view: string, site = options.site): string {
-  const days = view !== 'IdleContent';
-  const flags = [
-    days && options.from && `--from ${options.from}`,
-    days && options.to && `--to ${options.to}`,
-    site && `--site ${shellUrl(site)}`,
-    days && options.includeAutomated && '--include-automated',
-    options.anonymize && '--anonymize',
-  ];
-  return ['moss-etl export --view', view, ...flags].filter(Boolean).join(' ');
-}
-
-/** A URL with its folder in a paler colour. It is not a link: the page never leads to another address. */
+/** A URL with its folder in a paler colour. */
 export function address(url: string): HTMLElement {
   const [, folder = '', name = url] = /^(.*[^/]\/)([^/]+\/?)$/s.exec(url) ?? [];
   const parts = (folder.match(/[^/]*\/+/g) ?? []).flatMap((part) => [part, el('wbr')]);
   return el('span', folder && el('span.folder', ...parts), name);
 }
 
-export interface EntryList {
+interface EntryList {
+  tab: string;
   of: string;
+  /** That of the first column. */
   title: string;
-  command: string;
-  /** The figure that the rows are in the order of. */
-  measure: 'Page views' | 'Hits';
-  show?(entry: Entry): Child;
+  /** The view that `export` has its rows in. */
+  view: string;
+  opens?: SubjectKind;
   /** The titles of columns to leave out. */
   without?: string[];
 }
 
-export function entryTable(
-  top: Top<Entry>,
-  { of, title, command, measure, show, without = [] }: EntryList,
-): HTMLElement {
-  const key = measure === 'Hits' ? 'humanHits' : 'pageViews';
+const REFERRERS = { title: 'Referrer', view: 'ReferrerUsage', without: ['Data sent'] };
+
+const ENTRY_LISTS: Record<ListName, EntryList> = {
+  sites: {
+    tab: 'Site collections',
+    of: 'site collections',
+    title: 'Site collection',
+    view: 'SiteUsage',
+    opens: 'site',
+  },
+  documents: { tab: 'Documents', of: 'documents', title: 'Document', view: 'DocumentUsage', opens: 'document' },
+  pages: { tab: 'Pages', of: 'pages', title: 'Page', view: 'DocumentUsage', opens: 'document' },
+  webs: { tab: 'Webs', of: 'webs', title: 'Web', view: 'WebUsage', opens: 'web' },
+  users: { tab: 'Users', of: 'users', title: 'User', view: 'UserUsage', opens: 'person', without: ['People'] },
+  searchTerms: {
+    tab: 'Search terms',
+    of: 'search terms',
+    title: 'Search term',
+    view: 'SearchUsage',
+    without: ['Page views', 'Data sent'],
+  },
+  insideReferrers: { tab: 'Referrers inside', of: 'referrers inside the farm', ...REFERRERS },
+  outsideReferrers: { tab: 'Referrers outside', of: 'referrers outside the farm', ...REFERRERS },
+};
+
+function entryTable(figures: Figures, list: ListName, top: Top<Entry>, subject?: Subject): HTMLElement {
+  const { of, title, view, opens, without = [] } = ENTRY_LISTS[list];
+  const base = subject && (subject.kind === 'site' || subject.kind === 'web') ? subject.name : undefined;
+  const label = (name: string): Node | string => {
+    if (list === 'users' || list === 'searchTerms') return name;
+    return address(base && `${name}/`.startsWith(`${base}/`) ? name.slice(base.length) || '/' : name);
+  };
+  const show = ({ name }: Entry): Child => (opens ? linkToOpen(opens, name, label(name)) : label(name));
   const columns: Column<Entry>[] = [
-    { title, value: (row) => row.name, show: show ?? ((row) => address(row.name)), style: ['name'] },
-    { title: measure, value: (row) => row[key], style: ['bar'] },
+    { title, value: (row) => row.name, show, style: ['name'] },
+    { title: 'Page views', value: (row) => row.pageViews, style: ['bar'] },
     { title: 'People', value: (row) => row.people },
-    ...(measure === 'Hits' ? [] : [{ title: 'Hits', value: (row: Entry) => row.humanHits, style: ['minor' as const] }]),
-    { title: 'Data sent', value: (row) => row.bytes, show: (row) => size(row.bytes), style: ['minor'] },
+    { title: 'Hits', value: (row) => row.humanHits, style: [without.includes('Page views') ? 'bar' : 'minor'] },
+    { title: 'Data sent', value: (row) => row.bytes, unit: 'bytes', show: (row) => size(row.bytes), style: ['minor'] },
     { title: 'Last use', value: (row) => row.lastUse, show: ({ lastUse }) => lastUse && date(lastUse) },
   ];
-  return table(top, { of, command, columns: columns.filter((column) => !without.includes(column.title)) });
+  const hidden = subject?.kind === 'person' ? [...without, 'People'] : without;
+  return table(top, {
+    of,
+    key: (subject ? IN_DIALOG : '') + list,
+    command: !subject || subject.kind === 'site' ? exportCommand(figures, view, subject?.name) : undefined,
+    columns: columns.filter((column) => !hidden.includes(column.title)),
+    whole: () => ask('list', { list, ...subject }),
+  });
+}
+
+/** A panel for each list that is given, in that order. `subject` is the open thing that they belong to. */
+export function entryPanels(
+  figures: Figures,
+  lists: Partial<Record<ListName, Top<Entry>>>,
+  subject?: Subject,
+): Record<string, HTMLElement> {
+  const given = Object.entries(lists) as [ListName, Top<Entry>][];
+  return Object.fromEntries(
+    given.map(([list, top]) => [ENTRY_LISTS[list].tab, entryTable(figures, list, top, subject)]),
+  );
 }

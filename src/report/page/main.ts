@@ -1,9 +1,13 @@
 import type { Figures } from '../types.js';
+import { redrawCharts } from './charts.js';
 import { definitionsSection } from './definitions.js';
-import { el, set } from './dom.js';
+import { isSubjectKind, subjectSheet } from './detail.js';
+import { el, type Sheet, set, showSheet } from './dom.js';
 import { idleSection } from './idle.js';
+import { ask, daysForm, progressLine, SETUP, showAnswer, suggestDays } from './live.js';
+import { announceRoute, followKeys, link, routed, showRoutedSection } from './route.js';
 import { summary } from './summary.js';
-import { trustSection } from './trust.js';
+import { runSheet, trustSection } from './trust.js';
 import { whatSection } from './what.js';
 import { whenSection } from './when.js';
 import { whoSection } from './who.js';
@@ -25,19 +29,19 @@ function unpack(_key: string, value: { $?: string[]; rows: unknown[][] } | null)
   return keys ? value.rows.map((row) => Object.fromEntries(keys.map((key, index) => [key, row[index]]))) : value;
 }
 
-function masthead({ period, options }: Figures): HTMLElement {
+function subtitle({ period, options }: Figures): string {
   const asked = [options.from && `from ${date(options.from)}`, options.to && `to ${date(options.to)}`].filter(Boolean);
   const facts = [
     period ? `${dates(period)} (${counted(daysIn(period), 'day')})` : asked.join(' '),
     options.site ?? 'All sites',
     options.anonymize && 'Anonymized',
   ];
-  return el('div', el('h1', 'SharePoint usage'), el('p', facts.filter(Boolean).join('  ·  ')));
+  return facts.filter(Boolean).join('  ·  ');
 }
 
-function showReport(figures: Figures): void {
+function sectionsOf(figures: Figures): HTMLElement[] {
   const { period, days, usage, idle } = figures;
-  const sections = [
+  return [
     summary(figures),
     period && days.length > 0 && whenSection(figures, period),
     usage.humanHits > 0 && whatSection(figures),
@@ -46,12 +50,42 @@ function showReport(figures: Figures): void {
     trustSection(figures),
     definitionsSection(figures),
   ].filter((each): each is HTMLElement => Boolean(each));
-  const links = sections.map(({ id }) => set(el('a', NAVIGATION[id]), { href: `#${id}` }));
-  document.body.append(
-    el('header.masthead', masthead(figures), set(el('nav', ...links), { 'aria-label': 'Sections' })),
-    el('main', ...sections),
-    el('footer', `Made on ${date(figures.created)} by moss-etl ${figures.version}, from SharePoint's usage logs.`),
-  );
 }
 
-showReport(JSON.parse(document.getElementById('figures')?.textContent ?? '', unpack));
+let known: { days: string; figures: Promise<Figures> } | undefined;
+
+/** The figures in the mailed page, or the explorer's for the days in the address. */
+function currentFigures(): Promise<Figures> {
+  const days = SETUP.live ? `${routed('from')} ${routed('to')}` : '';
+  const held = async (): Promise<Figures> => JSON.parse(document.getElementById('figures')?.textContent ?? '', unpack);
+  if (known?.days !== days) known = { days, figures: SETUP.live ? ask('figures') : held() };
+  return known.figures;
+}
+
+async function routedSheet(): Promise<Sheet | undefined> {
+  const [kind, name] = [routed('open') ?? '', routed('name') ?? ''];
+  if (isSubjectKind(kind)) return subjectSheet(currentFigures, { kind, name });
+  if (kind !== 'run') return undefined;
+  const run = (await currentFigures()).trust.loading?.runs.rows.find(({ id }) => String(id) === name);
+  return run && runSheet(run);
+}
+
+function showPage(): void {
+  const [facts, nav, main, footer] = [el('p'), set(el('nav'), { 'aria-label': 'Sections' }), el('main'), el('footer')];
+  const masthead = el('header.masthead', el('div', el('h1', 'SharePoint usage'), facts), nav, SETUP.live && daysForm());
+  document.body.append(masthead, progressLine(), main, footer);
+  showAnswer(main, currentFigures, (figures) => {
+    const sections = sectionsOf(figures);
+    if (!nav.hasChildNodes()) requestAnimationFrame(showRoutedSection);
+    if (figures.period) suggestDays(figures.period);
+    facts.textContent = subtitle(figures);
+    nav.replaceChildren(...sections.map(({ id }) => link({ at: id }, NAVIGATION[id])));
+    footer.textContent = `Made on ${date(figures.created)} by moss-etl ${figures.version}, from SharePoint's usage logs.`;
+    return sections;
+  });
+  followKeys(document.body, ['open', 'name'], async () => showSheet(await routedSheet()));
+  addEventListener('popstate', announceRoute);
+  matchMedia('(prefers-color-scheme: dark)').addEventListener('change', redrawCharts);
+}
+
+showPage();

@@ -3,6 +3,7 @@ import type { Figures } from '../types.js';
 import { type Child, el, set } from './dom.js';
 import { defaultIdlePeriod, idleSentence, TOO_SHORT } from './idle.js';
 import { MEASURES } from './lists.js';
+import { link, type RouteChanges } from './route.js';
 import { trustSentence } from './trust.js';
 import { leftOutNote } from './when.js';
 import { change, counted, percent } from './words.js';
@@ -32,8 +33,8 @@ function automatedNote({ usage, options }: Figures): string {
 export function summary(figures: Figures): HTMLElement {
   const { sites, documents, idle, usage } = figures;
   const [site, opened] = [sites.rows[0], documents.rows[0]];
-  const answer = (id: string, label: string, ...text: Child[]): HTMLElement =>
-    el('li', set(el('a', label), { href: `#${id}` }), el('span', ...text));
+  const answer = (target: RouteChanges, label: string, ...text: Child[]): HTMLElement =>
+    el('li', link(target, label), el('span', ...text));
   const people = (count: number): string => (count > 0 ? ` by ${counted(count, 'person', 'people')}` : '');
   const unused = idle.periods.length > 1 ? idleSentence(idle, idle.periods[defaultIdlePeriod(idle)]) : [TOO_SHORT];
   const trust = trustSentence(figures);
@@ -41,20 +42,20 @@ export function summary(figures: Figures): HTMLElement {
     'ul.card.answers',
     site &&
       answer(
-        'what',
+        { at: 'what', what: 'Site collections' },
         'Busiest site',
         el('b', site.name),
         ` has ${percent(site.pageViews, usage.pageViews)} of the page views. People used ${counted(sites.total, 'site')}.`,
       ),
     opened &&
       answer(
-        'what',
+        { at: 'what', what: 'Documents' },
         'Top document',
         el('b', opened.name.replace(/.*\//s, '')),
         ` had ${counted(opened.pageViews, 'page view')}${people(opened.people)}.`,
       ),
-    idle.periods.length > 0 && answer('idle', 'Idle', ...unused),
-    answer('trust', 'The data', el(trust.sound ? 'span.good' : 'span.warn', trust.text)),
+    idle.periods.length > 0 && answer({ at: 'idle' }, 'Idle', ...unused),
+    answer({ at: 'trust' }, 'The data', el(trust.sound ? 'span.good' : 'span.warn', trust.text)),
   );
   const nothing = el(
     'p.card.empty',
@@ -62,5 +63,5 @@ export function summary(figures: Figures): HTMLElement {
   );
   const notes = [leftOutNote(figures), automatedNote(figures)];
   const top = usage.hits > 0 ? [headline(figures), el('p.note', notes.join(' ').trim())] : [nothing];
-  return set(el('section', el('h2.unseen', 'Summary'), ...top, answers), { id: 'summary' });
+  return set(el('section', el('h2.unseen', 'Summary'), ...top, answers), { id: 'summary', tabindex: '-1' });
 }

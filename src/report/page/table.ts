@@ -1,5 +1,10 @@
 import type { Top } from '../types.js';
+import { showCommand } from './commands.js';
 import { button, type Child, el, set } from './dom.js';
+import { saveFile } from './download.js';
+import { failure, SETUP } from './live.js';
+import { followKeys, go, routed, sectionOf } from './route.js';
+import { type Found, listSource, type RowQuery, type RowSource } from './rows.js';
 import { number } from './words.js';
 
 const FIRST_ROWS = 10;
@@ -7,20 +12,28 @@ const MORE_ROWS = 100;
 
 export interface Column<Row> {
   title: string;
-  /** What it is sorted and searched by. */
+  /** What it is sorted and searched by, and what a download holds. */
   value(row: Row): string | number | null;
+  /** That of `value`, where it is shown in another. */
+  unit?: string;
   show?(row: Row): Child;
   /** `name` takes the spare width, `bar` draws each number's size, and `minor` is left out on a narrow screen. */
   style?: ('name' | 'text' | 'bar' | 'minor')[];
+  unsortable?: boolean;
 }
 
 export interface TableOptions<Row> {
   /** What the rows are, in the plural. */
   of: string;
   columns: Column<Row>[];
-  /** The command that gives every row. */
-  command: string;
+  /** The command that gives every row, without the database. */
+  command?: string;
   empty?: string;
+  /** Its name in the address. By default `of`. */
+  key?: string;
+  /** How the explorer gets every row. */
+  whole?(): Promise<Top<Row>>;
+  unsearchable?: boolean;
 }
 
 function cellOf<Row>(column: Column<Row>, row: Row, largest: number): HTMLElement {
@@ -38,63 +51,101 @@ function stackIfTooWide(scroller: HTMLElement): void {
   scroller.classList.toggle('stacked', scroller.scrollWidth > scroller.clientWidth);
 }
 
-function ascending(a: string | number | null, b: string | number | null): number {
-  if (a === null || b === null) return Number(b === null) - Number(a === null);
-  return typeof a === 'number' ? a - Number(b) : a.localeCompare(String(b), undefined, { numeric: true });
+/** A table that can be sorted, searched and downloaded, and says what it leaves out. */
+export function table<Row>(top: Top<Row>, options: TableOptions<Row>): HTMLElement {
+  if (top.total === 0) return el('p.empty', options.empty ?? `No ${options.of}.`);
+  return tableOf(listSource(top, options.columns, SETUP.live ? options.whole : undefined), options);
 }
 
-/** A table that can be sorted and searched, and says what it leaves out. */
-export function table<Row>({ total, rows }: Top<Row>, { of, columns, command, empty }: TableOptions<Row>): HTMLElement {
-  if (total === 0) return el('p.empty', empty ?? `No ${of}.`);
-  const largest = columns.map(({ value }) => Math.max(1, ...rows.map((row) => Number(value(row)) || 0)));
-  const search = set(el('input'), { type: 'search', placeholder: 'Search', 'aria-label': `Search ${of}` });
-  const body = el('tbody');
-  const count = set(el('span'), { role: 'status' });
-  let sorted = rows;
+export function tableOf<Row>(source: RowSource<Row>, options: TableOptions<Row>): HTMLElement {
+  const { of, columns, command, key = of } = options;
+  const [searchKey, sortKey] = [`${key}.search`, `${key}.sort`];
+  const search = el('input') as HTMLInputElement;
+  set(search, { type: 'search', placeholder: 'Search', 'aria-label': `Search ${of}` });
+  const [body, notes, count] = [el('tbody'), el('div'), set(el('span'), { role: 'status' })];
   let shown = FIRST_ROWS;
+  let latest = 0;
 
-  const draw = (): void => {
-    const words = (search as HTMLInputElement).value.toLowerCase().split(/\s+/).filter(Boolean);
-    const found = sorted.filter((row) => {
-      const texts = columns.map(({ value }) => value(row)).filter((value) => typeof value === 'string');
-      return words.every((word) => texts.join(' ').toLowerCase().includes(word));
-    });
+  /** The address has a column's title, after a minus sign for descending order. */
+  const query = (): RowQuery<Row> => {
+    const sort = routed(sortKey) ?? '';
+    const column = columns.find(({ title, unsortable }) => title === sort.replace(/^-/, '') && !unsortable);
+    return { search: routed(searchKey) ?? '', sort: column && { column, ascending: !sort.startsWith('-') } };
+  };
+  const omission = ({ omitted }: Found<Row>): HTMLElement =>
+    el(
+      'p.note',
+      `This page omits ${number(omitted)} of the ${of}. `,
+      ...(command ? ['For all: ', ...showCommand(command), '. '] : []),
+      'Searching, sorting and the download cover only the top rows that it holds.',
+    );
+  const fill = (result: Found<Row>, searching: boolean): void => {
+    const { rows, found, omitted } = result;
+    const largest = columns.map(({ value }) => rows.reduce((most, row) => Math.max(most, Number(value(row)) || 0), 1));
     const cells = (row: Row): HTMLElement[] => columns.map((column, index) => cellOf(column, row, largest[index]));
-    body.replaceChildren(...found.slice(0, shown).map((row) => el('tr', ...cells(row))));
-    const all = words.length > 0 ? `${number(found.length)} found` : number(total);
-    count.textContent = found.length === 0 ? 'None found' : `${number(Math.min(shown, found.length))} of ${all}`;
-    more.hidden = found.length <= shown;
+    body.replaceChildren(...rows.map((row) => el('tr', ...cells(row))));
+    const all = `${number(found)}${searching ? ' found' : ''}`;
+    const counted =
+      found === 0 ? 'None found' : `${number(rows.length)} of ${omitted > 0 && !searching ? 'the top ' : ''}${all}`;
+    count.textContent = counted + (omitted > 0 && searching ? ' in the top rows' : '');
+    const hadFocus = document.activeElement === more;
+    more.hidden = found <= rows.length;
+    if (hadFocus && more.hidden) scroller.focus({ preventScroll: true });
+    notes.replaceChildren(...(omitted > 0 ? [omission(result)] : []));
+  };
+  const draw = async (): Promise<void> => {
+    const [turn, asked] = [++latest, query()];
+    search.value = asked.search;
+    for (const [index, heading] of headings.entries()) {
+      if (asked.sort?.column !== columns[index]) heading.removeAttribute('aria-sort');
+      else heading.setAttribute('aria-sort', asked.sort.ascending ? 'ascending' : 'descending');
+    }
+    grid.setAttribute('aria-busy', 'true');
+    try {
+      const result = await source.first(shown, asked);
+      if (turn !== latest) return;
+      fill(result, asked.search.trim() !== '');
+    } catch (error) {
+      if (turn !== latest) return;
+      // The rows from before would pass for the answer.
+      body.replaceChildren();
+      count.textContent = '';
+      notes.replaceChildren(failure(error));
+    }
+    grid.removeAttribute('aria-busy');
     stackIfTooWide(scroller);
   };
+
   const more = button('.link', 'Show more', () => {
     shown += MORE_ROWS;
     draw();
-    if (more.hidden) scroller.focus({ preventScroll: true });
   });
-  search.addEventListener('input', draw);
-
-  const headings = columns.map(({ title, value, style = [] }) => {
+  const download = button('.link.download', 'Download CSV', () =>
+    source.file(query()).then(
+      (file) => saveFile(`${of.replaceAll(' ', '-')}.csv`, file),
+      (error) => notes.replaceChildren(failure(error)),
+    ),
+  );
+  search.addEventListener('input', () => go({ ...sectionOf(search), [searchKey]: search.value || null }, 'replace'));
+  const headings = columns.map((column) => {
+    const { title, style = [] } = column;
     const sort = (): void => {
-      const before = heading.getAttribute('aria-sort');
-      const up = before ? before === 'descending' : style.includes('name') || style.includes('text');
-      for (const other of headings) other.removeAttribute('aria-sort');
-      heading.setAttribute('aria-sort', up ? 'ascending' : 'descending');
-      sorted = [...rows].sort((a, b) => (up ? 1 : -1) * ascending(value(a), value(b)));
-      draw();
+      const before = query().sort;
+      const up = before?.column === column ? !before.ascending : style.includes('name') || style.includes('text');
+      go({ ...sectionOf(grid), [sortKey]: up ? title : `-${title}` }, 'replace');
     };
-    const heading: HTMLElement = set(el(['th', ...style].join('.'), button('', title, sort)), { scope: 'col' });
-    return heading;
+    return set(el(['th', ...style].join('.'), column.unsortable ? title : button('', title, sort)), { scope: 'col' });
   });
-  const grid = set(el('table', el('thead', el('tr', ...headings)), body), { 'aria-label': of });
+  const grid: HTMLElement = set(el('table', el('thead', el('tr', ...headings)), body), { 'aria-label': of });
   const scroller = set(el('div.scroller', grid), { tabindex: '-1' });
   new ResizeObserver(() => requestAnimationFrame(() => stackIfTooWide(scroller))).observe(scroller);
-  const omitted = total - rows.length;
-  draw();
-  return el(
+  more.hidden = true;
+  const list = el(
     'div.list',
-    total > 1 && el('div.search', search),
+    !options.unsearchable && el('div.search', search),
     scroller,
-    (total > FIRST_ROWS || omitted > 0) && el('p.count', count, more),
-    omitted > 0 && el('p.note', `This page omits ${number(omitted)} of the ${of}. For all: `, el('code', command)),
+    el('p.count', count, more, set(download, { 'aria-label': `Download CSV of ${of}` })),
+    notes,
   );
+  return followKeys(list, [searchKey, sortKey], draw);
 }

@@ -1,5 +1,7 @@
 import type { Coverage, Figures, Loading, Problem, RunEntry, RunStep, Top, Trust } from '../types.js';
-import { button, card, el, openDialog, section, tabs } from './dom.js';
+import { showCommand } from './commands.js';
+import { card, el, type Sheet, section, tabs } from './dom.js';
+import { IN_DIALOG, linkToOpen } from './route.js';
 import { type Column, table } from './table.js';
 import { counted, date, dates, daysIn, duration, number } from './words.js';
 
@@ -77,13 +79,13 @@ function startOf({ started }: RunEntry): string {
   return `${date(started)} ${started.slice(11, 16)} ${started.slice(-6)}`;
 }
 
-function openRun(run: RunEntry): void {
+export function runSheet(run: RunEntry): Sheet {
   const command = `moss-etl runs ${run.id}`;
   const stepColumns: Column<RunStep>[] = [
     { title: 'Step', value: (row) => row.path, style: ['name'] },
     { title: 'Times run', value: (row) => row.passes },
     { title: 'Failed', value: (row) => row.failures },
-    { title: 'Time in all', value: (row) => row.milliseconds, show: (row) => duration(row.milliseconds) },
+    { title: 'Time in all', value: (row) => row.milliseconds, unit: 'ms', show: (row) => duration(row.milliseconds) },
   ];
   const steps = { total: run.steps.length, rows: run.steps };
   const counts = { Read: run.read, Inserted: run.inserted, 'Already loaded': run.bounced, Rejected: run.rejected };
@@ -92,6 +94,7 @@ function openRun(run: RunEntry): void {
   );
   const messages = table(run.messages, {
     of: 'errors and warnings',
+    key: `${IN_DIALOG}messages`,
     command,
     empty: 'No errors or warnings are stored.',
     columns: [
@@ -100,33 +103,37 @@ function openRun(run: RunEntry): void {
       { title: 'Message', value: (row) => row.message ?? WITHHELD, style: ['name'] },
     ],
   });
-  openDialog(
-    `Started ${startOf(run)} by ${run.caller}${run.machine ? ` on ${run.machine}` : ''}`,
-    `Run ${run.id}: ${run.kind}, ${run.status}`,
-    run.read !== null && el('dl.tiles', ...tiles),
-    card(
-      'Steps',
-      table(steps, { of: 'steps', command, columns: stepColumns, empty: `None on this page. See: ${command}` }),
-    ),
-    card('Errors and warnings', messages),
-  );
+  const stepTable =
+    steps.total > 0
+      ? table(steps, { of: 'steps', key: `${IN_DIALOG}steps`, columns: stepColumns })
+      : el('p.empty', 'None on this page. See: ', ...showCommand(command));
+  return {
+    kind: `Started ${startOf(run)} by ${run.caller}${run.machine ? ` on ${run.machine}` : ''}`,
+    title: `Run ${run.id}: ${run.kind}, ${run.status}`,
+    content: [
+      run.read !== null && el('dl.tiles', ...tiles),
+      card('Steps', stepTable),
+      card('Errors and warnings', messages),
+    ],
+  };
 }
 
 function runsTable({ runs, runCounts }: Loading): HTMLElement {
   const status = (run: RunEntry): HTMLElement =>
     el(SOUND_STATUSES.includes(run.status) ? 'span.good' : 'span.warn', run.status);
-  const link = (run: RunEntry): HTMLElement => button('.link', `Run ${run.id}`, () => openRun(run));
+  const open = (run: RunEntry): HTMLElement => linkToOpen('run', String(run.id), `Run ${run.id}`);
   const list = table(runs, {
     of: 'runs',
-    command: 'moss-etl runs',
+    command: 'moss-etl query "SELECT * FROM catalog.operations"',
     columns: [
-      { title: 'Run', value: (run) => run.id, show: link, style: ['text'] },
+      { title: 'Run', value: (run) => run.id, show: open, style: ['text'] },
       { title: 'Command', value: (run) => run.kind, style: ['text', 'minor'] },
       { title: 'Status', value: (run) => run.status, show: status, style: ['text'] },
       { title: 'Started', value: (run) => run.started, show: startOf, style: ['text', 'minor'] },
       {
         title: 'Duration',
         value: (run) => run.milliseconds,
+        unit: 'ms',
         show: ({ milliseconds }) => (milliseconds === null ? '–' : duration(milliseconds)),
         style: ['minor'],
       },

@@ -1,16 +1,17 @@
 import type { Figures, Period } from '../types.js';
 import { drawSeries, heatMap } from './charts.js';
-import { card, choices, el, section, set } from './dom.js';
-import { exportCommand, MEASURES } from './lists.js';
+import { card, choices, disclosure, el, section, set } from './dom.js';
+import { MEASURES } from './lists.js';
 import { type Column, table } from './table.js';
 import { addDays, change, counted, date, dates, daysIn, WEEKDAYS, weekdayOf } from './words.js';
 
 type DayRow = Figures['days'][number];
 
-function byDay(figures: Figures, period: Period): HTMLElement {
+/** `prefix` starts its keys in the address. */
+export function byDay(figures: Figures, period: Period, prefix = ''): HTMLElement {
   const known = new Map(figures.days.map((row) => [row.day, row]));
   const rows = Array.from({ length: daysIn(period) }, (_, index) => known.get(addDays(period.from, index)));
-  const [title, frame] = [el('h3'), el('div.chart')];
+  const [title, frame] = [el('h3'), el(prefix ? 'div.chart.low' : 'div.chart')];
   const draw = (index: number): void => {
     const { title: label, key, format } = MEASURES[index];
     title.textContent = `${label} by day`;
@@ -22,21 +23,22 @@ function byDay(figures: Figures, period: Period): HTMLElement {
   };
   const columns: Column<DayRow>[] = [
     { title: 'Day', value: (row) => row.day, show: (row) => `${row.day}, ${weekdayOf(row.day)}`, style: ['name'] },
-    ...MEASURES.map(({ title, key, format }) => ({
+    ...MEASURES.map(({ title, key, format, unit }) => ({
       title,
+      unit,
       value: (row: DayRow) => row[key],
       show: (row: DayRow) => format(row[key]),
     })),
     { title: 'Automated hits', value: (row) => row.automatedHits, style: ['minor'] },
   ];
   const newestFirst = { total: figures.days.length, rows: [...figures.days].reverse() };
-  const list = table(newestFirst, { of: 'days', columns, command: exportCommand(figures, 'DailyUsage') });
+  const list = table(newestFirst, { of: 'days', columns, key: `${prefix}days` });
   const titles = MEASURES.map((measure) => measure.title);
   return el(
     'div.card',
-    el('div.heading', title, choices('Figure to draw', titles, draw)),
+    el('div.heading', title, choices('Figure to draw', titles, draw, { key: `${prefix}figure` })),
     frame,
-    el('details', el('summary', 'As a table'), list),
+    disclosure('As a table', `${prefix}table`, list),
   );
 }
 
@@ -86,7 +88,7 @@ export function whenSection(figures: Figures, period: Period): HTMLElement {
   const heat = card(
     'Hits by weekday and hour',
     heatMap(figures.hours),
-    el('p.note', 'Darker is busier. Times are as logged.'),
+    el('p.note', 'A stronger blue is busier. Times are as logged.'),
   );
   return section(
     'when',

@@ -1,28 +1,12 @@
-import type { Entry, Figures, Share, Top } from '../types.js';
+import type { Figures, Share, Top } from '../types.js';
+import { exportCommand } from './commands.js';
 import { card, el, section, tabs } from './dom.js';
-import { entryTable, exportCommand } from './lists.js';
+import { entryPanels } from './lists.js';
 import { table } from './table.js';
-import { usersTable } from './what.js';
 import { counted, percent } from './words.js';
 
 export function whoSection(figures: Figures): HTMLElement {
-  const { usage } = figures;
-  const referrers = (top: Top<Entry>, where: string): HTMLElement =>
-    entryTable(top, {
-      of: `referrers ${where} the farm`,
-      title: 'Referrer',
-      command: exportCommand(figures, 'ReferrerUsage'),
-      measure: 'Page views',
-      without: ['Data sent'],
-    });
-  const searches = entryTable(figures.searchTerms, {
-    of: 'search terms',
-    title: 'Search term',
-    command: exportCommand(figures, 'SearchUsage'),
-    measure: 'Hits',
-    show: (term) => term.name,
-    without: ['Data sent'],
-  });
+  const { usage, users, searchTerms, insideReferrers, outsideReferrers } = figures;
   const shares = (top: Top<Share>, title: string): HTMLElement =>
     card(
       `${title}s`,
@@ -32,7 +16,12 @@ export function whoSection(figures: Figures): HTMLElement {
         columns: [
           { title, value: (row) => row.name, style: ['name'] },
           { title: 'Hits', value: (row) => row.humanHits, style: ['bar'] },
-          { title: 'Share', value: (row) => row.humanHits, show: (row) => percent(row.humanHits, usage.humanHits) },
+          {
+            title: 'Share',
+            unit: '%',
+            value: (row) => Math.round((10_000 * row.humanHits) / usage.humanHits) / 100,
+            show: (row) => percent(row.humanHits, usage.humanHits),
+          },
         ],
       }),
     );
@@ -41,12 +30,7 @@ export function whoSection(figures: Figures): HTMLElement {
     'who',
     'Who, and from where?',
     `${counted(usage.people, 'person', 'people')} signed in. Anonymous visitors made ${usage.anonymousHits > 0 ? anonymous : 'no hits'}.`,
-    tabs('Lists of visitors', {
-      Users: usersTable(figures.users, exportCommand(figures, 'UserUsage')),
-      'Search terms': searches,
-      'Referrers inside': referrers(figures.insideReferrers, 'inside'),
-      'Referrers outside': referrers(figures.outsideReferrers, 'outside'),
-    }),
+    tabs('Lists of visitors', entryPanels(figures, { users, searchTerms, insideReferrers, outsideReferrers }), 'who'),
     el('div.pair', shares(figures.browsers, 'Browser'), shares(figures.systems, 'System')),
   );
 }

@@ -20,6 +20,8 @@ export interface PlaceFilter {
 export interface HitFilter extends DayRange, PlaceFilter {
   /** For LIKE, on a backslash followed by the person's key. */
   userPattern?: string;
+  /** A further condition on the `web_no`, `document_no` and `person_no` of hits that are called `x`. */
+  only?: Fragment;
 }
 
 export const onDays = (time: Fragment, { from, to }: DayRange): Fragment =>
@@ -56,7 +58,7 @@ const isUser = (pattern: string): Fragment =>
 /** Each hit that passes the filter, with the numbers of its names, and with `columns` of `h`, `u` and so on. */
 function chosenHits(tables: NameTables, filter: HitFilter, columns: Fragment, moreJoins: Fragment = sql``): Fragment {
   return sql`(
-    SELECT ${columns}, w.web_no, d.document_no, CASE WHEN u.is_automated + a.is_automated > 0 THEN 1 ELSE 0 END AS is_automated
+    SELECT ${columns}, w.web_no, d.document_no, u.person_no, CASE WHEN u.is_automated + a.is_automated > 0 THEN 1 ELSE 0 END AS is_automated
     FROM internal.logged_hits AS h
     JOIN ${tables.webs} AS w
       ON w.site_guid = h.site_guid AND w.site_text = h.site_text AND w.web_guid = h.web_guid AND w.web_text = h.web_text
@@ -69,7 +71,7 @@ function chosenHits(tables: NameTables, filter: HitFilter, columns: Fragment, mo
     ${moreJoins}
     WHERE ${allOf(onDays(sql`h.hit_time`, filter), filter.userPattern !== undefined && isUser(filter.userPattern))}
   ) AS x
-  WHERE ${atPlaces(tables, filter)}`;
+  WHERE ${allOf(atPlaces(tables, filter), filter.only)}`;
 }
 
 /** The narrow rows that every figure is added up from. `is_view` is 1 where a person's hit would be a page view. */
@@ -79,10 +81,21 @@ export const numberedHits = (tables: NameTables, filter: HitFilter): Fragment =>
   FROM ${chosenHits(
     tables,
     filter,
-    sql`h.hit_time, COALESCE(h.bytes, 0) AS bytes, u.person_no, a.agent_no, r.referrer_no, s.search_no,
+    sql`h.hit_time, COALESCE(h.bytes, 0) AS bytes, a.agent_no, r.referrer_no, s.search_no,
       d.is_viewable * (1 - h.is_range) AS is_view`,
     sql`JOIN ${tables.referrers} AS r ON r.logged_text = h.referrer_text
       JOIN ${tables.searches} AS s ON s.logged_text = h.search_text`,
+  )}`;
+
+/** Those of some rows of `numberedHits` that pass the filter. */
+export const filteredHits = (tables: NameTables, hits: Fragment, filter: HitFilter): Fragment => sql`
+  SELECT * FROM ${hits} AS x
+  WHERE ${allOf(
+    onDays(sql`x.hit_time`, filter),
+    atPlaces(tables, filter),
+    filter.userPattern !== undefined &&
+      sql`x.person_no IN (SELECT person_no FROM ${tables.users} AS u WHERE ${isUser(filter.userPattern)})`,
+    filter.only,
   )}`;
 
 /** The columns of `Hits` as logged, and `is_automated`. With `byPerson`, `user_name` is the person's key instead. */

@@ -1,0 +1,76 @@
+// The single hits of a site collection, web, document or person.
+import { UsageError } from '../../core/errors.js';
+import {
+  aliasedContent,
+  countOf,
+  dayOfHitAt,
+  firstHits,
+  type HitOrder,
+  matchesAll,
+  sortedHits,
+} from '../../store/queries/explore-hits.js';
+import { type HitFilter, wholeHits } from '../../store/queries/report-hits.js';
+import { allOf } from '../../store/statement.js';
+import { writeRows } from '../export.js';
+import { literal } from '../scope.js';
+import type { Top } from '../types.js';
+import type { Reading, Selection } from './reading.js';
+import type { SingleHit } from './types.js';
+
+export interface HitQuery extends Selection {
+  /** The ways to read a search, each as folded words. The first that finds a hit is taken. */
+  search?: string[][];
+  order: HitOrder;
+}
+
+async function findHits(reading: Reading, query: HitQuery): Promise<{ filter: HitFilter; total: number }> {
+  const { identities, options } = reading;
+  const { db, tables } = identities;
+  if (options.anonymizingKey && (query.search || ['user_name', 'full_url'].includes(query.order.column))) {
+    throw new UsageError('Anonymized hits are not searched or sorted by name, since that would tell whose they are.');
+  }
+  const chosen = await reading.filterFor(query);
+  const content = aliasedContent(tables, await identities.allContent());
+  let found = { filter: chosen, total: 0 };
+  for (const words of query.search ?? [[]]) {
+    const patterns = words.map((word) => `%${literal(word)}%`);
+    const filter = { ...chosen, only: allOf(chosen.only, matchesAll(tables.users, content, patterns)) };
+    const [{ total }] = await db.rows(countOf(identities.hitsFor(filter)));
+    found = { filter, total };
+    if (total > 0) break;
+  }
+  return found;
+}
+
+export async function listHits(reading: Reading, query: HitQuery, count: number): Promise<Top<SingleHit>> {
+  const { identities, names, options } = reading;
+  const { db, tables } = identities;
+  const { filter, total } = await findHits(reading, query);
+  const { column, ascending } = query.order;
+  // The kept hits tell quickly which days the first rows are on, and the table is then read only for those.
+  // Rows of the SSIS package may have no time, and SQL Server sorts those first.
+  if (column === 'hit_time' && total > count) {
+    const [{ day }] = await db.rows(dayOfHitAt(identities.hitsFor(filter), ascending, count));
+    if (day !== null && (db.dialect === 'duckdb' || !ascending)) filter[ascending ? 'to' : 'from'] = day;
+  }
+  const hits = wholeHits(tables, filter, options.anonymizingKey !== undefined);
+  const rows = await db.rows(firstHits(hits, query.order, count));
+  return {
+    total,
+    rows: rows.map((row) => ({ ...row, user_name: names.user(row.user_name), full_url: names.text(row.full_url) })),
+  };
+}
+
+/** Every hit that matches, with the columns of `export`. */
+export async function writeHits(
+  reading: Reading,
+  query: HitQuery,
+  print: (text: string) => Promise<void>,
+  signal: AbortSignal,
+): Promise<void> {
+  const { identities, names, options } = reading;
+  const anonymize = options.anonymizingKey !== undefined;
+  const { filter } = await findHits(reading, query);
+  const rows = sortedHits(wholeHits(identities.tables, filter, anonymize), query.order);
+  await writeRows(identities.db, rows, names, { view: 'Hits', format: 'csv', anonymize }, print, signal);
+}

@@ -1,0 +1,95 @@
+// The explorer's lists in full, and what it shows of one site collection, web, document or person.
+import { type IdleDays, type IdleKind, lastUse, narrowLastUse } from '../../store/queries/report-idle.js';
+import { daysWithHits } from '../../store/queries/report-names.js';
+import * as queries from '../../store/queries/report-usage.js';
+import { type Fragment, sql } from '../../store/statement.js';
+import { narrowed } from '../figures.js';
+import { idleItemOf } from '../idle.js';
+import type { Entry, IdleItem, Top } from '../types.js';
+import { MOST_ROWS, usageOf } from '../usage.js';
+import type { Reading, Selection } from './reading.js';
+import type { Detail, ListName, SubjectKind } from './types.js';
+
+/** A browser can't hold many more. A table says so when its list is longer. */
+const MOST_ROWS_IN_FULL = 1_000_000;
+
+type Usage = (source: queries.UsageSource) => Fragment;
+
+/** Each list's query, the column of its names, and which of its rows belong to it. */
+const LISTS: Record<ListName, [usage: Usage, name: string, only?: Fragment]> = {
+  sites: [queries.usageBySite, 'site_url'],
+  webs: [queries.usageByWeb, 'web_url'],
+  pages: [queries.usageByDocument, 'url', sql`kind = 'page'`],
+  documents: [queries.usageByDocument, 'url', sql`kind = 'document'`],
+  users: [queries.usageByUser, 'user_name', sql`user_name <> ''`],
+  insideReferrers: [queries.usageByReferrer, 'referrer', sql`is_inside = 1`],
+  outsideReferrers: [queries.usageByReferrer, 'referrer', sql`is_inside = 0`],
+  searchTerms: [queries.usageBySearch, 'search_term'],
+};
+export const LIST_NAMES = Object.keys(LISTS) as ListName[];
+
+const LISTS_OF_KIND: Record<SubjectKind, ListName[]> = {
+  site: ['documents', 'pages', 'webs', 'users'],
+  web: ['documents', 'pages', 'users'],
+  document: ['users'],
+  person: ['documents', 'pages', 'sites', 'webs'],
+};
+
+function sourceOf({ identities, options }: Reading, hits: Fragment, byDocument: Fragment): queries.UsageSource {
+  const [byWeb, byDay] = [sql`(${queries.tallyByWeb(byDocument)})`, sql`(${queries.tallyByDay(hits)})`];
+  return { tables: identities.tables, hits, byDocument, byWeb, byDay, includeAutomated: options.includeAutomated };
+}
+
+async function ranked(
+  reading: Reading,
+  source: queries.UsageSource,
+  list: ListName,
+  most: number,
+): Promise<Top<Entry>> {
+  const [usage, name, only] = LISTS[list];
+  const measure = list === 'searchTerms' ? 'human_hits' : 'page_views';
+  const named = sql<queries.UsageRow & Record<string, unknown>>`${usage(source)}`;
+  const rows = await reading.identities.db.rows(queries.topRows({ usage: named, name, measure, only }, most, 0));
+  const show = list === 'users' ? reading.names.user : reading.names.text;
+  return {
+    total: rows[0]?.total ?? 0,
+    rows: rows.map((row) => ({ name: show(row.name), ...usageOf(row), lastUse: row.last_use })),
+  };
+}
+
+export async function wholeList(reading: Reading, selection: Selection, list: ListName): Promise<Top<Entry>> {
+  const hits = reading.identities.hitsFor(await reading.filterFor(selection));
+  return ranked(reading, sourceOf(reading, hits, sql`(${queries.tallyByDocument(hits)})`), list, MOST_ROWS_IN_FULL);
+}
+
+export async function wholeIdleList(reading: Reading, kind: IdleKind, days: IdleDays): Promise<Top<IdleItem>> {
+  const { identities, names } = reading;
+  const idle = narrowLastUse(lastUse(identities.tables, await identities.allByDocument(), {}), days, kind);
+  const order = 'idle_days DESC, CASE WHEN last_use IS NULL THEN 0 ELSE 1 END, first_hit, url';
+  const rows = await identities.db.rows(queries.inOrder(idle, order));
+  return { total: rows.length, rows: rows.slice(0, MOST_ROWS_IN_FULL).map((row) => idleItemOf(row, names)) };
+}
+
+export async function detailOf(
+  reading: Reading,
+  selection: Required<Pick<Selection, 'subject'>> & Selection,
+): Promise<Detail> {
+  const { db, tables, temp } = reading.identities;
+  const hits = await temp.keep(
+    'subject',
+    sql`SELECT * FROM ${reading.identities.hitsFor(await reading.filterFor(selection))} AS h`,
+  );
+  const source = sourceOf(reading, hits, await temp.keep('subject_by_document', queries.tallyByDocument(hits)));
+  const [{ first_day: from, last_day: to }] = await db.rows(daysWithHits(tables));
+  const [usage] = await db.rows(queries.usageInAll(source));
+  const days = await db.rows(queries.inOrder(queries.usageByDay(source), 'day'));
+  const lists: Detail['lists'] = {};
+  for (const list of LISTS_OF_KIND[selection.subject.kind])
+    lists[list] = await ranked(reading, source, list, MOST_ROWS);
+  return {
+    period: from && to ? narrowed({ from, to }, selection) : null,
+    usage: { ...usageOf(usage), anonymousHits: usage.anonymous_hits ?? 0 },
+    days: days.flatMap((row) => (row.day === null ? [] : [{ day: row.day, ...usageOf(row) }])),
+    lists,
+  };
+}

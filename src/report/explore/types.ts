@@ -1,0 +1,42 @@
+// What the explorer's server and the page say to each other. The page's script shares this file, so it imports only types.
+import type { Entry, Period, Top, Usage } from '../types.js';
+
+/** What a page needs beside its figures. */
+export interface PageSetup {
+  /** Served by `explore`, so it can ask for more than it holds. */
+  live: boolean;
+  /** What a command needs to find the database, quoted for the shell. It may be empty. */
+  databaseFlags: string;
+  /** What the reader must do first, where the flags can't name the database in full. */
+  commandNote: string | null;
+}
+
+/** A page counts as a `document`. */
+export type SubjectKind = 'site' | 'web' | 'document' | 'person';
+
+/** A thing that can be opened, under the name that the page shows. */
+export interface Subject {
+  kind: SubjectKind;
+  name: string;
+}
+
+export type ListName =
+  'sites' | 'webs' | 'pages' | 'documents' | 'users' | 'insideReferrers' | 'outsideReferrers' | 'searchTerms';
+
+export interface Detail {
+  /** The days asked for, as far as the database has hits. */
+  period: Period | null;
+  usage: Usage & { anonymousHits: number };
+  days: (Usage & { day: string })[];
+  lists: Partial<Record<ListName, Top<Entry>>>;
+}
+
+/** Its values are as logged. */
+export interface SingleHit {
+  hit_time: string | null;
+  user_name: string;
+  full_url: string;
+  status: number | null;
+  bytes: number | null;
+  is_automated: number;
+}

@@ -1,0 +1,133 @@
+// A site collection, web, page, document or person, opened over the page.
+import type { Detail, Subject, SubjectKind } from '../explore/types.js';
+import type { Entry, Figures, Period, Top, Usage } from '../types.js';
+import { drawSeries } from './charts.js';
+import { exploreCommand, exportCommand, isFilterable, shellLogin, shellUrl, showCommand } from './commands.js';
+import { card, el, type Sheet, tabs } from './dom.js';
+import { hitsTable } from './hits.js';
+import { entryPanels, MEASURES } from './lists.js';
+import { ask, daysForm, progressLine, SETUP, showAnswer } from './live.js';
+import { IN_DIALOG } from './route.js';
+import { trustSentence } from './trust.js';
+import { byDay } from './when.js';
+import { addDays, counted, dates, daysIn } from './words.js';
+
+const SUBJECT_TITLES: Record<SubjectKind, string> = {
+  site: 'Site collection',
+  web: 'Web',
+  document: 'Page or document',
+  person: 'Person',
+};
+
+export function isSubjectKind(kind: string): kind is SubjectKind {
+  return Object.keys(SUBJECT_TITLES).includes(kind);
+}
+
+function usageTiles(usage: Usage): HTMLElement {
+  const tile = ({ title, key, format }: (typeof MEASURES)[number]): HTMLElement =>
+    el('div.tile', el('dt', title), el('dd.figure', format(usage[key])));
+  return el('dl.tiles', ...MEASURES.map(tile));
+}
+
+function liveDetail(figures: Figures, subject: Subject, { period, usage, days, lists }: Detail): HTMLElement[] {
+  const automated = `${counted(usage.automatedHits, 'automated hit')} ${figures.options.includeAutomated ? 'included' : 'left out'}`;
+  const panels = { ...entryPanels(figures, lists, subject), 'Single hits': () => hitsTable(figures, subject) };
+  const trust = trustSentence(figures);
+  const gaps = trust.sound ? [] : [el('p.warn', trust.text)];
+  if (!period || usage.hits === 0) return [el('p.card.empty', 'It has no hits on these days.'), ...gaps];
+  const anonymous = usage.anonymousHits > 0 && ` Anonymous visitors made ${counted(usage.anonymousHits, 'hit')}.`;
+  return [
+    usageTiles(usage),
+    el(
+      'p.note',
+      `${dates(period)}, with ${automated}.`,
+      anonymous,
+      subject.kind === 'web' && ' Webs below it are not counted.',
+    ),
+    ...gaps,
+    byDay({ ...figures, days }, period, IN_DIALOG),
+    tabs('Its lists', panels, `${IN_DIALOG}tab`),
+  ];
+}
+
+function siteTrend({ trendDays: step, missingDays }: Figures, period: Period, values: number[]): HTMLElement {
+  const frame = el('div.chart.low');
+  const from = addDays(period.to, 1 - values.length * step);
+  const firstDays = daysIn(period) % step;
+  queueMicrotask(() =>
+    drawSeries(frame, { label: 'Page views', from, firstDay: period.from, step, values, missingDays }),
+  );
+  return card(
+    `Page views by ${step === 1 ? 'day' : step === 7 ? 'week' : `${step} days`}`,
+    frame,
+    firstDays > 0 && el('p.note', `The first bar covers only ${counted(firstDays, 'day')}.`),
+  );
+}
+
+/** To save space, the page holds the URLs in a site's lists without the site's own. */
+function heldSiteLists({ sites, siteDetails }: Figures, index: number) {
+  const site = sites.rows[index].name;
+  const whole = (name: string): string => (name.startsWith('/') ? site + name.replace(/^\/$/, '') : name);
+  const inFull = ({ total, rows }: Top<Entry>): Top<Entry> => ({
+    total,
+    rows: rows.map((row) => ({ ...row, name: whole(row.name) })),
+  });
+  const { documents, pages, webs, users } = siteDetails[index];
+  return { documents: inFull(documents), pages: inFull(pages), webs: inFull(webs), users };
+}
+
+/** What the mailed page does not hold of a thing, and the commands that give it. */
+function furtherCommands(figures: Figures, { kind, name }: Subject): HTMLElement {
+  const filter =
+    kind === 'person' ? ` --user ${shellLogin(name)}` : kind === 'document' ? ` --url ${shellUrl(name)}` : '';
+  const exported = (view: string): string => exportCommand(figures, view, filter ? undefined : name) + filter;
+  const exports = [
+    kind === 'person' ? ['What they used', exported('DocumentUsage')] : ['Who used it', exported('UserUsage')],
+    ['Its use by day', exported('DailyUsage')],
+    ['Its single hits', exported('Hits')],
+  ];
+  const commands = [
+    ...(isFilterable(figures, name) ? exports : []),
+    ['All of it in a browser', exploreCommand(figures)],
+  ];
+  return card(
+    'More than this page holds',
+    ...commands.map(([what, command]) => el('p.note', `${what}: `, ...showCommand(command))),
+    (kind === 'web' || kind === 'document') && el('p.note', 'An export also takes whatever lies below this URL.'),
+  );
+}
+
+function heldDetail(figures: Figures, subject: Subject): HTMLElement[] {
+  const { period, sites, webs, pages, documents, users, siteDetails } = figures;
+  const held = { site: [sites], web: [webs], document: [documents, pages], person: [users] }[subject.kind];
+  const inSites = (): Entry[] =>
+    sites.rows.flatMap((_, index) => {
+      const lists = heldSiteLists(figures, index);
+      return subject.kind === 'web' ? lists.webs.rows : [...lists.documents.rows, ...lists.pages.rows];
+    });
+  // A person's row in a site's list counts only that site.
+  const rows = [...held.flatMap((top) => top.rows), ...(['web', 'document'].includes(subject.kind) ? inSites() : [])];
+  const entry = rows.find(({ name }) => name === subject.name);
+  const commands = furtherCommands(figures, subject);
+  if (!entry || !period) return [commands];
+  if (subject.kind !== 'site') return [usageTiles(entry), commands];
+  const index = sites.rows.indexOf(entry);
+  return [
+    usageTiles(entry),
+    siteTrend(figures, period, siteDetails[index].trend),
+    tabs('Its lists', entryPanels(figures, heldSiteLists(figures, index), subject), `${IN_DIALOG}tab`),
+    commands,
+  ];
+}
+
+/** `figures` gives those of the days in the address. */
+export async function subjectSheet(figures: () => Promise<Figures>, subject: Subject): Promise<Sheet> {
+  const [kind, title] = [SUBJECT_TITLES[subject.kind], subject.name];
+  if (SETUP.live) {
+    const answer = () => Promise.all([figures(), ask<Detail>('detail', { ...subject })]);
+    const body = showAnswer(el('div.stack'), answer, ([all, detail]) => liveDetail(all, subject, detail));
+    return { kind, title, content: [daysForm(), progressLine(), body] };
+  }
+  const held = await figures();
+  return { kind: held.period ? `${kind}, ${dates(held.period)}` : kind, title, content: heldDetail(held, subject) };
+}

@@ -1,0 +1,57 @@
+// The single hits of an open thing. There can be millions, so the explorer's server searches and sorts them.
+import type { SingleHit, Subject } from '../explore/types.js';
+import type { Figures, Top } from '../types.js';
+import { el } from './dom.js';
+import { address } from './lists.js';
+import { ask, type Question, request } from './live.js';
+import { IN_DIALOG } from './route.js';
+import type { RowQuery, RowSource } from './rows.js';
+import { searchReadings } from './search.js';
+import { type Column, tableOf } from './table.js';
+import { date } from './words.js';
+
+/** The server is asked once the typing has paused for this long. */
+const TYPING_PAUSE_MS = 200;
+
+export function hitsTable({ options: { anonymize } }: Figures, subject: Subject): HTMLElement {
+  // A search, or an order by name, would tell whose a pseudonym is.
+  const unsortable = anonymize;
+  const fields: Record<keyof SingleHit, Omit<Column<SingleHit>, 'value'>> = {
+    hit_time: { title: 'Time', show: ({ hit_time: time }) => time && `${date(time)} ${time.slice(11, 19)}` },
+    user_name: { title: 'User', show: (hit) => hit.user_name || 'anonymous', style: ['text'], unsortable },
+    full_url: { title: 'URL', show: (hit) => address(hit.full_url), style: ['name'], unsortable },
+    status: { title: 'Status', style: ['minor'] },
+    bytes: { title: 'Bytes', style: ['minor'] },
+    is_automated: { title: 'Automated', show: (hit) => (hit.is_automated ? 'yes' : 'no') },
+  };
+  const names = Object.keys(fields) as (keyof SingleHit)[];
+  const columns = names.map((name): Column<SingleHit> => ({ ...fields[name], value: (hit) => hit[name] }));
+  const question = ({ search, sort }: RowQuery<SingleHit>): Question => ({
+    ...subject,
+    search: search.trim() === '' ? null : JSON.stringify(searchReadings(search)),
+    sort: sort && names[columns.indexOf(sort.column)],
+    order: sort?.ascending ? 'ascending' : null,
+  });
+  let typing: number | undefined;
+  const source: RowSource<SingleHit> = {
+    async first(count, query) {
+      // A question that is overtaken is never sent, and its promise is dropped.
+      clearTimeout(typing);
+      await new Promise((resolve) => {
+        typing = setTimeout(resolve, query.search ? TYPING_PAUSE_MS : 0);
+      });
+      const { rows, total } = await ask<Top<SingleHit>>('hits', { ...question(query), count });
+      return { rows, found: total, omitted: 0 };
+    },
+    file: async (query) => (await request('hits.csv', question(query))).blob(),
+  };
+  return el(
+    'div',
+    tableOf(source, { of: 'hits', key: `${IN_DIALOG}hits`, columns, unsearchable: anonymize }),
+    el(
+      'p.note',
+      'As logged, automated hits included. The download has every column. ',
+      anonymize ? 'Anonymized hits are not searched or sorted by name.' : 'A search looks in the user and the URL.',
+    ),
+  );
+}

@@ -1,0 +1,87 @@
+// What the explorer's page may ask. Every parameter is checked here, and reaches the database only as a value.
+import * as z from 'zod';
+import type { Clock } from '../../core/clock.js';
+import type { CommandSpeller } from '../../core/command-line.js';
+import { UsageError } from '../../core/errors.js';
+import { type HitQuery, listHits } from '../../report/explore/hits.js';
+import { detailOf, LIST_NAMES, wholeIdleList, wholeList } from '../../report/explore/lists.js';
+import type { Reading, Selection } from '../../report/explore/reading.js';
+import { figuresFor } from '../../report/figures.js';
+import { resolveDay } from '../../settings/settings.js';
+import { HIT_COLUMNS } from '../../store/queries/explore-hits.js';
+import { IDLE_KINDS } from '../../store/queries/report-idle.js';
+
+export type Query = Record<string, string>;
+
+export interface AnswerContext {
+  clock: Clock;
+  timezone?: string;
+  command: CommandSpeller;
+}
+
+const MOST_SEARCH_WORDS = 50;
+
+const subjectSchema = z.object({ kind: z.enum(['site', 'web', 'document', 'person']), name: z.string() });
+const listSchema = z.object({ list: z.enum(LIST_NAMES) });
+const positive = z.coerce.number().int().min(1).max(1_000_000);
+const idleSchema = z.object({ kind: z.enum(IDLE_KINDS), days: z.union([z.literal('never'), positive]) });
+const orderSchema = z.object({
+  sort: z.enum(HIT_COLUMNS).default('hit_time'),
+  order: z.literal('ascending').optional(),
+});
+const searchSchema = z.array(z.array(z.string()).max(MOST_SEARCH_WORDS)).min(1).max(3);
+
+function checked<T>(schema: z.ZodType<T>, value: unknown): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  throw new UsageError(`The request is not understood: ${z.prettifyError(result.error)}`);
+}
+
+function daysOf(query: Query): Selection {
+  const [from, to] = (['from', 'to'] as const).map((key) =>
+    query[key] ? resolveDay(query[key], `"${key}"`, undefined) : undefined,
+  );
+  if (from && to && from > to) throw new UsageError(`The first day, ${from}, is after the last, ${to}.`);
+  return { from, to };
+}
+
+function searchOf(text: string): string[][] {
+  try {
+    return searchSchema.parse(JSON.parse(text));
+  } catch {
+    throw new UsageError(`The search is not understood. It can have up to ${MOST_SEARCH_WORDS} words.`);
+  }
+}
+
+export function hitQueryOf(query: Query): HitQuery {
+  const { sort, order } = checked(orderSchema, query);
+  return {
+    ...daysOf(query),
+    subject: checked(subjectSchema, query),
+    search: query.search === undefined ? undefined : searchOf(query.search),
+    order: { column: sort, ascending: order !== undefined },
+  };
+}
+
+type Answer = (reading: Reading, query: Query, context: AnswerContext) => Promise<unknown>;
+
+/** By the last part of the path. Each gives what is sent as JSON. */
+export const ANSWERS = new Map<string, Answer>(
+  Object.entries<Answer>({
+    figures: ({ identities, names, options }, query, { clock, ...context }) => {
+      const { includeAutomated, anonymizingKey } = options;
+      const anonymize = anonymizingKey !== undefined;
+      return figuresFor(identities, { ...daysOf(query), ...context, names, anonymize, includeAutomated }, clock);
+    },
+    list: (reading, query) => {
+      const subject = query.kind === undefined ? undefined : checked(subjectSchema, query);
+      return wholeList(reading, { ...daysOf(query), subject }, checked(listSchema, query).list);
+    },
+    idle: (reading, query) => {
+      const { kind, days } = checked(idleSchema, query);
+      return wholeIdleList(reading, kind, days);
+    },
+    detail: (reading, query) => detailOf(reading, { ...daysOf(query), subject: checked(subjectSchema, query) }),
+    hits: (reading, query) => listHits(reading, hitQueryOf(query), checked(positive, query.count)),
+  }),
+);

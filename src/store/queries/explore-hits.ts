@@ -1,0 +1,64 @@
+// Single hits, searched and sorted in the store.
+import { allOf, type Fragment, keyList, type Statement, sql, verbatim } from '../statement.js';
+import { isContent } from './explore-subjects.js';
+import type { NameTables } from './report-names.js';
+import { below, ROW_COUNT } from './report-text.js';
+
+export const HIT_COLUMNS = ['hit_time', 'user_name', 'full_url', 'status', 'bytes', 'is_automated'] as const;
+export type HitColumn = (typeof HIT_COLUMNS)[number];
+
+export interface HitOrder {
+  column: HitColumn;
+  ascending: boolean;
+}
+
+export interface ListedHit {
+  hit_time: string | null;
+  user_name: string;
+  full_url: string;
+  status: number | null;
+  bytes: number | null;
+  is_automated: number;
+}
+
+/** Each row of `requestedContent` twice: with the `url` that it is shown under, and with the one that it was logged under. */
+export const aliasedContent = ({ webs }: NameTables, content: Fragment): Fragment => sql`(
+  SELECT web_no, document_no, url FROM ${content}
+  UNION ALL
+  SELECT r.web_no, r.document_no, ${below(sql`w.logged_url`, sql`r.document_key`)}
+  FROM ${content} AS r JOIN ${webs} AS w ON w.web_no = r.web_no
+)`;
+
+/**
+ * A condition on hits that are called `x`: each LIKE pattern matches the person, or a URL in `aliased`.
+ * The names are few, so no hit's own text is decoded.
+ */
+export function matchesAll(users: Fragment, aliased: Fragment, patterns: string[]): Fragment {
+  return allOf(
+    ...patterns.map(
+      (pattern) => sql`${isContent(aliased, sql`c.url LIKE ${pattern} ESCAPE '!'`)}
+        OR x.person_no IN (SELECT person_no FROM ${users} WHERE user_name LIKE ${pattern} ESCAPE '!')`,
+    ),
+  );
+}
+
+export const countOf = (hits: Fragment): Statement<{ total: number }> =>
+  sql`SELECT ${ROW_COUNT} AS total FROM ${hits} AS h`;
+
+/** A hit's place in its log settles ties, so a table and its download have one order. */
+function orderBy({ column, ascending }: HitOrder): Fragment {
+  const columns = [...new Set([column, 'hit_time', 'file_id', 'file_offset'])];
+  return verbatim(`ORDER BY ${columns.map((name) => `${name} ${ascending ? 'ASC' : 'DESC'}`).join(', ')}`);
+}
+
+export const sortedHits = (wholeHits: Fragment, order: HitOrder): Statement =>
+  sql`SELECT * FROM (${wholeHits}) AS h ${orderBy(order)}`;
+
+export const firstHits = (wholeHits: Fragment, order: HitOrder, count: number): Statement<ListedHit> => sql`
+  SELECT ${verbatim(HIT_COLUMNS.join(', '))} FROM (${wholeHits}) AS h
+  ${orderBy(order)} OFFSET 0 ROWS FETCH NEXT ${keyList([count])} ROWS ONLY`;
+
+/** The day of the hit at this place in order of time, counted from 1. */
+export const dayOfHitAt = (hits: Fragment, ascending: boolean, place: number): Statement<{ day: string | null }> => sql`
+  SELECT CAST(hit_time AS date) AS day FROM ${hits} AS h
+  ORDER BY hit_time ${ascending ? sql`ASC` : sql`DESC`} OFFSET ${keyList([place - 1])} ROWS FETCH NEXT 1 ROWS ONLY`;
