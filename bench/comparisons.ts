@@ -1,7 +1,7 @@
 import { appendFileSync, cpSync, mkdirSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { duckdb, sqlText } from '../dist/store/duckdb/driver.js';
-import { FIRST_DAY, FOLDER, halfDamaged, logPath, made, noise, records, traffic, tree } from './data.js';
+import { FIRST_DAY, FOLDER, halfDamaged, iisTree, logPath, made, noise, records, traffic, tree } from './data.js';
 import { type Figures, runOnce, type Side } from './measure.js';
 import { loadedDb, loading, MOSS_ETL, resetDb, rival, SCRATCH_DB } from './sides.js';
 import { zips } from './zips.js';
@@ -82,6 +82,20 @@ export const COMPARISONS: Record<string, () => Promise<Comparison | undefined>> 
       ],
     };
   },
+
+  iis: async () => ({
+    sides: [
+      loading('A million IIS lines', await iisTree(1), MILLION, { args: ['--iis'] }),
+      rival("DuckDB's read_csv of them into a table", 'duckdb-read-csv', [await iisTree(1), SCRATCH_DB], `${MILLION}`),
+      loading('Ten million IIS lines in ten files', await iisTree(10), 10 * MILLION, { args: ['--iis'] }),
+    ],
+    targets: ([one, readCsv, ten]) => [
+      ["A million IIS lines against DuckDB's read_csv", one.median / readCsv.median, 'at most 1.5'],
+      ['A million IIS lines, memory in MB', one.memory, 'at most 500'],
+      ['Ten million IIS lines against one million, time', ten.median / one.median, 'at most 11'],
+      ['Ten million IIS lines against one million, memory', ten.memory / one.memory, 'at most 1.25'],
+    ],
+  }),
 
   files: async () => {
     const [files, empty] = [await tree(200_000, 20_000, 20), await made('empty', (path) => void mkdirSync(path))];

@@ -2,6 +2,7 @@
 import type { DateOrder } from './core/day.js';
 import { EtlError } from './core/errors.js';
 import { processHost } from './core/host.js';
+import type { IisHit } from './formats/iis/hit.js';
 import type { Hit } from './formats/wss/hit.js';
 import type { Progress } from './load/observers/progress.js';
 import { type Summary, summaryOf } from './load/observers/summary.js';
@@ -12,12 +13,12 @@ import { resolveSettings } from './settings/settings.js';
 
 export { EtlError, UsageError } from './core/errors.js';
 export type { EventName, LogEntry, LogProvider, LogProviderFactory, LogProviderOptions } from './model/log-provider.js';
-export type { Hit, Progress, RejectedRecord, Summary };
+export type { Hit, IisHit, Progress, RejectedRecord, Summary };
 
 /** The options of `moss-etl load`, in camel case. */
 export interface LoadOptions extends Omit<Options, 'sources'> {
   /** Folders or files. Without them, those of `config`. */
-  sources?: (string | { path: string; server?: string })[];
+  sources?: (string | { path: string; server?: string; iis?: boolean; host?: string })[];
   /** A settings file. */
   config?: string;
   /** Stops the run after the batch in hand, with the status `canceled`. */
@@ -41,8 +42,11 @@ export interface ReadOptions {
   onRejection?(rejection: RejectedRecord, path: string): void;
 }
 
-/** Streams the hits of one file, or of each log in a zip, with no database. */
-export async function* readHits(path: string, { onRejection, ...options }: ReadOptions = {}): AsyncGenerator<Hit> {
+/** Streams the hits of one file, or of each log in a zip, with no database. Those of an IIS log are `IisHit`s. */
+export async function* readHits<Kind extends Hit | IisHit = Hit>(
+  path: string,
+  { onRejection, ...options }: ReadOptions = {},
+): AsyncGenerator<Kind> {
   const settings = await resolveSettings(options, {});
   let warned = false;
   const warnOnce = ({ file_offset, message }: RejectedRecord, from: string): void => {
@@ -51,6 +55,6 @@ export async function* readHits(path: string, { onRejection, ...options }: ReadO
   };
   for await (const { path: from, rows, undated } of readPages(path, settings, onRejection ?? warnOnce)) {
     if (undated) throw new EtlError(`${from} has no day. ${undated}`);
-    yield* rows as Hit[];
+    yield* rows as Kind[];
   }
 }

@@ -17,6 +17,7 @@ it('the tables of a released migration never change, since databases have alread
       "duckdb/004-reports.sql b4a776db750f",
       "duckdb/005-reasons-and-fingerprints.sql 14dade89dbf8",
       "duckdb/007-dismissals.sql 81cadf559eb4",
+      "duckdb/009-iis-log.sql dfe485b53231",
       "mssql/001-usage-log.sql b1d266ef81d7",
       "mssql/002-ledger.sql baf3824c2f2b",
       "mssql/003-catalog.sql b71efa421a0d",
@@ -24,6 +25,7 @@ it('the tables of a released migration never change, since databases have alread
       "mssql/005-roles.sql 694ad4337650",
       "mssql/006-reasons-and-fingerprints.sql 5e5af226fb5f",
       "mssql/008-dismissals.sql fe4bf926d66e",
+      "mssql/010-iis-log.sql 326a3cf2b6d6",
     ]
   `);
 });

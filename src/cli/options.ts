@@ -11,6 +11,7 @@ export function repeated(value: string, earlier: string[] = []): string[] {
 const SINGLE = [
   '--server',
   '--front-ends',
+  '--host',
   '--config',
   '--user',
   '--site',
@@ -103,6 +104,8 @@ export function loadOptions(command: Command): Command {
       '--front-ends <pattern>',
       'folders that each hold one front end\'s logs, such as "WFE*"; each is named after its folder',
     )
+    .option('--iis', 'load IIS logs too')
+    .option('--host <name>', 'the host name of IIS requests that name none, such as portal.example.com')
     .option('--from <date>', 'only this day and later')
     .option('--to <date>', 'only this day and earlier');
   readingOptions(command)

@@ -2,11 +2,21 @@
 export type Day = string;
 export type DateOrder = 'mdy' | 'dmy';
 
+export interface DayRange {
+  first: Day;
+  last: Day;
+}
+
 export const DAY_MS = 86_400_000;
 
 /** The first moment of a day, counted as if it were in UTC. */
 export function dayStart(day: Day): number {
   return Date.parse(`${day}T00:00:00Z`);
+}
+
+/** The day in UTC of a time in seconds since 1970. */
+export function dayAt(seconds: number): Day {
+  return new Date(seconds * 1000).toISOString().slice(0, 10);
 }
 
 export function addDays(day: Day, days: number): Day {

@@ -1,21 +1,48 @@
 // The list of formats. To add one, implement `LogFormat` in a folder beside `wss/`, and name it here.
 import type { ByteSource } from '../model/byte-source.js';
-import type { Identity, LogFormat } from '../model/log-format.js';
+import type { FormatOptions, Identity, LogFormat } from '../model/log-format.js';
+import { IIS } from './iis/format.js';
 import { WSS } from './wss/format.js';
 
-export const FORMATS: readonly LogFormat[] = [WSS];
+export const FORMATS: readonly LogFormat[] = [WSS, IIS];
 
 /** What the first format that knows the file says of it. */
-export async function identify(source: ByteSource): Promise<Identity> {
+export async function identify(source: ByteSource): Promise<Identity & { format?: LogFormat }> {
   for (const format of FORMATS) {
     const identity = await format.identify(source);
-    if (identity.kind !== 'other') return identity;
+    if (identity.kind !== 'other') return { ...identity, format };
   }
   return { kind: 'other' };
 }
 
-/** Whether a closed day's file, in which `identify` found no record, is a log that was destroyed. */
-export async function isDestroyed(name: string, identity: Identity, source: ByteSource): Promise<boolean> {
-  for (const format of FORMATS) if (await format.isDestroyed(name, identity, source)) return true;
-  return false;
+/** Whether a source's options let files of this format be read. */
+export function isAskedFor(format: LogFormat | string | null | undefined, options: FormatOptions): boolean {
+  const option = FORMATS.find((known) => known === format || known.name === format)?.option;
+  return option === undefined || options[option] === true;
+}
+
+/** Whether a source's options ask for a format whose files have their own days, whatever folder they are in. */
+export function asksForDatedRecords(options: FormatOptions): boolean {
+  return FORMATS.some((format) => format.hasDatedRecords && isAskedFor(format, options));
+}
+
+export type Examined = (Identity | { kind: 'not-asked-for' }) & { format?: LogFormat };
+
+/**
+ * What a file is to a load or to `verify`. Beyond `identify`, this knows a log that was destroyed by its name, and
+ * passes over a format that the source does not ask for. `dayClosed` is about the day of the file's folder.
+ */
+export async function examine(
+  source: ByteSource,
+  name: string,
+  options: FormatOptions,
+  dayClosed: boolean,
+): Promise<Examined> {
+  let found: Examined = await identify(source);
+  for (const format of found.kind === 'log' ? [] : FORMATS) {
+    if (!(dayClosed || format.hasDatedRecords) || !(await format.isDestroyed(name, found, source))) continue;
+    found = { kind: 'refused', reason: format.whenDestroyed, format };
+    break;
+  }
+  return isAskedFor(found.format, options) ? found : { kind: 'not-asked-for', format: found.format };
 }

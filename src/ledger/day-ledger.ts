@@ -42,7 +42,10 @@ export class DayLedger extends EntryCache {
   }
 
   /** The log is stored with its first entry or rejection. */
-  beginLog(origin: Pick<Log, 'path' | 'server' | 'web_application' | 'execution_id'>, layout: RecordLayout): Log {
+  beginLog(
+    origin: Pick<Log, 'path' | 'server' | 'web_application' | 'host' | 'execution_id'>,
+    layout: RecordLayout,
+  ): Log {
     const { day } = this;
     const log: Log = {
       ...origin,
@@ -51,7 +54,8 @@ export class DayLedger extends EntryCache {
       first_day: day,
       last_day: day,
       format: layout.format.name,
-      layout: layout.stored,
+      // Dated records can change their layout within a file, so each rejection has its own.
+      layout: layout.format.hasDatedRecords ? '' : layout.stored,
       encodings: '',
       last_offset: 0,
       record_count: 0,
@@ -104,6 +108,19 @@ export class DayLedger extends EntryCache {
   nameServer(changes: LedgerChanges, log: Log, server: string): void {
     log.server = server;
     changes.saveLog(log);
+  }
+
+  nameHost(changes: LedgerChanges, log: Log, host: string): void {
+    log.host = host;
+    changes.saveLog(log);
+  }
+
+  /** Call it before `put`, with the days of the entries' hits. */
+  noteDays(log: Log, ...days: Day[]): void {
+    for (const day of days) {
+      if (day < log.first_day) log.first_day = day;
+      if (day > log.last_day) log.last_day = day;
+    }
   }
 
   /** Call it before `put`, when the entries' text was decoded. `verify` then knows how to read the log's files. */

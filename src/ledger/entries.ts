@@ -12,6 +12,8 @@ export const PRUNED = 8;
 /** Its hit is on the day before, or the day after, the one that its log is filed under. */
 const DAY_BEFORE = 16;
 const DAY_AFTER = 32;
+/** Only a header lies between it and the record before, so that stretch is no hole. */
+export const AFTER_HEADER = 64;
 
 export function hasRow(marks: number): boolean {
   return (marks & (REJECTED | PRUNED)) === 0;

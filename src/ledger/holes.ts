@@ -1,6 +1,6 @@
 import type { Log } from '../model/log.js';
 import type { StoredLayout } from '../model/log-format.js';
-import type { Entries } from './entries.js';
+import { AFTER_HEADER, type Entries } from './entries.js';
 import type { EntryCache, Range } from './entry-cache.js';
 
 /**
@@ -33,14 +33,18 @@ export class Holes {
     const records: Range[] = [];
     for (const entries of this.entries) {
       let index = Math.max(0, entries.indexFrom(from) - 1);
-      for (; index < entries.count && entries.offset(index) <= to + longestGap; index++) {
-        if (entries.end(index) > from) records.push([entries.offset(index), entries.end(index)]);
+      for (; index < entries.count; index++) {
+        // Of several logs, another may have the record before the header.
+        const joins = (entries.marks(index) & AFTER_HEADER) !== 0 && this.entries.length === 1;
+        const start = joins ? (index > 0 ? entries.end(index - 1) : 0) : entries.offset(index);
+        if (start > to + longestGap) break;
+        if (entries.end(index) > from) records.push([start, entries.end(index)]);
       }
     }
     const holes: Range[] = [];
     let covered = from;
     for (const [start, end] of records.sort((a, b) => a[0] - b[0])) {
-      if (covered >= to) break;
+      if (covered > from && to - covered <= paddingBytes) break;
       if (start - covered > longestGap) holes.push([covered, Math.min(start, to)]);
       covered = Math.max(covered, end);
     }

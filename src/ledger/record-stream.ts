@@ -1,4 +1,5 @@
 import type { Clock } from '../core/clock.js';
+import { type DayRange, dayAt } from '../core/day.js';
 import { type ByteSource, bufferSource } from '../model/byte-source.js';
 import { type Chunk, offsetOf, type Tail } from '../model/chunk.js';
 import type { RecordLayout } from '../model/log-format.js';
@@ -40,6 +41,8 @@ export class RecordStream {
   readonly isCached: boolean;
   private readonly cache: Chunk[] = [];
   private readonly digests: number[] = [];
+  private earliest = Infinity;
+  private latest = -Infinity;
 
   constructor(
     private readonly source: ByteSource,
@@ -48,6 +51,13 @@ export class RecordStream {
   ) {
     this.from = options.from;
     this.isCached = source.size - (this.from ?? 0) <= CACHED_BYTES;
+  }
+
+  /** Where the records are dated: the days of those read so far, or with none the day that their log is filed under. */
+  get days(): DayRange | undefined {
+    const { day } = this.layout;
+    if (this.earliest > this.latest) return day === undefined ? undefined : { first: day, last: day };
+    return { first: dayAt(this.earliest), last: dayAt(this.latest) };
   }
 
   async *chunks(): AsyncGenerator<Chunk> {
@@ -115,7 +125,12 @@ export class RecordStream {
     this.spans += chunk.spans.length;
     this.tail = chunk.tail;
     this.midnight.add(chunk);
-    if (chunk.count === 0) return;
+    const { times, count } = chunk;
+    for (let index = 0; times && index < count; index++) {
+      if (times[index] < this.earliest) this.earliest = times[index];
+      if (times[index] > this.latest) this.latest = times[index];
+    }
+    if (count === 0) return;
     this.firstOffset ??= offsetOf(chunk, 0);
     this.lastOffset = offsetOf(chunk, chunk.count - 1);
   }

@@ -22,6 +22,7 @@ const DOUBTS: Partial<Record<ReasonCode, Retirement[]>> = {
   'front-end': ['archive', 'delete'],
   'front-ends-merged': ['archive', 'delete'],
   'copied-to-other-day': ['archive', 'delete'],
+  'partly-loaded': ['archive', 'delete'],
   'fixed-row': ['delete'],
   'weak-end': ['delete'],
   'rows-pruned': ['delete'],

@@ -8,6 +8,8 @@ import type { Match } from './compare.js';
 export interface Origin {
   path: string;
   server: string | undefined;
+  /** Its web application, where the records do not name that. Two sites of one server can get the same probes. */
+  webApplication?: string | null;
   /** The server name that this run gives to a path. A log that was loaded with no name is taken to have its path's. */
   serverAt?(path: string): string | undefined;
 }
@@ -31,6 +33,11 @@ function hasOtherName(match: Match, origin: Origin): boolean {
   return origin.server !== undefined && serverOf(match.log, origin) !== undefined && !hasSameName(match, origin);
 }
 
+function isOfOtherSite({ log, evidence }: Match, { webApplication }: Origin): boolean {
+  const differs = Boolean(webApplication && log.web_application) && log.web_application !== webApplication;
+  return differs && !evidence.conclusive;
+}
+
 /** A quiet day's file never matches strongly. But the same records at the same path are no coincidence either. */
 function isCertain({ evidence, log }: Match, { path }: Origin): boolean {
   return evidence.strong || log.path === path;
@@ -40,7 +47,9 @@ function isCertain({ evidence, log }: Match, { path }: Origin): boolean {
 export function judge(matches: Match[], origin: Origin): Verdict {
   const closeness = (match: Match): number =>
     2 * Number(hasSameName(match, origin)) + Number(match.log.path === origin.path);
-  const ranked = matches.toSorted((a, b) => b.equal - a.equal || closeness(b) - closeness(a));
+  const ranked = matches
+    .filter((match) => !isOfOtherSite(match, origin))
+    .sort((a, b) => b.equal - a.equal || closeness(b) - closeness(a));
   const own = ranked.filter((match) => !match.clash && !hasOtherName(match, origin));
 
   // A short fragment may have been loaded as its own log. So check the better matches first: if one of those

@@ -1,5 +1,6 @@
+import { dayAt } from '../core/day.js';
 import type { DayLedger } from '../ledger/day-ledger.js';
-import { Entries, REJECTED, withShift } from '../ledger/entries.js';
+import { AFTER_HEADER, Entries, REJECTED, withShift } from '../ledger/entries.js';
 import type { Chunk } from '../model/chunk.js';
 import type { Log } from '../model/log.js';
 import { shifted } from '../model/midnight.js';
@@ -15,6 +16,9 @@ interface Additions {
   /** The first `verbatim` of these are the records whose bytes go to the table as they are. */
   indexes: Uint32Array;
   verbatim: number;
+  /** Where the records are dated: their earliest and latest time. */
+  earliest: number;
+  latest: number;
 }
 
 /** What some records of one chunk, all of one day, add to a batch: rows, and an entry for each row or rejected record. */
@@ -60,8 +64,9 @@ export class BatchPart {
   /** Hands the rest to the batch. Nothing is awaited between the first record and this, so no batch has half a part. */
   close(ledger: DayLedger, encoding: string): void {
     const { batch, chunk } = this;
-    for (const { log, entries, indexes, verbatim } of this.additions.values()) {
+    for (const { log, entries, indexes, verbatim, earliest, latest } of this.additions.values()) {
       ledger.noteEncoding(log, encoding);
+      if (chunk.times) ledger.noteDays(log, dayAt(earliest), dayAt(latest));
       ledger.put(batch.changes, log, entries);
       if (verbatim > 0)
         batch.changes.addRecords(log, chunk, indexes.subarray(0, verbatim), shifted(log.day, this.shift));
@@ -70,7 +75,7 @@ export class BatchPart {
   }
 
   private enter(log: Log, index: number, rowChecksum: number, marks: number): Additions {
-    const { base, starts, lengths, checksums, count } = this.chunk;
+    const { base, starts, lengths, checksums, count, times, afterHeader } = this.chunk;
     if (this.latest?.log !== log) {
       const room = count - index;
       this.latest = this.additions.get(log) ?? {
@@ -78,11 +83,18 @@ export class BatchPart {
         entries: new Entries(room),
         indexes: new Uint32Array(room),
         verbatim: 0,
+        earliest: Infinity,
+        latest: -Infinity,
       };
       this.additions.set(log, this.latest);
     }
     const offset = base + starts[index];
-    this.latest.entries.push(offset, lengths[index], checksums[index], rowChecksum, withShift(marks, this.shift));
+    const allMarks = afterHeader?.has(index) ? marks | AFTER_HEADER : marks;
+    this.latest.entries.push(offset, lengths[index], checksums[index], rowChecksum, withShift(allMarks, this.shift));
+    if (times) {
+      this.latest.earliest = Math.min(this.latest.earliest, times[index]);
+      this.latest.latest = Math.max(this.latest.latest, times[index]);
+    }
     return this.latest;
   }
 }

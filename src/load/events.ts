@@ -10,6 +10,7 @@ import type { FilePlan, LoadPlan } from './plan.js';
 
 /** A file that this run reads. */
 export interface FileTask {
+  /** It is replaced as a file with dated records shows its days. */
   plan: FilePlan;
   /** Its place among them, from 1. */
   pass: number;

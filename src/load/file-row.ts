@@ -9,6 +9,10 @@ export interface Outcome {
   state: 'loading' | 'loaded' | 'skipped' | 'set aside' | 'failed';
   /** Why it is not loaded, or why a loaded one is kept. */
   reason?: Reason;
+  /** The name of its format, if that is known. */
+  format?: string;
+  /** What its stored settings end in, when hits of some days were left out. */
+  part?: string;
   /** Empty when it must be read again whatever happens. */
   stamp: string;
   size: number;
@@ -32,13 +36,16 @@ export function fileRowOf({ plan, before }: FileTask, outcome: Outcome, logs: Lo
   return {
     path: plan.input.key,
     day: earlier?.day ?? plan.place.day ?? null,
+    format: outcome.format ?? null,
+    first_day: plan.days?.first ?? null,
+    last_day: plan.days?.last ?? null,
     server: plan.input.source.server ?? null,
     state: staysDismissed ? 'dismissed' : outcome.state,
     reason: staysDismissed ? before.reason : outcome.reason,
     file_id: earlier?.file_id ?? null,
     size,
     stamp,
-    settings: refused || outcome.state === 'loading' ? settingsWhenRefused(plan) : plan.settings,
+    settings: refused || outcome.state === 'loading' ? settingsWhenRefused(plan) : plan.settings + (outcome.part ?? ''),
     provisional: outcome.provisional ?? false,
     trailing_zeros: outcome.trailingZeros ?? 0,
     archive_path: null,

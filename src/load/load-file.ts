@@ -1,20 +1,22 @@
 // One file: identify it, tell which log it is, and take what is new into the batch.
 import { basename } from 'node:path';
-import { identify, isDestroyed } from '../formats/formats.js';
+import type { Day } from '../core/day.js';
+import { type Examined, examine } from '../formats/formats.js';
 import type { CopyFinder } from '../ledger/copies.js';
 import type { DayLedger } from '../ledger/day-ledger.js';
 import type { Ledger } from '../ledger/ledger.js';
 import { whyKept } from '../ledger/retirement.js';
 import type { Log } from '../model/log.js';
-import type { Identity } from '../model/log-format.js';
+import type { RecordLayout } from '../model/log-format.js';
 import type { Reason } from '../model/reasons.js';
+import { USAGE_LOG } from '../model/table.js';
 import type { OpenInput } from '../source/input.js';
 import type { BatchWriter } from './batch-writer.js';
 import type { LoadContext } from './context.js';
 import type { FileTask } from './events.js';
 import type { Outcome } from './file-row.js';
 import type { LoadPlan } from './plan.js';
-import { type Recognized, recognize, recognizeWhole } from './recognize.js';
+import { noteOwnDays, type Recognized, recognize, recognizeWhole } from './recognize.js';
 import { RecordRouter } from './record-router.js';
 
 export type FileResult = Omit<Outcome, 'stamp' | 'size'>;
@@ -26,8 +28,8 @@ export interface FileRead {
   task: FileTask;
   file: OpenInput;
   ledger: Ledger;
-  /** Its day's ledger, which is locked. Absent when the file has no day. */
-  day: DayLedger | undefined;
+  /** Gives a day's ledger, which stays locked until the file's hits are committed. */
+  enterDay(day: Day): Promise<DayLedger>;
   copies: CopyFinder;
   writer: BatchWriter;
   /** Called between chunks, with how far the file is read. It throws when the run must stop. */
@@ -36,17 +38,26 @@ export interface FileRead {
 export type DatedRead = FileRead & { day: DayLedger };
 
 /** `logs` gets the file's logs as soon as they are known, so that the caller has them even if reading fails midway. */
-export async function loadFile(fileRead: FileRead, logs: Log[]): Promise<FileResult> {
-  const { context, task, file, day } = fileRead;
-  const { observer, host } = context;
-  const start = host.clock.now();
-  const identity = await identify(file);
-  if (identity.kind !== 'log') return withoutRecords(fileRead, identity);
-  if (!day) return { state: 'set aside', reason: task.plan.place.problem };
-  const read = { ...fileRead, day };
-  observer.on({ type: 'file-identified', task, layout: identity.layout.description, start, end: host.clock.now() });
+export async function loadFile(read: FileRead, logs: Log[]): Promise<FileResult> {
+  const { input, dayClosed } = read.task.plan;
+  const start = read.context.host.clock.now();
+  const found = await examine(read.file, basename(input.key), input.source, dayClosed);
+  const result = found.kind === 'log' ? await loadLog(read, found.layout, logs, start) : withoutRecords(read, found);
+  return { ...result, format: found.format?.name };
+}
 
-  let recognition = await recognize(read, identity.layout);
+async function loadLog(fileRead: FileRead, layout: RecordLayout, logs: Log[], start: number): Promise<FileResult> {
+  const { context, plan, task } = fileRead;
+  const { observer, host } = context;
+  if (layout.day) task.plan = plan.withOwnDays(task.plan, layout.day, { first: layout.day, last: layout.day });
+  const { place } = task.plan;
+  if (!place.day) return { state: 'set aside', reason: place.problem };
+  const unwanted = !layout.day && plan.rules.whyUnwanted({ first: place.day, last: place.day });
+  if (unwanted) return { state: 'skipped', reason: unwanted };
+  observer.on({ type: 'file-identified', task, layout: layout.description, start, end: host.clock.now() });
+  const read = { ...fileRead, day: await fileRead.enterDay(place.day) };
+
+  let recognition = await recognize(read, layout);
   let router: RecordRouter | undefined;
   while ('stream' in recognition) {
     const { stream } = recognition;
@@ -56,10 +67,12 @@ export async function loadFile(fileRead: FileRead, logs: Log[]): Promise<FileRes
     if (end !== 'met midnight') {
       const { readTime, busyTime } = stream;
       observer.on({ type: 'file-decoded', task, start, readTime, decodeTime: busyTime - readTime });
-      if (logs.some((log) => log.row_count + log.rejection_count > 0)) read.writer.batch.loadedDays.add(day.day);
+      noteOwnDays(read, stream);
+      const hasRows = logs.some((log) => log.row_count + log.rejection_count > 0);
+      if (hasRows && layout.format.table === USAGE_LOG) read.writer.batch.loadedDays.add(place.day);
       return end === 'done'
         ? loaded(read, recognition, router)
-        : { state: 'failed', reason: end, inserted: router.inserted };
+        : { state: end.code === 'stopped' ? 'failed' : 'set aside', reason: end, inserted: router.inserted };
     }
     // The file was taken to lie within one day, and does not. What is loaded so far is now one of its logs.
     await stream.readToEnd();
@@ -68,11 +81,10 @@ export async function loadFile(fileRead: FileRead, logs: Log[]): Promise<FileRes
   return { ...recognition, inserted: router?.inserted };
 }
 
-async function withoutRecords(read: FileRead, identity: Exclude<Identity, { kind: 'log' }>): Promise<FileResult> {
-  const { input, place, dayClosed } = read.task.plan;
-  if (dayClosed && (await isDestroyed(basename(input.key), identity, read.file))) {
-    return { state: 'set aside', reason: { code: 'destroyed' } };
-  }
+function withoutRecords(read: FileRead, identity: Exclude<Examined, { kind: 'log' }>): FileResult {
+  const { place, dayClosed } = read.task.plan;
+  if (identity.kind === 'not-asked-for') return { state: 'skipped', reason: { code: identity.kind } };
+  if (identity.kind === 'refused') return { state: 'set aside', reason: identity.reason };
   // What is skipped while its day is open gets a second look when that closes.
   const provisional = place.day !== undefined && !dayClosed;
   if (identity.kind === 'other') return { state: 'skipped', reason: { code: 'not-a-log' }, provisional };
@@ -80,7 +92,7 @@ async function withoutRecords(read: FileRead, identity: Exclude<Identity, { kind
     return { state: 'skipped', reason: { code: 'not-written' }, provisional };
   }
   if (identity.kind === 'unproven') return { state: 'set aside', reason: { code: 'unproven' } };
-  if (!read.day) return { state: 'set aside', reason: place.problem };
+  if (!place.day) return { state: 'set aside', reason: place.problem };
   return {
     state: 'loaded',
     reason: whyKeptAsRead(read, { reason: undefined, trailing_zeros: identity.zeros, hasUnsettledRejection: false }),
@@ -100,10 +112,11 @@ function loaded(read: FileRead, { stream, matches, doubt }: Recognized, router: 
   return {
     state: 'loaded',
     reason: whyKeptAsRead(read, {
-      reason: doubt ?? weakEnd,
+      reason: doubt ?? (router.leftOutHits ? { code: 'partly-loaded' } : weakEnd),
       trailing_zeros,
       hasUnsettledRejection: router.unsettled > 0,
     }),
+    part: router.leftOutHits && plan.days ? read.plan.rules.partOf(plan.days) : undefined,
     records: {
       // A resumed file is read from its last known record, which is counted already.
       row_count: stream.records + (earlier ? earlier.row_count - 1 : 0),

@@ -3,6 +3,7 @@ import type { Day } from '../core/day.js';
 import { retry } from '../core/retry.js';
 import { FORMATS } from '../formats/formats.js';
 import { CopyFinder } from '../ledger/copies.js';
+import type { DayLedger } from '../ledger/day-ledger.js';
 import { withPatterns } from '../ledger/dismissals.js';
 import { readFileRows } from '../ledger/files.js';
 import { Ledger, type LockedDay } from '../ledger/ledger.js';
@@ -84,7 +85,6 @@ class Attempt {
     try {
       for (const task of tasks) {
         if (mustStop(context)) break;
-        await this.enterDay(task.plan.place.day);
         await this.load(task, files);
         await writer.commitIfFull();
       }
@@ -99,9 +99,9 @@ class Attempt {
     }
   }
 
-  private async enterDay(day: Day | undefined): Promise<void> {
+  private async enterDay(day: Day): Promise<DayLedger> {
     const { locked, writer } = this;
-    if (day === undefined || day === locked?.ledger.day) return;
+    if (day === locked?.ledger.day) return locked.ledger;
     this.locked = undefined;
     if (locked) writer.batch.daysLeft.push(locked);
     // Locks are taken in rising order, so before going back to an earlier day all are released.
@@ -110,12 +110,13 @@ class Attempt {
       throw this.context.host.signal?.aborted ? new Stopped() : error;
     });
     this.copies.index.refresh();
+    return this.locked.ledger;
   }
 
   private async load(task: FileTask, files: ReadAhead): Promise<void> {
     const { context, writer, plan, ledger, copies } = this;
     const { observer, host } = context;
-    const { input, place } = task.plan;
+    const { input } = task.plan;
     const progress = (offset: number): void =>
       observer.on({ type: 'file-progressed', task, offset, pendingRows: rowsRead(writer.batch.counts) });
     const checkpoint = (offset: number): void => {
@@ -130,8 +131,8 @@ class Attempt {
     try {
       const file = await files.next();
       if (file.stamp !== input.container.stamp) seenAt = host.clock.now();
-      const day = place.day === undefined ? undefined : this.locked?.ledger;
-      const read: FileRead = { context, plan, task, file, ledger, day, copies, writer, checkpoint };
+      const enterDay = (day: Day): Promise<DayLedger> => this.enterDay(day);
+      const read: FileRead = { context, plan, task, file, ledger, enterDay, copies, writer, checkpoint };
       outcome = { ...(await loadFile(read, logs).finally(() => file.close())), stamp: file.stamp, size: file.size };
     } catch (error) {
       outcome = {

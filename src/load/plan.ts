@@ -1,9 +1,9 @@
 // Decides from one `stat` and the ledger what each file needs. Nothing here opens a file.
 import { sep } from 'node:path';
-import { dayBefore } from '../core/age.js';
 import { wallTime } from '../core/clock.js';
-import { addDays, type Day } from '../core/day.js';
+import type { Day, DayRange } from '../core/day.js';
 import { VERSION } from '../core/package.js';
+import { asksForDatedRecords, isAskedFor } from '../formats/formats.js';
 import { whyKept } from '../ledger/retirement.js';
 import type { LedgerSnapshot } from '../ledger/snapshot.js';
 import { isRefused, type KnownFile } from '../model/file.js';
@@ -12,6 +12,7 @@ import type { Settings } from '../settings/settings.js';
 import type { Scan } from '../source/find.js';
 import type { Input } from '../source/input.js';
 import { type Place, placeOf } from '../source/place.js';
+import { DayRules } from './day-rules.js';
 
 /**
  * `read`: it is new or changed. `recheck`: it is unchanged, and is checked by content before it is retired.
@@ -22,6 +23,8 @@ export type Action = 'read' | 'recheck' | 'unchanged' | 'skip' | 'failed';
 export interface FilePlan {
   readonly input: Input;
   readonly place: Place;
+  /** Where its records are dated: the days of its hits, as far as they are known. `place.day` is then its log's. */
+  readonly days?: DayRange;
   readonly known: KnownFile | undefined;
   /** The settings that decide how it is read, as the ledger keeps them. */
   readonly settings: string;
@@ -46,10 +49,14 @@ export interface LoadPlan {
   snapshot: LedgerSnapshot;
   /** In the order of loading. */
   files: FilePlan[];
+  rules: DayRules;
+  /** A file's plan, once its records have shown the day that its log is filed under, and the days of its hits. */
+  withOwnDays(file: FilePlan, day: Day, days: DayRange): FilePlan;
 }
 
 export function planLoad(scan: Scan, snapshot: LedgerSnapshot, settings: Settings, now: number): LoadPlan {
-  const planner = new Planner(snapshot, settings, wallTime(now, settings.timezone).day);
+  const rules = new DayRules(settings, wallTime(now, settings.timezone).day);
+  const planner = new Planner(snapshot, settings, rules);
   const plans = scan.inputs.map((input) => planner.plan(input));
   // A file may be set aside because of the other logs of its day, so news of that day may change the verdict.
   const daysWithNews = new Set(plans.filter((plan) => plan.action === 'read').map((plan) => plan.place.day));
@@ -59,7 +66,8 @@ export function planLoad(scan: Scan, snapshot: LedgerSnapshot, settings: Setting
     const [turn, final] = [turnOf(plan), again ? { ...plan, action: 'read' as const } : plan];
     if (!turns.get(turn)?.push(final)) turns.set(turn, [final]);
   }
-  return { scan, snapshot, files: [...turns.keys()].sort().flatMap((turn) => turns.get(turn) ?? []) };
+  const files = [...turns.keys()].sort().flatMap((turn) => turns.get(turn) ?? []);
+  return { scan, snapshot, files, rules, withOwnDays: (...facts) => planner.withOwnDays(...facts) };
 }
 
 /**
@@ -92,44 +100,66 @@ export function readingSettingsOf({ settings, server }: { settings: string; serv
 
 class Planner {
   private readonly places = new Map<string, Place>();
-  private readonly lastClosed: Day;
-  private readonly tomorrow: Day;
-  private readonly firstRetained: Day;
   private readonly reading: string;
 
   constructor(
     private readonly snapshot: LedgerSnapshot,
     private readonly settings: Settings,
-    today: Day,
+    private readonly rules: DayRules,
   ) {
-    this.lastClosed = addDays(today, -settings.keepDays);
-    this.tomorrow = addDays(today, 1);
-    this.firstRetained = settings.retain ? dayBefore(today, settings.retain) : '';
     const widths = Object.values(snapshot.limits).flatMap((limits) => Object.values(limits).map(({ type }) => type));
     const { codec, onError, onTruncation, legacyDays = '-' } = settings;
     this.reading = [codec.name, onError, onTruncation, legacyDays, ...widths].join(' ');
   }
 
   plan(input: Input): FilePlan {
-    const { retirement } = this.settings;
-    const place = this.placeOf(input);
     const known = this.snapshot.known.get(input.key);
-    const dayClosed = place.day !== undefined && place.day <= this.lastClosed;
+    const unchanged = known?.stamp === input.container.stamp;
+    const ownDays = unchanged && known.day && known.first_day && known.last_day;
+    const byFolder: FilePlan = { input, known, action: 'read', ...this.factsOf(input, this.placeOf(input)) };
+    const plan = ownDays
+      ? this.withOwnDays(byFolder, known.day as Day, { first: known.first_day as Day, last: ownDays })
+      : byFolder;
+    if (unchanged && !isAskedFor(known.format, input.source))
+      return { ...plan, action: 'skip', reason: { code: 'not-asked-for' } };
+
+    const { day, inDayFolder } = plan.place;
+    // A backup's folder may be named by a date that says nothing of the IIS logs in it. Only the file itself can tell.
+    const isDatedByFolder = plan.days || inDayFolder || (unchanged && known.state === 'loaded');
+    const mayHaveOwnDays = !isDatedByFolder && asksForDatedRecords(input.source);
+    const unwanted =
+      day !== undefined && !mayHaveOwnDays && this.rules.whyUnwanted(plan.days ?? { first: day, last: day });
+    if (unwanted) return { ...plan, action: 'skip', reason: unwanted };
+    return known && isAsItWasRead(plan, known, this.rules) ? this.planUnchanged(plan, known) : plan;
+  }
+
+  withOwnDays(plan: FilePlan, day: Day, days: DayRange): FilePlan {
+    const place = { day, webApplication: plan.place.webApplication, inDayFolder: false };
+    const facts = this.factsOf(plan.input, place, days.last);
+    const host = plan.input.source.host ?? '-';
+    const isSettling = plan.kept?.code === 'settling';
+    return {
+      ...plan,
+      ...facts,
+      days,
+      settings: `${facts.settings} host:${host}`,
+      ...(isSettling && { retire: false, kept: plan.kept }),
+    };
+  }
+
+  /** What follows from a file's place and from the day of its last hit. */
+  private factsOf(input: Input, place: Place, lastDay = place.day): Omit<FilePlan, 'input' | 'known' | 'action'> {
+    const { retirement } = this.settings;
+    const dayClosed = lastDay !== undefined && this.rules.isClosed(lastDay);
     const kept = retirement && whyKept({ retirement, input, dayClosed });
-    const plan: FilePlan = {
-      input,
+    return {
       place,
-      known,
       settings: `${place.day ?? '-'} ${input.source.server?.toLowerCase() ?? '-'} ${this.reading}`,
       dayClosed,
-      inFuture: place.day !== undefined && place.day > this.tomorrow,
-      action: 'read',
+      inFuture: lastDay !== undefined && this.rules.isInFuture(lastDay),
       retire: retirement !== undefined && kept === undefined,
       kept,
     };
-    const unwanted = this.whyNotAskedFor(place.day);
-    if (unwanted) return { ...plan, action: 'skip', reason: unwanted };
-    return known && isAsItWasRead(plan, known) ? this.planUnchanged(plan, known) : plan;
   }
 
   private planUnchanged(plan: FilePlan, known: KnownFile): FilePlan {
@@ -162,19 +192,15 @@ class Planner {
     this.places.set(key, place);
     return place;
   }
-
-  private whyNotAskedFor(day: Day | undefined): Reason | undefined {
-    const { from, to } = this.settings;
-    if (day === undefined) return undefined;
-    if ((from && day < from) || (to && day > to)) return { code: 'out-of-range' };
-    return day < this.firstRetained ? { code: 'past-retention' } : undefined;
-  }
 }
 
 /** Whether reading the file again could only give what the ledger has. */
-function isAsItWasRead(plan: FilePlan, known: KnownFile): boolean {
+function isAsItWasRead(plan: FilePlan, known: KnownFile, rules: DayRules): boolean {
   if (known.stamp !== plan.input.container.stamp) return false;
   if (known.provisional && plan.dayClosed) return false;
-  if (known.reason?.code === 'future-day' && !plan.inFuture) return false;
+  const code = known.reason?.code;
+  if ((code === 'future-day' || code === 'future-hits') && !plan.inFuture) return false;
+  if (code === 'not-asked-for' || code === 'out-of-range' || code === 'past-retention') return false;
+  if (plan.days && known.settings === plan.settings + rules.partOf(plan.days)) return true;
   return known.settings === (isRefused(known.state) ? settingsWhenRefused(plan) : plan.settings);
 }

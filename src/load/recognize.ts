@@ -9,7 +9,9 @@ import type { Log } from '../model/log.js';
 import type { RecordLayout } from '../model/log-format.js';
 import { ONE_DAY, shifted } from '../model/midnight.js';
 import type { Reason } from '../model/reasons.js';
+import { USAGE_LOG } from '../model/table.js';
 import { unpackedPaths } from '../source/packed-path.js';
+import { webApplicationId } from '../source/place.js';
 import { selectedLogs, selectionOf } from '../store/queries/logs.js';
 import type { DatedRead, FileResult } from './load-file.js';
 import { resume } from './resume.js';
@@ -39,14 +41,27 @@ export async function recognize(read: DatedRead, layout: RecordLayout): Promise<
     return { stream, matches: [match], dating, toName: [], doubt };
   }
   const stream = new RecordStream(file, layout, { clock: context.host.clock, checkpoint });
-  if (stream.isCached || (await stream.mayCrossMidnight())) await stream.readToEnd();
-  return recognizeWhole(read, stream);
+  const mayBeUnwanted = layout.format.hasDatedRecords && read.plan.rules.isLimited;
+  if (stream.isCached || mayBeUnwanted || (await stream.mayCrossMidnight())) await stream.readToEnd();
+  noteOwnDays(read, stream);
+  const unwanted = mayBeUnwanted && stream.days && read.plan.rules.whyUnwanted(stream.days);
+  return unwanted ? { state: 'skipped', reason: unwanted } : recognizeWhole(read, stream);
+}
+
+/** Brings the plan of a file with dated records up to date with those that have been read. */
+export function noteOwnDays({ plan, task, day }: DatedRead, { days, from }: RecordStream): void {
+  if (!days) return;
+  // A resumed file's earlier hits are not read again.
+  const earlier = from === undefined ? [] : [task.before?.first_day ?? [], task.before?.last_day ?? []].flat();
+  const all = [days.first, days.last, ...earlier].sort();
+  task.plan = plan.withOwnDays(task.plan, day.day, { first: all[0], last: all[all.length - 1] });
 }
 
 export async function recognizeWhole(read: DatedRead, stream: RecordStream): Promise<Recognition> {
-  const { context, task, day, writer } = read;
+  const { context, task, day } = read;
   const { dayClosed, inFuture, place } = task.plan;
-  const origin = originOf(read);
+  const { format } = stream.layout;
+  const origin = { ...originOf(read), webApplication: format.hasDatedRecords ? webApplicationId(place) : undefined };
   const likely = day.logs.filter(({ file_id, path }) => file_id === task.before?.file_id || path === origin.path);
   const verdict = judge(await findMatches(stream, day, origin.server, likely), origin);
   if (context.accept) return accepted(read, stream, verdict.matches);
@@ -58,7 +73,10 @@ export async function recognizeWhole(read: DatedRead, stream: RecordStream): Pro
   // A file that adds nothing can't be doubled or misdated, so the rules below are only for one that does.
   const ownRecords = matches[0]?.equal ?? 0;
   const addsRecords = !stream.tail || ownRecords < stream.records;
-  if (addsRecords && inFuture) return setAside({ code: 'future-day', text: day.day });
+  if (addsRecords && inFuture)
+    return setAside(
+      task.plan.days ? { code: 'future-hits', text: task.plan.days.last } : { code: 'future-day', text: day.day },
+    );
   const question = { stream, day: day.day, inDayFolder: place.inDayFolder, ownRecords };
   const copy = addsRecords ? await read.copies.check(question) : {};
   if (copy.objection) return setAside(copy.objection);
@@ -67,7 +85,7 @@ export async function recognizeWhole(read: DatedRead, stream: RecordStream): Pro
   if (!dating && !dayClosed) return { state: 'skipped', reason: { code: 'awaits-midnight' }, provisional: true };
   if (!dating) return setAside({ code: 'uncertain-midnight', text: shifted(day.day, -1) });
 
-  const ssisRows = await writer.ssisRows.objection(day.day, matches.length > 0);
+  const ssisRows = await ssisObjection(read, stream, matches);
   if (ssisRows) return setAside(ssisRows);
 
   const frontEnd = matches[0] && frontEndDoubt(read, matches[0], stream);
@@ -84,6 +102,15 @@ function setAside(reason: Reason): FileResult {
   return { state: 'set aside', reason };
 }
 
+/** The old package's rows are in `UsageLog`, and are in the way of no other table's. */
+async function ssisObjection(
+  { writer, day }: DatedRead,
+  { layout }: RecordStream,
+  matches: Match[],
+): Promise<Reason | undefined> {
+  return layout.format.table === USAGE_LOG ? writer.ssisRows.objection(day.day, matches.length > 0) : undefined;
+}
+
 function originOf({ context, plan, task }: DatedRead): Origin {
   const { key, source } = task.plan.input;
   const serverAt = (path: string): string | undefined =>
@@ -96,9 +123,9 @@ function originOf({ context, plan, task }: DatedRead): Origin {
 
 /** `files accept`: a person has said that the file is no copy. Only what was loaded from this very path still counts. */
 async function accepted(read: DatedRead, stream: RecordStream, ofDay: Match[]): Promise<Recognition> {
-  const { context, task, day, writer } = read;
+  const { context, task, day } = read;
   const matches = ofDay.filter(({ log }) => log.path === task.plan.input.key);
-  const ssisRows = await writer.ssisRows.objection(day.day, matches.length > 0);
+  const ssisRows = await ssisObjection(read, stream, matches);
   if (ssisRows) return setAside(ssisRows);
   await stream.readToEnd();
   const { midnight } = stream;

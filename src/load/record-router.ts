@@ -1,3 +1,4 @@
+import { DAY_MS, dayStart } from '../core/day.js';
 import { entryRangeOf, pairUp } from '../ledger/compare.js';
 import { ALTERED, REJECTED } from '../ledger/entries.js';
 import type { Range } from '../ledger/entry-cache.js';
@@ -15,7 +16,7 @@ import { webApplicationId } from '../source/place.js';
 import { BatchPart } from './batch-part.js';
 import { fileRowOf } from './file-row.js';
 import type { DatedRead } from './load-file.js';
-import type { Recognized } from './recognize.js';
+import { noteOwnDays, type Recognized } from './recognize.js';
 
 /** What the file's logs have for a record: nothing, or its row. A value from 0 is the log that has it as rejected. */
 const NEW = -1;
@@ -40,6 +41,10 @@ export class RecordRouter {
   unsettled = 0;
   /** The file ends in damage, where its logs have records from another file. */
   endIsBorrowed = false;
+  /** It has new hits of days that the run does not ask for. */
+  leftOutHits = false;
+  /** The times that it does ask for, in seconds since 1970: from the first up to the second. */
+  private readonly wanted: [number, number];
   /** Records before this offset are counted: by an earlier run, before a lost connection, or by an earlier router. */
   private countedTo: number;
   private hasNews: boolean;
@@ -66,6 +71,8 @@ export class RecordRouter {
       plan.snapshot.limits[layout.format.name],
     );
     this.matched = { logs: [...logs], rejecting: logs.filter((log) => log.rejection_count > 0) };
+    const { first, last } = plan.rules.wanted;
+    this.wanted = [dayStart(first) / 1000, (dayStart(last) + DAY_MS) / 1000];
     this.routedTo = from ?? 0;
     // A resumed file is read from its last known record, which is not news.
     this.countedTo = Math.max(
@@ -82,7 +89,7 @@ export class RecordRouter {
     return this.read.task.plan.action === 'recheck' && !this.hasNews;
   }
 
-  /** Gives how it ended. A reason says why `fail` stopped the file. */
+  /** Gives how it ended. A reason says why the file was stopped midway. */
   async run(): Promise<'done' | 'met midnight' | Reason> {
     const { stream, matches } = this.recognized;
     await this.prepareLogs();
@@ -94,6 +101,7 @@ export class RecordRouter {
     const foreseen = stream.midnight.midnights;
     for await (const chunk of stream.chunks()) {
       if (stream.midnight.midnights > foreseen) return 'met midnight';
+      noteOwnDays(this.read, stream);
       await this.route(chunk);
       if (this.stoppedBy) return this.stoppedBy;
     }
@@ -103,7 +111,10 @@ export class RecordRouter {
   private async prepareLogs(): Promise<void> {
     const { day, task, writer } = this.read;
     const { stream, dating, toName } = this.recognized;
-    const { server } = task.plan.input.source;
+    const { server, host } = task.plan.input.source;
+    if (host && stream.layout.format.hasDatedRecords) {
+      for (const log of this.logs) if (log.host !== host) day.nameHost(writer.batch.changes, log, host);
+    }
     for (const log of toName) if (server) day.nameServer(writer.batch.changes, log, server);
     for (const log of dating.overrulesLogs ? this.logs : []) {
       const rows = await day.redate(writer.batch.changes, log, stream.layout.format.table, dating.calendar);
@@ -122,6 +133,12 @@ export class RecordRouter {
     const range: Range = [this.routedTo, end];
     const known = await KnownRejections.load(day, this.matched, chunk.layout, range, spans);
     const work: Work = { chunk, spans, holders: await this.holdersOf(chunk), known, nextRecord: 0, nextSpan: 0 };
+    // Only a small file was seen whole before any of it was loaded.
+    const { inFuture, days } = task.plan;
+    if (days && inFuture && !context.accept && count > 0 && (work.holders?.includes(NEW) ?? true)) {
+      this.stoppedBy = { code: 'future-hits', text: days.last };
+      return;
+    }
     this.endIsBorrowed = tail?.span?.code === 'damaged' && known.isFilled(tail.span);
 
     do {
@@ -157,6 +174,7 @@ export class RecordRouter {
       const holder = holders ? holders[index] : NEW;
       if (holder === HAS_ROW) this.bounce(part, offset);
       else if (holder !== NEW) this.routeRejectedBefore(part, index, this.matched.logs[holder], work.known);
+      else if (chunk.times && !this.isWanted(chunk.times[index])) this.leftOutHits = true;
       else if (this.textCheck.passes(chunk, index)) part.addVerbatim(this.targetLog(), index);
       else this.routeText(part, index);
     }
@@ -165,6 +183,10 @@ export class RecordRouter {
       this.routeSpan(part, spans[work.nextSpan++], work.known);
     }
     return part;
+  }
+
+  private isWanted(time: number): boolean {
+    return time >= this.wanted[0] && time < this.wanted[1];
   }
 
   private async holdersOf(chunk: Chunk): Promise<Int32Array | undefined> {
@@ -217,9 +239,11 @@ export class RecordRouter {
     }
     if (handling === 'ignore') part.addValues(this.targetLog(), index, values, ALTERED);
     else part.addRejected(this.targetLog(), index);
-    const raw = chunk.bytes.subarray(Math.max(0, at - chunk.layout.headerBytes), at + chunk.lengths[index]);
+    const { layout } = chunk;
+    const record = chunk.bytes.subarray(Math.max(0, at - layout.headerBytes), at + chunk.lengths[index]);
+    const raw = layout.withoutSecrets?.(record) ?? record;
     const end = offset + chunk.lengths[index];
-    const place = { code: fault.code, offset, start: end - raw.length, end, raw };
+    const place = { code: fault.code, offset, start: end - raw.length, end, raw, layout: layout.stored };
     this.reject(part, place, handling === 'ignore' ? 'ignored' : 'open', fault.message, fault.column);
   }
 
@@ -266,7 +290,7 @@ export class RecordRouter {
 
   private reject(
     { batch }: BatchPart,
-    { code, offset, start, end, raw }: Omit<Span, 'code'> & Pick<Rejection, 'code'>,
+    { code, offset, start, end, raw, layout }: Omit<Span, 'code'> & Pick<Rejection, 'code'>,
     state: Rejection['state'],
     message: string,
     column: string | null = null,
@@ -275,7 +299,14 @@ export class RecordRouter {
     const log = this.targetLog();
     const rejection = { error_id: 0, log, file_offset: offset, span_start: start, span_end: end, code, state };
     const encoding = context.settings.codec.name;
-    const detail = { path: task.plan.input.key, column_name: column, message, encoding, raw_bytes: raw };
+    const detail = {
+      path: task.plan.input.key,
+      column_name: column,
+      message,
+      encoding,
+      raw_bytes: raw,
+      layout: layout ?? null,
+    };
     // The run gives this advice once. In the queue each rejection stands alone.
     day.reject(
       batch.changes,
@@ -312,7 +343,14 @@ export class RecordRouter {
   /** Ties the path to its log in each transaction, in case the run dies before the file's last. */
   private noteUnfinished(): void {
     const { context, plan, task, writer } = this.read;
-    const outcome = { state: 'loading', reason: this.recognized.doubt, stamp: '', size: task.plan.input.size } as const;
+    const format = this.recognized.stream.layout.format.name;
+    const outcome = {
+      state: 'loading',
+      format,
+      reason: this.recognized.doubt,
+      stamp: '',
+      size: task.plan.input.size,
+    } as const;
     const row = fileRowOf(task, outcome, this.logs, this.inserted ? new Date(context.host.clock.now()) : undefined);
     writer.batch.changes.saveFile(plan.snapshot.owner, row, this.logs[0]);
   }
@@ -322,8 +360,15 @@ export class RecordRouter {
     if (this.logs.length === 0) {
       const { context, task, day } = this.read;
       const { input, place } = task.plan;
-      const origin = { path: input.key, server: input.source.server ?? null, web_application: webApplicationId(place) };
-      this.logs.push(day.beginLog({ ...origin, execution_id: context.run.id }, this.recognized.stream.layout));
+      const { layout } = this.recognized.stream;
+      const { server = null, host = null } = input.source;
+      const origin = {
+        path: input.key,
+        server,
+        host: layout.format.hasDatedRecords ? host : null,
+        web_application: webApplicationId(place),
+      };
+      this.logs.push(day.beginLog({ ...origin, execution_id: context.run.id }, layout));
     }
     return this.logs[0];
   }

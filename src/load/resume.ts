@@ -19,7 +19,8 @@ export async function resume(read: DatedRead, layout: RecordLayout): Promise<Res
   const { context, task, file, day, checkpoint } = read;
   const { before, plan } = task;
   const grew = before?.state === 'loaded' && before.settings === plan.settings && file.size > before.size;
-  if (!grew || plan.dayClosed || context.accept) return undefined;
+  const wasClosed = before?.last_day ? read.plan.rules.isClosed(before.last_day) : plan.dayClosed;
+  if (!grew || wasClosed || context.accept) return undefined;
   const { first_offset: first, last_offset: last } = before;
   const log = day.logs.find(({ file_id }) => file_id === before.file_id);
   if (!log || first === null || last === null) return undefined;

@@ -24,7 +24,7 @@ import { ArchiveError } from '../source/refusal.js';
 /** A record that gave no hit. */
 export interface RejectedRecord {
   code: RejectionCode;
-  /** Where its site GUID is, or should be. */
+  /** Where its site GUID or its line is, or should be. */
   file_offset: number;
   column: string | null;
   message: string;
@@ -68,8 +68,9 @@ export async function* readPages(given: string, settings: Settings, onRejection:
     try {
       const identity = await identify(file);
       hasLog ||= identity.kind !== 'other';
-      if (identity.kind === 'unproven') {
-        throw new EtlError(`${path} can't be decoded. ${wordReason({ code: 'unproven' }, path, commandSpeller())}`);
+      if (identity.kind === 'unproven' || identity.kind === 'refused') {
+        const reason: Reason = identity.kind === 'refused' ? identity.reason : { code: 'unproven' };
+        throw new EtlError(`${path} can't be decoded. ${wordReason(reason, path, commandSpeller())}`);
       }
       if (identity.kind === 'log') yield* pagesOf({ path, folders, file }, identity.layout, settings, onRejection);
     } finally {
@@ -90,9 +91,9 @@ async function* pagesOf(
 ): AsyncGenerator<HitPage> {
   const words = (reason: Reason): string => wordReason(reason, path, commandSpeller());
   const { format } = layout;
-  const place = placeOf(folders, settings);
+  const place = layout.day ? { day: layout.day, problem: undefined } : placeOf(folders, settings);
   const stream = new RecordStream(file, layout, { clock: systemClock });
-  if (place.day) await stream.readToEnd();
+  if (place.day && !layout.day) await stream.readToEnd();
   const calendar = stream.midnight.decide(true);
   const undated = place.problem
     ? words(place.problem)
@@ -112,7 +113,7 @@ async function* pagesOf(
     const rows: Row[] = [];
     for (let index = 0; index < chunk.count; index++) {
       const offset = offsetOf(chunk, index);
-      const { values, faults } = check.examine(layout, chunk.bytes, chunk.starts[index]);
+      const { values, faults } = check.examine(chunk.layout, chunk.bytes, chunk.starts[index]);
       if (faults.length === 0) rows.push(toRow(values, offset));
       else onRejection({ ...faults[0], message: `${faults[0].message} ${ENCODING_ADVICE}`, file_offset: offset }, path);
     }

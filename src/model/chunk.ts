@@ -3,6 +3,9 @@ import type { RecordLayout } from './log-format.js';
 /** Small enough that the store, which shares the thread, never waits long for its turn. */
 export const CHUNK_BYTES = 1024 * 1024;
 
+/** How much of a span is kept for a person to look at. */
+export const MAX_RAW_BYTES = 1024 * 1024;
+
 /** Bytes that should be records and are not. */
 export interface Span {
   code: 'damaged' | 'incomplete';
@@ -10,7 +13,10 @@ export interface Span {
   end: number;
   /** The offset that its first record has, or would have. */
   offset: number;
+  /** Its first bytes, as the error queue may keep them. */
   raw: Buffer;
+  /** The stored layout by which to read them, where the layout changes within a file. */
+  layout?: string;
 }
 
 /** What follows a file's last good record. */
@@ -22,6 +28,7 @@ export interface Tail {
 
 /** The good records of a stretch of a file. They stay in their buffer: no object or string is made for a hit. */
 export interface Chunk {
+  /** That of these records. A later chunk of the file may have another. */
   layout: RecordLayout;
   bytes: Buffer;
   view: DataView;
@@ -35,6 +42,10 @@ export interface Chunk {
   checksums: Uint32Array;
   /** 1 for a record that is all ASCII. */
   ascii: Uint8Array;
+  /** In a format with dated records: each one's time, in seconds since 1970. */
+  times?: Float64Array;
+  /** The records that have a sound header, and nothing else, between them and the record before. */
+  afterHeader?: Set<number>;
   /** The damage before and between these records, in order. */
   spans: Span[];
   /** Only a file's last chunk has it. */

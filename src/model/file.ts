@@ -23,6 +23,11 @@ export type FileState = (typeof FILE_STATES)[number];
 export interface KnownFile {
   path: string;
   day: Day | null;
+  /** The name of its format, once that is known. */
+  format: string | null;
+  /** Where its records are dated: the days of its earliest and latest hit. */
+  first_day: Day | null;
+  last_day: Day | null;
   state: FileState;
   /** Why it is not loaded, or why a loaded one stays in its place. */
   reason: Reason | undefined;

@@ -2,20 +2,32 @@
 import type { DateOrder, Day } from '../core/day.js';
 import type { ByteSource } from './byte-source.js';
 import type { Chunk } from './chunk.js';
+import type { Reason } from './reasons.js';
 import type { FieldBlock, Row, StoredRow, Table } from './table.js';
 import type { TextCodec } from './text-codec.js';
+
+/** The options of a source that each ask for a format. */
+export interface FormatOptions {
+  iis?: boolean;
+}
 
 export interface LogFormat {
   /** As `internal.logs.format` has it. */
   readonly name: string;
   readonly table: Table;
+  /** If it has one, its files are read only from a source that has this option. */
+  readonly option?: keyof FormatOptions;
+  /** Its records hold their date, so a file's folder says nothing of its days. Layouts then have `day`, and chunks `times`. */
+  readonly hasDatedRecords: boolean;
   /** Tells what a file is from its bytes alone. */
   identify(source: ByteSource): Promise<Identity>;
-  /** Whether a closed day's file, in which `identify` found no record, is a log of this format that was destroyed. */
+  /** Whether a file in which `identify` found no record is a log of this format that was destroyed. */
   isDestroyed(name: string, identity: Identity, source: ByteSource): Promise<boolean>;
+  /** What to say of such a file. */
+  readonly whenDestroyed: Reason;
   /** The layout whose `stored` is this text. It can read stored bytes, but not decode a file. */
   restoreLayout(stored: string): StoredLayout;
-  /** A record's values as a row of the table, without `file_id` and `execution_id`. `day` is the hit's. */
+  /** A record's values as a row of the table, without `file_id` and `execution_id`. `day` dates a record that has none. */
   toRow(values: Row, day: Day, offset: number): Row;
   /** The checksum that the ledger keeps of a row with these values. */
   checksumOfValues(values: Row, executionId: number): number;
@@ -27,6 +39,9 @@ export interface LogFormat {
   readonly blankValues: Row;
 }
 
+/** What `inspect --layout` prints. It holds no user's data. */
+export type LayoutReport = Record<string, string | number | boolean>;
+
 export type Identity =
   | { kind: 'log'; layout: RecordLayout }
   /** A whole file header, followed by this many zeros and nothing else. */
@@ -34,6 +49,8 @@ export type Identity =
   /** It is empty, or ends inside its header. `zeros` is how many of those follow. */
   | { kind: 'not-written'; zeros: number }
   | { kind: 'other' }
+  /** It is of this format, and is set aside for this reason. */
+  | { kind: 'refused'; reason: Reason }
   /** It is of this format, but can't be decoded. `inFirstRecord`: it may just end inside its first record. */
   | { kind: 'unproven'; inFirstRecord: boolean };
 
@@ -59,9 +76,11 @@ export interface StoredLayout {
 export interface RecordLayout extends StoredLayout {
   /** For the log, such as `WSS 3.0, 50-byte header`. */
   readonly description: string;
+  /** With dated records: the day that the log is filed under. All copies must agree on it, however long they are. */
+  readonly day?: Day;
   /** Reads the file in chunks. Where the chunks are cut has no effect on the records and spans that come out. */
   decode(source: ByteSource, options?: DecodeOptions): AsyncGenerator<Chunk>;
-  /** Fills `block`, from its row 0, with these records. Their hits are on `day`. */
+  /** Fills `block`, from its row 0, with these records. `day` dates those that have no date. */
   locateFields(chunk: Chunk, indexes: Uint32Array, day: Day, block: FieldBlock): void;
   /** The byte length of a text field. `column` is its place among the table's columns. */
   fieldLength(chunk: Chunk, index: number, column: number): number;
@@ -70,6 +89,8 @@ export interface RecordLayout extends StoredLayout {
   /** The document that a record names, and its user, who is empty when anonymous. For the duplicate rules. */
   documentOf(chunk: Chunk, index: number): string;
   userOf(chunk: Chunk, index: number): string;
+  /** A record's bytes as the error queue may keep them, where they can hold a live login. The length is the same. */
+  withoutSecrets?(record: Buffer): Buffer;
   /** Only a format whose records hold no date has it. Their days follow from the log's day and from these times. */
   secondsOfDay?(chunk: Chunk, index: number): number;
 }

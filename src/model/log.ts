@@ -8,10 +8,13 @@ export type Log = {
   file_id: number;
   /** The day that it is filed under, and whose lock guards it. */
   day: Day;
-  /** No hit of it is before or after these days. They differ from `day` when its times run over midnight. */
+  /** No hit of it is before or after these days. They differ from `day` when it spans days. */
   first_day: Day;
   last_day: Day;
+  /** Its GUID or `W3SVC` folder, in lower case. */
   web_application: string | null;
+  /** The `--host` of its source. */
+  host: string | null;
   server: string | null;
   /** Where it was first seen. */
   path: string;

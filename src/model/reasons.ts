@@ -28,6 +28,7 @@ type Wording = string | ((facts: Facts) => string);
 /** These complete "skipped: ...". */
 const SKIPPED = {
   'not-a-log': 'not a usage log',
+  'not-asked-for': 'an IIS log, which is loaded only with --iis',
   'not-written': 'not written yet',
   'changed-while-read': 'changed while being read',
   vanished: 'gone before it was read',
@@ -50,13 +51,14 @@ const KEPT = {
   'shares-merged-log': "another file of its log may be a second front end's, and both are needed to part them",
   'copied-to-other-day': 'its hits may also be loaded under another day',
   'fixed-row': 'it has the true values of a record that was fixed by hand',
+  'partly-loaded': 'some of its hits are outside --from, --to or --retain, and are not loaded',
   'in-archive': 'it is in the archive',
   packed: 'it is in a .zip or .gz file, which is never moved or deleted',
   link: 'it is reached by a link',
   'other-source': "its source is not one of the settings file's own",
   settling: 'it has not been unchanged for --settle seconds yet',
   changed: 'it changed during the run',
-  'rows-differ': 'rows of its log are missing from UsageLog or were changed there; run "moss-etl verify"',
+  'rows-differ': 'rows of its log are missing from the table or were changed there; run "moss-etl verify"',
   'rows-pruned': 'rows of its log were pruned, so the table does not have all its hits',
   'log-forgotten': 'its log was forgotten during the run',
   'run-stopped': 'the run stopped first',
@@ -74,6 +76,19 @@ const REFUSED = {
   destroyed: ({ path, run }) =>
     'It is named like a usage log of a closed day, but holds only noise or zeros, so its hits are lost. ' +
     `Put a sound copy in its place and load again. If there is none, run ${dismissal(path, run)}.`,
+  'iis-advanced-logging': ({ path, run }) =>
+    'It is from IIS Advanced Logging, whose quoted fields and local times are not read. ' +
+    `Load the site's ordinary W3C logs if it has them, and run ${dismissal(path, run)}.`,
+  'iis-no-header': ({ path, run }) =>
+    'It is named like an IIS log, but does not start with the header that names its fields. ' +
+    `Put a sound copy in its place and load again. If there is none, run ${dismissal(path, run)}.`,
+  'iis-utf-16': 'It is an IIS log that was saved again as UTF-16. Load the original, or save this one as UTF-8.',
+  'iis-no-time': ({ path, run }) =>
+    'It is an IIS log, but its start has no whole #Fields line with the field time, or no date. ' +
+    `Put a sound copy in its place and load again. If there is none, run ${dismissal(path, run)}.`,
+  'future-hits': ({ text, path, run }) =>
+    `It has hits of ${text}, which is after tomorrow, so a clock was wrong. ` +
+    `To load them as they are dated, run ${run('files', 'accept', path)}. Otherwise run ${dismissal(path, run)}.`,
   'no-day': 'No folder around it is named by a date. Name its day with --date YYYY-MM-DD.',
   'uncertain-day': ({ text }) =>
     `Its folder ${text} looks like a day's but names no certain day. Rename it YYYY-MM-DD, or name the day with --date.`,

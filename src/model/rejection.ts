@@ -30,6 +30,8 @@ export interface RejectionDetail {
   /** The encoding in force when it was rejected. A retry keeps that for the fields that it could decode. */
   encoding: string;
   raw_bytes: Buffer;
+  /** The stored layout by which to read them. Null when it is the log's. */
+  layout: string | null;
 }
 
 /** A span is bytes that are no record. The other rejections are whole records, and have an entry in their log. */

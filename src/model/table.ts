@@ -43,6 +43,32 @@ export const USAGE_LOG: Table = {
   ],
 };
 
+export const IIS_LOG: Table = {
+  name: 'IisLog',
+  columns: [
+    { name: 'time', type: 'time' },
+    { name: 'iis_site', type: 'text' },
+    { name: 'computer', type: 'text' },
+    { name: 'server_ip', type: 'text' },
+    { name: 'port', type: 'integer' },
+    { name: 'host', type: 'text' },
+    { name: 'method', type: 'text' },
+    { name: 'path', type: 'text' },
+    { name: 'query', type: 'text' },
+    { name: 'user', type: 'text' },
+    { name: 'client_ip', type: 'text' },
+    { name: 'user_agent', type: 'text' },
+    { name: 'referrer', type: 'text' },
+    { name: 'status', type: 'integer' },
+    { name: 'substatus', type: 'integer' },
+    { name: 'win32_status', type: 'bigint' },
+    { name: 'bytes_sent', type: 'bigint' },
+    { name: 'bytes_received', type: 'bigint' },
+    { name: 'time_taken_ms', type: 'bigint' },
+    { name: 'other_fields', type: 'text' },
+  ],
+};
+
 export function textColumnsOf({ columns }: Table): string[] {
   return columns.filter(({ type }) => type === 'text').map(({ name }) => name);
 }

@@ -76,3 +76,11 @@ export class TextCheck {
     return faults;
   }
 }
+
+/** Another program's log is lines of text. SharePoint's diagnostic logs may be UTF-16, with a zero in every character. */
+export function isLinesOfText(sample: Buffer): boolean {
+  const wide = sample[0] === 0xff && sample[1] === 0xfe;
+  const text = sample.toString(wide ? 'utf16le' : 'latin1');
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what tells noise from text
+  return !/[\x00-\x08\x0e-\x1a]/.test(text) && (/[\r\n]/.test(text) || /^[ -~\t]{1,200}$/.test(text));
+}

@@ -14,6 +14,8 @@ export interface SampleOptions {
   servers?: number;
   /** Default 1. */
   seed?: number;
+  /** Also write the same requests as IIS logs. */
+  iis?: boolean;
   /** The last day. The default is fixed, 2008-04-30, so that the same options always give the same bytes. */
   to?: Day;
   /** Each front end's month goes into one zip, `<YYYY-MM>.zip`. */

@@ -4,6 +4,7 @@ import type { Day } from '../core/day.js';
 import { describeError, EtlError, errorCode } from '../core/errors.js';
 import { fileHeader, WSS3, writeRecord } from '../formats/wss/writer.js';
 import { WEB_APP_IDS } from './farm.js';
+import { iisLogBytes, iisPathOf } from './iis-lines.js';
 import { type PlannedLog, planSample, type SampleOptions } from './plan.js';
 import { dayTraffic } from './traffic.js';
 import { writeZip, type ZippedLog, zipHolds } from './zip-month.js';
@@ -29,19 +30,22 @@ const REMEDY = 'Nothing was written: choose a new or empty folder.';
 export async function writeSample(dir: string, options: SampleOptions = {}): Promise<SampleSummary> {
   const { from, to, logs } = planSample(options);
   const rootOf = (log: PlannedLog): string => (log.servers > 1 ? join(dir, `WFE${log.server + 1}`) : dir);
-  const summary = { files: logs.length, hits: logs.reduce((sum, log) => sum + log.hits, 0), bytes: 0, from, to };
+  const files = logs.flatMap((log) => [
+    { log, name: `${log.webApp.id}/${log.day}/00.log`, bytes: () => logBytes(log) },
+    ...(options.iis ? [{ log, name: iisPathOf(log), bytes: () => iisLogBytes(log) }] : []),
+  ]);
+  const summary = { files: files.length, hits: logs.reduce((sum, log) => sum + log.hits, 0), bytes: 0, from, to };
 
   for (const root of new Set([dir, ...logs.map(rootOf)])) await onDisk(root, () => refuseRealLogs(root));
   const months = new Map<string, ZippedLog[]>();
   const missing = new Map<string, (partial: string) => Promise<void>>();
   // A load would mix the two forms, so a file in the way is checked even if it is of the form that is not asked for.
-  for (const log of logs) {
-    const name = `${log.webApp.id}/${log.day}/00.log`;
+  for (const { log, name, bytes } of files) {
     const [path, zip] = [join(rootOf(log), name), join(rootOf(log), `${log.day.slice(0, 7)}.zip`)];
-    const zipped = { name, day: log.day, bytes: () => logBytes(log) };
+    const zipped = { name, day: log.day, bytes };
     if (!months.get(zip)?.push(zipped)) months.set(zip, [zipped]);
-    if (await onDisk(path, () => exists(path))) summary.bytes += await onDisk(path, () => confirmLog(path, log));
-    else if (!options.zip) missing.set(path, (partial) => writeFile(partial, logBytes(log)));
+    if (await onDisk(path, () => exists(path))) summary.bytes += await onDisk(path, () => confirmLog(path, bytes()));
+    else if (!options.zip) missing.set(path, (partial) => writeFile(partial, bytes()));
   }
   for (const [path, zipped] of months) {
     if (await onDisk(path, () => exists(path))) summary.bytes += await onDisk(path, () => confirmZip(path, zipped));
@@ -65,14 +69,14 @@ async function refuseRealLogs(root: string): Promise<void> {
 }
 
 /** The size of a file that holds exactly this log. Throws for any other. */
-async function confirmLog(path: string, log: PlannedLog): Promise<number> {
+async function confirmLog(path: string, bytes: Iterable<Buffer>): Promise<number> {
   const refusal = (): EtlError => new EtlError(`${path} already exists with other content. ${REMEDY}`);
   const found = await stat(path);
   if (!found.isFile()) throw refusal();
   const file = await open(path);
   try {
     let size = 0;
-    for (const expected of logBytes(log)) {
+    for (const expected of bytes) {
       const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(expected.length), 0, expected.length, size);
       if (!expected.equals(buffer.subarray(0, bytesRead))) throw refusal();
       size += bytesRead;

@@ -42,7 +42,7 @@ export async function acceptFile(
     throw new UsageError(`--first-day must be the file's own day, ${date}, or the day before.`);
   }
   const { encoding = settings.codec.name, ...handling } = readingSettingsOf(file);
-  const sources = [{ path: file.path, server: file.server ?? undefined, retire: false }];
+  const sources = [{ path: file.path, server: file.server ?? undefined, retire: false, iis: true }];
   const unrestricted = {
     from: undefined,
     to: undefined,

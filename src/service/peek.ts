@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { identify, isDestroyed } from '../formats/formats.js';
+import { examine, identify } from '../formats/formats.js';
 import type { FilePlan } from '../load/plan.js';
 import { type Input, type OpenInput, withOpen } from '../source/input.js';
 import { openLogFile } from '../source/log-file.js';
@@ -22,8 +22,7 @@ export function canOpen(input: Pick<Input, 'open'>): Promise<boolean> {
 /** Why a load would skip the file, judged from a small part of it. Nothing when it has work for a load, or may have. */
 export function whySkipped({ input, dayClosed }: FilePlan): Promise<'not-a-log' | 'not-written' | undefined> {
   return withOpen(input, async (file) => {
-    const identity = await identify(file);
-    if (dayClosed && (await isDestroyed(basename(input.key), identity, file))) return undefined;
-    return identity.kind === 'other' ? 'not-a-log' : identity.kind === 'not-written' ? identity.kind : undefined;
+    const { kind } = await examine(file, basename(input.key), input.source, dayClosed);
+    return kind === 'other' || kind === 'not-asked-for' ? 'not-a-log' : kind === 'not-written' ? kind : undefined;
   }).catch(() => undefined);
 }

@@ -38,9 +38,12 @@ export async function withFrontEnds(options: Options, folder: string): Promise<O
     0,
     parts.findIndex((part) => part !== '' && glob.isDynamicPattern(part)),
   );
+  // A front end is read as the source is that it lies in.
+  const holderOf = (path: string): object | undefined =>
+    sources.findLast((source) => isWithin(path, resolve(folder, source.path)));
   const frontEnds = matches
     .sort()
-    .map((path) => ({ path, server: serverName(path.split(sep).reverse()[level], path) }));
+    .map((path) => ({ ...holderOf(path), path, server: serverName(path.split(sep).reverse()[level], path) }));
   const others = sources.filter(({ path }) => !matches.includes(resolve(folder, path)));
   return { ...options, sources: [...others, ...frontEnds] };
 }

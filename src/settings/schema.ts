@@ -26,11 +26,23 @@ const server = text
     (name) => /^(?!\.+$)[^\p{Cc}<>:"/\\|?*]{1,128}$/u.test(name),
     'must be a name of up to 128 characters, with none of <>:"/\\|?*',
   );
+/** People paste a site's address, so a scheme and a final slash are dropped. */
+const host = text
+  .trim()
+  .toLowerCase()
+  .overwrite((name) => name.replace(/^https?:\/\/|(:80|:443)?\/*$/g, ''))
+  .refine(
+    (name) => /^([\p{L}\p{N}_.-]{1,253}|\[[0-9a-f:.]{2,45}\])(:\d{1,5})?$/u.test(name),
+    'must be a host name, such as portal.example.com or portal:8080',
+  );
 const handling = choice('redirect', 'fail', 'ignore');
 
 const source = z.preprocess(
   (value) => (typeof value === 'string' ? { path: value } : value),
-  z.strictObject({ path, server: server.optional() }, { error: 'must be { "path": ..., "server": ... }' }),
+  z.strictObject(
+    { path, server: server.optional(), iis: flag.optional(), host: host.optional() },
+    { error: 'must be { "path": ..., "server": ... }' },
+  ),
 );
 
 /** One schema for flags, the library's options and the settings file. */
@@ -44,6 +56,8 @@ export const optionsSchema = z
     to: day,
     server,
     frontEnds: path,
+    iis: flag,
+    host,
     concurrency: number(1, 64, true),
     archive: path,
     delete: flag,

@@ -77,6 +77,8 @@ export async function resolveSettings({ config, ...input }: Input, env = process
     delete: _delete,
     server: _server,
     frontEnds: _frontEnds,
+    iis: _iis,
+    host: _host,
     ...options
   } = { ...DEFAULTS, ...file, ...given };
 

@@ -37,16 +37,18 @@ export function resolveSources(given: Options, file: Options, folder: string): S
   );
   // A folder above the file's sources must not take their servers' names from them.
   const within = listed.filter(
-    ({ path, server }) =>
-      server &&
+    ({ path, server, host }) =>
+      (server ?? host) &&
       paths.some((up) => !(up.server ?? given.server) && up.path !== path && isWithin(path, up.path)) &&
       existsSync(path),
   );
-  const sources = (paths.length > 0 ? [...paths, ...within] : listed).map(({ path, server }) => {
+  const sources = (paths.length > 0 ? [...paths, ...within] : listed).map(({ path, server, iis, host }) => {
     const [own] = listed.filter((source) => isWithin(path, source.path)).sort((a, b) => b.path.length - a.path.length);
     return {
       path,
       server: server ?? given.server ?? own?.server ?? file.server,
+      iis: (given.iis ?? iis ?? own?.iis ?? file.iis) || undefined,
+      host: host ?? given.host ?? own?.host ?? file.host,
       // A settings file that deletes must not reach a folder that someone loads by hand with it.
       retire:
         byFlag !== undefined ||
@@ -67,7 +69,7 @@ export function writtenSources({
 }: SourceSettings): Pick<Options, 'sources' | 'archive' | 'delete'> {
   const forAll = sources.every(({ retire }) => retire) ? retirement : undefined;
   return {
-    sources: sources.map(({ path, server }) => ({ path, server })),
+    sources: sources.map(({ path, server, iis, host }) => ({ path, server, iis, host })),
     archive: forAll === 'archive' ? archive : undefined,
     delete: forAll === 'delete' || undefined,
   };

@@ -1,10 +1,13 @@
 import type { BigIntStats } from 'node:fs';
 import type { ByteSource } from '../model/byte-source.js';
+import type { FormatOptions } from '../model/log-format.js';
 
 /** A folder or file that the user named. */
-export interface Source {
+export interface Source extends FormatOptions {
   path: string;
   server?: string;
+  /** The host name of requests that name none. */
+  host?: string;
   /** Whether `archive` or `delete` applies to it. */
   retire: boolean;
 }

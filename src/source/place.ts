@@ -22,12 +22,13 @@ export interface DateSettings {
 }
 
 const GUID = /^\{?[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\}?$/i;
+const IIS_SITE = /^W3SVC\d+$/i;
 const SHORT_YEAR = /^\d\d?([-_.])\d\d?\1\d\d$/;
 
 /** `folders` are the paths by which a file's folder is known. Through a link they differ, and the nearest date wins. */
 export function placeOf(folders: readonly string[], settings: DateSettings): Place {
   const chains = [...new Set(folders)].map(namesUpward);
-  const webApplication = chains.flat().find((name) => GUID.test(name));
+  const webApplication = chains.flat().find(isWebApplication);
   const inDayFolder = false;
   for (let level = 0; chains.some((names) => level < names.length); level++) {
     for (const names of chains) {
@@ -57,6 +58,11 @@ export function folderOf(path: string): string {
   return folders[bare.inDayFolder && bare.day === named.day && !GUID.test(member.stem) ? 1 : 0];
 }
 
+/** Usage logs lie in a folder that is named by its GUID, and IIS logs in one that is named by its number. */
+function isWebApplication(name: string): boolean {
+  return GUID.test(name) || IIS_SITE.test(name);
+}
+
 /** `names` are a folder and those above it. A date with slashes takes three. */
 function isDayFolder(names: string[]): boolean {
   const levels = readDays(names[0]) ? 1 : 3;
@@ -65,7 +71,7 @@ function isDayFolder(names: string[]): boolean {
 
 /** Whether a folder's name is a web application's or a day's, and so can't be a front end's. */
 export function isGuidOrDay(name: string): boolean {
-  return GUID.test(name) || readDays(name) !== undefined;
+  return isWebApplication(name) || readDays(name) !== undefined;
 }
 
 /**
@@ -84,8 +90,8 @@ export function inSameTree(one: string, other: string): boolean {
  */
 function treeOf(path: string): string {
   const names = namesUpward(dirname(path));
-  const guid = names.findIndex((name) => GUID.test(name));
-  const levels = guid >= 0 ? guid + 1 : (placeOf([dirname(path)], {}).dayLevel ?? -1) + 1;
+  const level = names.findIndex(isWebApplication);
+  const levels = level >= 0 ? level + 1 : (placeOf([dirname(path)], {}).dayLevel ?? -1) + 1;
   return names.slice(0, levels).reduce((folder) => dirname(folder), dirname(path));
 }
 

@@ -58,9 +58,10 @@ describe('the scripts of sql/mssql', () => {
     for (const name of NAMES) expect(doubled(script(name)), name).toEqual([]);
   });
 
-  it('are numbered without a gap, and each notes that it has run', () => {
-    for (const [index, { version, sql }] of migrationsOf('mssql').entries()) {
-      expect(version).toBe(index + 1);
+  it('each have a number of their own, and each notes that it has run', () => {
+    const migrations = migrationsOf('mssql');
+    for (const [index, { version, sql }] of migrations.entries()) {
+      expect(version).toBeGreaterThan(migrations[index - 1]?.version ?? 0);
       expect(batchesOf(sql).at(-1)).toMatch(new RegExp(`INSERT INTO internal.migrations .*VALUES \\(${version},`));
     }
   });

@@ -156,6 +156,7 @@ WHERE idle_days >= 30;
 CREATE VIEW LoggedDays AS
 SELECT web_application, server, day, SUM(row_count) AS hits, SUM(pruned_count) AS pruned_hits
 FROM internal.logs
+WHERE format = 'wss'
 GROUP BY web_application, server, day;
 
 -- Where each log was found, for telling which front end lacks a day: the folder that holds its GUID folder, or ''.
@@ -169,7 +170,7 @@ JOIN (
   UNION ALL
   SELECT file_id, server, path, 0 FROM internal.files
 ) AS p ON p.file_id = l.file_id
-WHERE l.row_count > 0 OR l.pruned_count = 0;
+WHERE l.format = 'wss' AND (l.row_count > 0 OR l.pruned_count = 0);
 
 -- Each hit with the keys that it is grouped by, and with what it adds to each figure.
 -- The views above read it. It comes last for the reason that 4-placeholders.sql gives.

@@ -227,6 +227,7 @@ GO
 CREATE VIEW dbo.LoggedDays AS
 SELECT web_application, server, day, SUM(row_count) AS hits, SUM(pruned_count) AS pruned_hits
 FROM internal.logs
+WHERE format = N'wss'
 GROUP BY web_application, server, day;
 GO
 
@@ -244,6 +245,6 @@ FROM (
     UNION ALL
     SELECT file_id, server, path, 0 FROM internal.files WHERE file_id IS NOT NULL
   ) AS p ON p.file_id = l.file_id
-  WHERE l.row_count > 0 OR l.pruned_count = 0
+  WHERE l.format = N'wss' AND (l.row_count > 0 OR l.pruned_count = 0)
 ) AS places;
 GO

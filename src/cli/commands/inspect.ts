@@ -5,7 +5,7 @@ export function inspectCommand(program: Command): void {
   const command = program
     .command('inspect')
     .description("print a file's hits, with no database")
-    .argument('<file>', 'a usage log, a .gz, a .zip or a path inside a zip')
+    .argument('<file>', 'a usage log, an IIS log, a .gz, a .zip or a path inside a zip')
     .option('--layout', "print how it was decoded, or why not, with no user's data")
     .option('--config <file>', 'a JSON settings file')
     .action(inspect);
@@ -20,7 +20,7 @@ async function inspect(path: string, flags: { layout?: boolean }, command: Comma
   const { printRows, rowFormat, say, settingsOf, warn } = await import('../terminal.js');
   const settings = await settingsOf(command);
   if (flags.layout) {
-    const { layoutReport } = await import('../../formats/wss/layout-report.js');
+    const { layoutReport } = await import('../../formats/layout-report.js');
     const { openNamedFile } = await import('../../maintain/read-file.js');
     const file = await openNamedFile(path);
     const report = await layoutReport(file, settings.codec).finally(() => file.close());

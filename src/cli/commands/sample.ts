@@ -12,18 +12,24 @@ export function sampleCommand(program: Command): void {
     .option('--seed <n>', 'the same seed gives the same files (default: 1)')
     .option('--to <date>', 'the last day (default: 2008-04-30)')
     .option('--zip', 'write each month as a zip')
+    .option('--iis', 'also write the same requests as IIS logs')
     .action(sample);
   examples(command, 'sample logs', 'sample farm --days 30 --hits 1000000 --servers 2');
 }
 
-async function sample(dir: string, { to, zip, ...numbers }: Record<string, string>): Promise<void> {
+async function sample(dir: string, { to, zip, iis, ...numbers }: Record<string, string>): Promise<void> {
   const { say } = await import('../terminal.js');
   const { counted } = await import('../../core/text.js');
   const { resolveDay } = await import('../../settings/settings.js');
   const { writeSample } = await import('../../sample/write-sample.js');
   const options = Object.entries(numbers).map(([key, text]) => [key, /^\d+$/.test(text) ? Number(text) : Number.NaN]);
   const last = to === undefined ? undefined : resolveDay(to, '--to', undefined);
-  const written = await writeSample(dir, { ...Object.fromEntries(options), to: last, zip: Boolean(zip) });
+  const written = await writeSample(dir, {
+    ...Object.fromEntries(options),
+    to: last,
+    zip: Boolean(zip),
+    iis: Boolean(iis),
+  });
   const size = `${counted(written.hits, 'hit')} in ${counted(written.files, 'file')}`;
   await say(`Wrote ${size} to ${dir}, from ${written.from} to ${written.to}.`);
 }

@@ -9,6 +9,7 @@ export function verifyCommand(program: Command): void {
     .option('--server <name>', 'the front end that the paths come from')
     .option('--from <date>', 'only this day and later')
     .option('--to <date>', 'only this day and earlier')
+    .option('--iis', 'compare IIS logs too')
     .action(run);
   examples(
     databaseOptions(formatOption(readingOptions(command))),

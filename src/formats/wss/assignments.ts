@@ -1,27 +1,18 @@
 // The values that a person gives with `--set`.
 import { type DateOrder, type Day, readDays } from '../../core/day.js';
 import { UsageError } from '../../core/errors.js';
+import { readAssignments } from '../../model/assignments.js';
 import { type Row, USAGE_LOG } from '../../model/table.js';
 import type { RecordValues } from './hit.js';
 
 type Column = keyof RecordValues;
-const COLUMNS = USAGE_LOG.columns.map(({ name }) => name as Column);
 
 /** What a record's header has room for. */
 const LARGEST = { status: 0xffff, bytes: 0xffffffff, flags: 0xff };
 
 /** Reads `COLUMN=VALUE`s for a record of one of `days`. */
 export function parseAssignments(assignments: string[], days: Day[], order?: DateOrder): Row {
-  if (assignments.length === 0) throw new UsageError('Give at least one --set COLUMN=VALUE.');
-  const values: Row = {};
-  for (const assignment of assignments) {
-    const [, name, text] = /^([^=]*)=(.*)$/s.exec(assignment) ?? [];
-    const column = COLUMNS.find((known) => known === name?.trim().toLowerCase());
-    if (!column) throw new UsageError(`--set takes COLUMN=VALUE, with one of these columns: ${COLUMNS.join(', ')}.`);
-    if (column in values) throw new UsageError(`--set names ${column} twice.`);
-    values[column] = parseValue(column, text, days, order);
-  }
-  return values;
+  return readAssignments(USAGE_LOG, assignments, ({ name }, text) => parseValue(name as Column, text, days, order));
 }
 
 function parseValue(column: Column, text: string, days: Day[], order: DateOrder | undefined): RecordValues[Column] {

@@ -1,5 +1,6 @@
 // The ledger stores these checksums, so the arithmetic is part of the database format and must never change.
 import { viewOf } from '../../core/hex.js';
+import { mix } from '../../model/mix.js';
 import { COMMON_TEXT, type RecordValues } from './hit.js';
 import { ANCHOR_BYTES, GUID_BYTES } from './layout.js';
 import { bytesSent, fieldLength, httpStatus } from './record.js';
@@ -7,13 +8,6 @@ import { bytesSent, fieldLength, httpStatus } from './record.js';
 const SEPARATORS = COMMON_TEXT.length - 1;
 /** Sets the bit that tells `a` from `A`. Digits, `-` and `:` have it already. */
 const LOWER_CASE = 0x20202020;
-
-/** One round of 32-bit MurmurHash3. It is one-to-one in each argument, so a change to one word always shows. */
-function mix(sum: number, word: number): number {
-  const scrambled = Math.imul(word, 0xcc9e2d51);
-  const next = sum ^ Math.imul((scrambled << 15) | (scrambled >>> 17), 0x1b873593);
-  return (Math.imul((next << 13) | (next >>> 19), 5) + 0xe6546b64) | 0;
-}
 
 /** Takes the checksum of a record and looks at each byte of its text, in one pass. */
 export class RecordScanner {

@@ -1,14 +1,11 @@
 import { viewOf } from '../../core/hex.js';
 import { type ByteSource, contentEnd } from '../../model/byte-source.js';
-import { CHUNK_BYTES, type Chunk, type Span, type Tail } from '../../model/chunk.js';
+import { CHUNK_BYTES, type Chunk, MAX_RAW_BYTES, type Span, type Tail } from '../../model/chunk.js';
 import type { DecodeOptions, RecordLayout } from '../../model/log-format.js';
 import { findAnchor, isAnchor } from './anchor.js';
 import { RecordScanner } from './checksum.js';
 import { ANCHOR_BYTES, blockDistance, type Layout, longestGap, MAX_PADDING, MAX_RECORD_BYTES } from './layout.js';
 import { recordEnd, SHORT } from './record.js';
-
-/** How much of a span is kept for a person to look at. */
-const MAX_RAW_BYTES = 1024 * 1024;
 
 type ProvenLayout = Layout & RecordLayout;
 

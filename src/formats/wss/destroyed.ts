@@ -2,6 +2,7 @@
 // Only its name tells that it was one.
 import type { ByteSource } from '../../model/byte-source.js';
 import type { Identity } from '../../model/log-format.js';
+import { isLinesOfText } from '../../model/text-check.js';
 
 /** `00.log`, and `00.1.log` as the archive numbers it. Either may be packed. */
 const USAGE_LOG_NAME = /^\d\d?(\.\d+)?\.log(\.gz)?$/i;
@@ -15,12 +16,4 @@ export async function isDestroyed(name: string, identity: Identity, source: Byte
   if (identity.kind === 'not-written') return identity.zeros > 0;
   if (identity.kind === 'no-hits') return identity.zeros > MOST_PADDING;
   return identity.kind === 'other' && !isLinesOfText(await source.read(0, SAMPLE_BYTES));
-}
-
-/** Another program's log is lines of text. SharePoint's diagnostic logs may be UTF-16, with a zero in every character. */
-function isLinesOfText(sample: Buffer): boolean {
-  const wide = sample[0] === 0xff && sample[1] === 0xfe;
-  const text = sample.toString(wide ? 'utf16le' : 'latin1');
-  // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what tells noise from text
-  return !/[\x00-\x08\x0e-\x1a]/.test(text) && (/[\r\n]/.test(text) || /^[ -~\t]{1,200}$/.test(text));
 }

@@ -41,6 +41,7 @@ const [DOCUMENT_FIELD, USER_FIELD] = [COMMON_TEXT.indexOf('url'), COMMON_TEXT.in
 export const WSS: LogFormat = {
   name: 'wss',
   table: USAGE_LOG,
+  hasDatedRecords: false,
   blankValues: {
     ...Object.fromEntries(TEXT_COLUMNS.map((column) => [column, ''])),
     webid: null,
@@ -49,6 +50,7 @@ export const WSS: LogFormat = {
     flags: 0,
   },
   isDestroyed,
+  whenDestroyed: { code: 'destroyed' },
   parseAssignments,
   toRow: (values, day, offset) => toHit(values as RecordValues, day, offset),
   checksumOfValues: (values, executionId) => checksumOfRow(values as RecordValues, executionId),

@@ -1,14 +1,13 @@
 // `inspect --layout`. People paste this into bug reports, so it holds no path, no text and no GUID: only sizes and places.
 import { VERSION } from '../../core/package.js';
 import type { ByteSource } from '../../model/byte-source.js';
+import type { LayoutReport } from '../../model/log-format.js';
 import { TextCheck } from '../../model/text-check.js';
 import type { TextCodec } from '../../model/text-codec.js';
 import { ProvenWssLayout, WSS } from './format.js';
 import { examineFile, type Finding } from './identify.js';
 import { ANCHOR_BYTES, BANNER_BYTES, describeLayout, type Layout, MAX_HEADER_BYTES } from './layout.js';
 import type { Evidence } from './prove.js';
-
-type Report = Record<string, string | number | boolean>;
 
 const VERDICTS: Record<Finding['kind'], string> = {
   log: 'a usage log whose layout is proven',
@@ -18,7 +17,7 @@ const VERDICTS: Record<Finding['kind'], string> = {
   unproven: 'no layout can be proven',
 };
 
-export async function layoutReport(file: ByteSource, codec: TextCodec): Promise<Report> {
+export async function layoutReport(file: ByteSource, codec: TextCodec): Promise<LayoutReport> {
   const found = await examineFile(file);
   const report = { 'moss-etl': VERSION, bytes: file.size, verdict: VERDICTS[found.kind] };
   if (found.kind === 'log') {
@@ -36,7 +35,7 @@ function whyUnproven({ anchors, candidates }: Evidence): string {
     : 'no one place for the length block fits better than the others, or the header is too long';
 }
 
-function evidenceReport({ banner, anchors, firstAnchor, candidates }: Evidence): Report {
+function evidenceReport({ banner, anchors, firstAnchor, candidates }: Evidence): LayoutReport {
   const fits = candidates.slice(0, 5).map(({ version, distance, votes }) => `${distance} (WSS ${version}.0): ${votes}`);
   return {
     banner,
@@ -46,7 +45,7 @@ function evidenceReport({ banner, anchors, firstAnchor, candidates }: Evidence):
   };
 }
 
-async function recordReport(file: ByteSource, layout: Layout, codec: TextCodec): Promise<Report> {
+async function recordReport(file: ByteSource, layout: Layout, codec: TextCodec): Promise<LayoutReport> {
   const check = new TextCheck(WSS.table, codec);
   const counts = { records: 0, 'records whose text does not decode': 0, 'damaged spans': 0, 'damaged bytes': 0 };
   let ending = {};
@@ -67,7 +66,7 @@ async function recordReport(file: ByteSource, layout: Layout, codec: TextCodec):
 }
 
 /** The numbers from which a maintainer can work the layout out. */
-async function firstRecord(file: ByteSource, { banner, firstAnchor }: Evidence): Promise<Report> {
+async function firstRecord(file: ByteSource, { banner, firstAnchor }: Evidence): Promise<LayoutReport> {
   if (firstAnchor < 0) return {};
   const from = Math.max(banner ? Math.min(BANNER_BYTES, firstAnchor) : 0, firstAnchor - MAX_HEADER_BYTES);
   const header = (await file.read(from, firstAnchor - from)).toString('latin1');

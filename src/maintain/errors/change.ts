@@ -135,8 +135,10 @@ export class QueueChange {
     const log = this.logOf(rejection);
     const entries = new Entries(1);
     entries.push(offset, length, checksum, format.checksumOfValues(values, this.executionId), marks);
+    const row = format.toRow(values, shifted(log.day, shiftOf(marks)), offset);
+    this.ledger.noteDays(log, String(row.time).slice(0, 10));
     this.ledger.put(this.changes, log, entries);
-    this.changes.addRow(format.table, log, format.toRow(values, shifted(log.day, shiftOf(marks)), offset));
+    this.changes.addRow(format.table, log, row);
   }
 }
 

@@ -122,7 +122,14 @@ function requeueRest(span: QueuedRejection, change: QueueChange, end: number | u
     const place = { file_offset: base + at, span_start: base + from, span_end: base + to };
     const rest: Rejection = { error_id: 0, log: change.logOf(span), code: 'damaged', state: 'open', ...place };
     const message = `The fix of rejection ${error_id} loaded one record. These ${counted(to - from, 'byte')} may hold more.`;
-    const detail = { path, column_name: null, message, encoding: codec.name, raw_bytes: bytes.subarray(from, to) };
+    const detail = {
+      path,
+      column_name: null,
+      message,
+      encoding: codec.name,
+      raw_bytes: bytes.subarray(from, to),
+      layout: span.layout.stored,
+    };
     change.ledger.reject(change.changes, rest, detail);
     return rest;
   });

@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { wallTime } from '../../core/clock.js';
 import { addDays, type Day } from '../../core/day.js';
 import type { Host } from '../../core/host.js';
-import { identify, isDestroyed } from '../../formats/formats.js';
+import { examine } from '../../formats/formats.js';
 import { entryRangeOf, findMatches, pairUp } from '../../ledger/compare.js';
 import type { DayLedger } from '../../ledger/day-ledger.js';
 import { ALTERED, type Entries, PRUNED, REJECTED, shiftOf } from '../../ledger/entries.js';
@@ -20,7 +20,7 @@ import type { StoredRow } from '../../model/table.js';
 import { codecFor, type TextCodec } from '../../model/text-codec.js';
 import type { Settings } from '../../settings/settings.js';
 import type { Input } from '../../source/input.js';
-import { placeOf } from '../../source/place.js';
+import { placeOf, webApplicationId } from '../../source/place.js';
 import type { Database } from '../../store/database.js';
 import { filesAtPath } from '../../store/queries/files.js';
 import { rowsInRange } from '../../store/queries/hits.js';
@@ -43,24 +43,24 @@ export async function checkFile(
     findings: [finding(kind, { file_id: null, day: null, path }, null, `. ${why}`)],
   });
   const unreadable = (reason: Reason): FileCheck => not('unreadable', wordReason(reason, path, settings.command));
-  const identity = await identify(file);
   const place = placeOf(folders, settings);
   const lastClosed = addDays(wallTime(host.clock.now(), settings.timezone).day, -settings.keepDays);
-  if (place.day && place.day <= lastClosed && (await isDestroyed(basename(path), identity, file))) {
-    return unreadable({ code: 'destroyed' });
-  }
+  const identity = await examine(file, basename(path), source, place.day !== undefined && place.day <= lastClosed);
+  if (identity.kind === 'refused') return unreadable(identity.reason);
+  if (identity.kind === 'not-asked-for') return not('skipped', 'It is an IIS log, which is compared only with --iis.');
   if (identity.kind === 'other') return not('skipped', 'It is not a usage log.');
   if (identity.kind === 'not-written') return not('skipped', 'It is not written yet.');
   if (identity.kind === 'unproven') return unreadable({ code: 'unproven' });
   if (identity.kind !== 'log') return { records: 0, findings: [] };
 
-  const day = place.day ?? (await loadedDayOf(ledger.db, path));
+  const day = identity.layout.day ?? place.day ?? (await loadedDayOf(ledger.db, path));
   if (!day) return unreadable(place.problem as Reason);
   return ledger.withDay(day, async (dayLedger) => {
     const stream = new RecordStream(file, identity.layout, { clock: host.clock });
     const { matches, objection } = judge(await findMatches(stream, dayLedger, source.server), {
       path,
       server: source.server,
+      webApplication: identity.layout.day ? webApplicationId(place) : undefined,
     });
     const logs = objection ? [objection.other] : matches.map(({ log }) => log);
     const check = new FieldCheck(ledger.db, dayLedger, logs, await readingsOf(logs, settings.codec));

@@ -21,7 +21,7 @@ export async function checkPermissions(db: Database, { migrate, retain, replace 
   if (migrate) throw lacks('its schema must be created or upgraded. Run "moss-etl migrate" as a member of db_owner.');
   if (retain && !may.delete_hits) {
     throw lacks(
-      '--retain deletes hits, which etl_loader does not allow. Grant DELETE on dbo.UsageLog, or use db_owner.',
+      '--retain deletes hits, which etl_loader does not allow. Grant DELETE on dbo.UsageLog and dbo.IisLog, or use db_owner.',
     );
   }
   if (replace && !(may.delete_hits && may.insert_legacy) && (await lastOldDay(db)) !== null) {

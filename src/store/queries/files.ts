@@ -18,6 +18,7 @@ export type StoredFileRow = StoredFile & FileProgress & { path_key: string; mach
 
 const filesWhere = <Result>(moreColumns: Fragment, condition: Fragment): Statement<Result> => sql`
   SELECT f.path, f.day, f.state, f.file_id, f.size, f.stamp, f.settings, f.provisional, f.trailing_zeros, f.archive_path,
+    f.format, f.first_day, f.last_day,
     f.reason_code, f.reason, o.file_id AS other_id, o.path AS other_path, o.day AS other_day, o.server AS other_server
     ${moreColumns}
   FROM internal.files AS f

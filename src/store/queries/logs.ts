@@ -25,7 +25,7 @@ export function selectionOf(ids: number[]): LogSelection {
 }
 
 const logsWhere = (condition: Fragment): Statement<Log> => sql`
-  SELECT file_id, day, first_day, last_day, web_application, server, path, format, layout, encodings, last_offset,
+  SELECT file_id, day, first_day, last_day, web_application, host, server, path, format, layout, encodings, last_offset,
     record_count, row_count, pruned_count, rejection_count, fingerprints, execution_id
   FROM internal.logs
   WHERE ${condition}

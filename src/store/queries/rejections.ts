@@ -41,7 +41,7 @@ export type StoredRejection = Omit<Rejection, 'log'> &
 
 export const storedRejections = (ids: number[]): Statement<StoredRejection> => sql`
   SELECT r.error_id, r.file_id, r.path, r.file_offset, r.span_start, r.span_end, r.code, r.column_name, r.state,
-    r.encoding, r.raw_bytes, l.day, l.first_day, l.last_day, l.format, l.layout, l.encodings
+    r.encoding, r.raw_bytes, l.day, l.first_day, l.last_day, l.format, COALESCE(r.layout, l.layout) AS layout, l.encodings
   FROM internal.rejections AS r
   JOIN internal.logs AS l ON l.file_id = r.file_id
   WHERE r.error_id IN (${keyList(ids)})

@@ -1,0 +1,79 @@
+// What a `#Fields` line says: the column that each of a line's values goes to.
+import { IIS_LOG } from '../../model/table.js';
+import { seedOfColumn, seedOfOtherField } from './checksum.js';
+import type { IisValues } from './hit.js';
+
+export const [TEXT, INTEGER, BIG_INTEGER, DATE, TIME, SECRET] = [0, 1, 2, 3, 4, 5];
+
+/** By the field's name in lower case. The first name of a column is the one that IIS writes. */
+export const COLUMN_OF_FIELD = new Map<string, keyof IisValues>([
+  ['s-sitename', 'iis_site'],
+  ['s-computername', 'computer'],
+  ['s-ip', 'server_ip'],
+  ['s-port', 'port'],
+  ['cs-host', 'host'],
+  ['cs(host)', 'host'],
+  ['cs-method', 'method'],
+  ['cs-uri-stem', 'path'],
+  ['cs-uri-query', 'query'],
+  ['cs-username', 'user'],
+  ['c-ip', 'client_ip'],
+  ['cs(user-agent)', 'user_agent'],
+  ['cs(referer)', 'referrer'],
+  ['sc-status', 'status'],
+  ['sc-substatus', 'substatus'],
+  ['sc-win32-status', 'win32_status'],
+  ['sc-bytes', 'bytes_sent'],
+  ['cs-bytes', 'bytes_received'],
+  ['time-taken', 'time_taken_ms'],
+]);
+
+/** These hold live logins. From IIS 8.5 on, any header can be logged, under any name. */
+const SECRET_NAME = /cookie|authorization/i;
+
+export const placeOfColumn = (name: keyof IisValues): number =>
+  IIS_LOG.columns.findIndex((column) => column.name === name);
+
+export class FieldList {
+  /** For each field: how it is read, and the seed of its term in the checksum. */
+  readonly kinds: Uint8Array;
+  readonly seeds: Int32Array;
+  /** For each of the table's columns, its field, or -1. */
+  readonly fieldOfColumn: Int32Array = new Int32Array(IIS_LOG.columns.length).fill(-1);
+  /** The fields that go to `other_fields`. */
+  readonly others: number[] = [];
+
+  /** Nothing when this is no list of distinct names with a time among them. */
+  static parse(text: string): FieldList | undefined {
+    const names = text.trim().split(/ +/);
+    const folded = new Set(names.map((name) => name.toLowerCase()));
+    const sound =
+      folded.size === names.length && folded.has('time') && names.every((name) => /^[a-z][!$-~]*$/i.test(name));
+    return sound ? new FieldList(names) : undefined;
+  }
+
+  private constructor(readonly names: string[]) {
+    this.kinds = new Uint8Array(names.length);
+    this.seeds = new Int32Array(names.length);
+    names.forEach((name, field) => {
+      const folded = name.toLowerCase();
+      const column = COLUMN_OF_FIELD.get(folded);
+      const place = column ? placeOfColumn(column) : -1;
+      if (folded === 'date' || folded === 'time') this.kinds[field] = folded === 'date' ? DATE : TIME;
+      else if (SECRET_NAME.test(name)) this.kinds[field] = SECRET;
+      else if (place < 0 || this.fieldOfColumn[place] >= 0) {
+        this.others.push(field);
+        this.seeds[field] = seedOfOtherField(name);
+      } else {
+        const { type } = IIS_LOG.columns[place];
+        this.fieldOfColumn[place] = field;
+        this.kinds[field] = type === 'text' ? TEXT : type === 'integer' ? INTEGER : BIG_INTEGER;
+        this.seeds[field] = seedOfColumn(place);
+      }
+    });
+  }
+
+  get hasDate(): boolean {
+    return this.kinds.includes(DATE);
+  }
+}

@@ -1,0 +1,83 @@
+import type { Day } from '../../core/day.js';
+import { type ByteSource, contentEnd } from '../../model/byte-source.js';
+import type { Identity } from '../../model/log-format.js';
+import type { Reason } from '../../model/reasons.js';
+import { isLinesOfText } from '../../model/text-check.js';
+import { FieldList } from './field-list.js';
+import { dayOfDirective, type LineShape } from './header.js';
+import type { Text } from './line-ends.js';
+import { secondsOfDate } from './scanner.js';
+
+const SNIFF_BYTES = 64 * 1024;
+const BYTE_ORDER_MARK = '\xef\xbb\xbf';
+const SOFTWARE = '#Software: Microsoft Internet Information Serv';
+/** `u_ex080429.log`, the names of the other periods and versions, and those that the archive numbers. */
+const IIS_NAME = /^(u_)?ex(tend\d+|\d{4,8})(_x)?(\.\d+)?\.log$/i;
+
+export type Finding =
+  | { kind: 'log'; text: Text; shape: LineShape; day: Day; software: string }
+  | { kind: 'refused'; reason: Reason }
+  | { kind: 'not-written'; zeros: number }
+  | { kind: 'other' };
+
+/** Tells what a file is from its first header. Damage may come before that. */
+export async function examineFile(source: ByteSource): Promise<Finding> {
+  const bytes = await source.read(0, SNIFF_BYTES);
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) {
+    return bytes.toString('utf16le', 2).startsWith(SOFTWARE) ? refused('iis-utf-16') : { kind: 'other' };
+  }
+  const head = bytes.toString('latin1');
+  const start = new RegExp(`^(${BYTE_ORDER_MARK})?[\r\n]*`).exec(head)?.[0].length ?? 0;
+  const [, software] = /^#Software: ([^\0\r\n]*)[\r\n]/.exec(head.slice(start)) ?? [];
+  if (software?.startsWith('IIS Advanced Logging')) return refused('iis-advanced-logging');
+  const isOurs = head.startsWith(SOFTWARE, start);
+  // HTTPERR, Exchange, ISA Server and others write the same format. A name that is cut short may still be ours.
+  if (!isOurs && /^[A-Za-z][ -~]*$/.test(software ?? '') && !head.includes(SOFTWARE)) return { kind: 'other' };
+
+  const lists = [...head.matchAll(/#Fields:([^\0\r\n]*)(\r\n(?!\r)|\r*\n|\r(?!$))/gi)];
+  const list = lists.find(([, names]) => FieldList.parse(names));
+  if (!isOurs && !(list && /cs-uri-stem/i.test(list[1]))) {
+    const written = head.slice(start).replace(/\0+$/, '');
+    const isBegun = written !== '' && SOFTWARE.startsWith(written) && source.size <= SNIFF_BYTES;
+    return isBegun ? { kind: 'not-written', zeros: 0 } : { kind: 'other' };
+  }
+  const end = await contentEnd(source, start);
+  if (!list) {
+    const isHeaderOnly = /^(#[^\r\n]*[\r\n]*)*$/.test(head.slice(start, end)) && lists.length === 0;
+    return isHeaderOnly && end < SNIFF_BYTES ? { kind: 'not-written', zeros: 0 } : refused('iis-no-time');
+  }
+
+  const fields = FieldList.parse(list[1]) as FieldList;
+  const day = firstDayOf(head, fields);
+  if (!day) return refused('iis-no-time');
+  const lineEnd =
+    list[2] === '\r' ? 'CR' : list[2] === '\r\n' && !/[^\r]\n#/.test(head.slice(0, list.index + 1)) ? 'CR LF' : 'LF';
+  const shape = { fields, midnight: fields.hasDate ? Number.NaN : secondsOfDate(day) };
+  return { kind: 'log', text: { start, end, lineEnd }, shape, day, software: software?.trim() ?? 'IIS' };
+}
+
+function refused(code: Reason['code']): Finding {
+  return { kind: 'refused', reason: { code } };
+}
+
+/** The day that the log is filed under. Every copy has the same first header, however long it is. */
+function firstDayOf(head: string, { hasDate }: FieldList): Day | undefined {
+  for (const [text] of head.matchAll(/#Date: [^\r\n]*|\d{4}-\d\d-\d\d(?= \d\d:\d\d:\d\d)/gi)) {
+    const day = text.startsWith('#')
+      ? dayOfDirective(text)
+      : hasDate
+        ? dayOfDirective(`#Date: ${text} 00:00:00`)
+        : undefined;
+    if (day) return day;
+  }
+  return undefined;
+}
+
+/** Whether a file in which no header was found is, by its name, an IIS log that has lost it. */
+export async function isDestroyed(name: string, identity: Identity, source: ByteSource): Promise<boolean> {
+  if (!IIS_NAME.test(name)) return false;
+  if (identity.kind === 'not-written') return identity.zeros > 0;
+  if (identity.kind !== 'other') return false;
+  const sample = await source.read(0, 4096);
+  return !isLinesOfText(sample) || !sample.includes('#Software: ');
+}

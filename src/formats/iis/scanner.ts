@@ -1,0 +1,132 @@
+// The hot path: one pass over a line finds its fields, checks them and takes its checksum.
+import { dayStart, readDays } from '../../core/day.js';
+import { mix } from '../../model/mix.js';
+import { finish, numberTerm, seedOfColumn } from './checksum.js';
+import { BIG_INTEGER, DATE, type FieldList, INTEGER, placeOfColumn, TEXT, TIME } from './field-list.js';
+
+const [LF, CR, SPACE, DASH, ZERO, COLON] = [...'\n\r -0:'].map((character) => character.charCodeAt(0));
+const TIME_SEED = seedOfColumn(placeOfColumn('time'));
+/** What each kind of number always has room for. */
+const [INTEGER_DIGITS, BIG_INTEGER_DIGITS] = [9, 15];
+
+/** The scanner reads words, so this many bytes must follow the last line's end. */
+export const SCAN_MARGIN = 12;
+
+/** The whole number between these positions, or NaN. */
+export function numberAt(bytes: Buffer, from: number, to: number, kind: number): number {
+  const negative = bytes[from] === DASH;
+  const first = negative ? from + 1 : from;
+  if (to === first || to - first > (kind === INTEGER ? INTEGER_DIGITS : BIG_INTEGER_DIGITS)) return Number.NaN;
+  let value = 0;
+  for (let at = first; at < to; at++) {
+    const digit = bytes[at] - ZERO;
+    if (digit < 0 || digit > 9) return Number.NaN;
+    value = value * 10 + digit;
+  }
+  return negative ? 0 - value : value;
+}
+
+/** `YYYY-MM-DD` as seconds since 1970, or NaN. */
+export function secondsOfDate(text: string): number {
+  return readDays(text)?.[0] === text ? dayStart(text) / 1000 : Number.NaN;
+}
+
+/** The seconds since midnight of the `HH:MM:SS` at this position, or NaN. */
+export function secondsOfTime(bytes: Buffer, at: number): number {
+  if (bytes[at + 2] !== COLON || bytes[at + 5] !== COLON) return Number.NaN;
+  return twoDigits(bytes, at, 24) * 3600 + twoDigits(bytes, at + 3, 60) * 60 + twoDigits(bytes, at + 6, 60);
+}
+
+function twoDigits(bytes: Buffer, at: number, limit: number): number {
+  const tens = bytes[at] - ZERO;
+  const ones = bytes[at + 1] - ZERO;
+  return tens >= 0 && ones >= 0 && ones <= 9 && tens * 10 + ones < limit ? tens * 10 + ones : Number.NaN;
+}
+
+export class LineScanner {
+  /** These describe the line last scanned. Its time is in seconds since 1970. */
+  checksum = 0;
+  ascii = true;
+  time = 0;
+  /** Where its last field ends. */
+  end = 0;
+  /** The last date that was read, as three words of its text and as its midnight. Most lines repeat it. */
+  private readonly dateWords = new Int32Array(3);
+  private dateSeconds = Number.NaN;
+
+  /**
+   * Scans the line at `start`, and gives where the next one starts, or -1 when it is no line of these fields. The end of
+   * each field goes to `ends`, from `slot` on. `midnight` dates a line that has no date.
+   */
+  scan(
+    bytes: Buffer,
+    view: DataView,
+    start: number,
+    { kinds, seeds }: FieldList,
+    midnight: number,
+    ends: Int32Array,
+    slot: number,
+  ): number {
+    let at = start;
+    let sum = 0;
+    let highBits = 0;
+    let day = midnight;
+    let seconds = 0;
+    for (let field = 0; ; ) {
+      const from = at;
+      const kind = kinds[field];
+      let hash = seeds[field];
+      for (;;) {
+        const word = view.getInt32(at, true);
+        // The lowest bit that this sets is the top bit of the first space or control character.
+        const stops = (word - 0x21212121) & ~word & 0x80808080;
+        if (stops !== 0) {
+          const length = (31 - Math.clz32(stops & -stops)) >> 3;
+          const rest = word & ((1 << (length << 3)) - 1);
+          highBits |= rest;
+          hash = mix(hash, rest);
+          at += length;
+          break;
+        }
+        highBits |= word;
+        hash = mix(hash, word);
+        at += 4;
+      }
+      const hasValue = at - from !== 1 || bytes[from] !== DASH;
+      if (kind === TEXT) {
+        if (hasValue) sum = (sum + finish(hash)) | 0;
+      } else if (kind <= BIG_INTEGER) {
+        const value = hasValue ? numberAt(bytes, from, at, kind) : 0;
+        if (Number.isNaN(value)) return -1;
+        if (hasValue) sum = (sum + numberTerm(seeds[field], value)) | 0;
+      } else if (kind === DATE) day = at - from === 10 ? this.dateAt(bytes, view, from) : Number.NaN;
+      else if (kind === TIME) seconds = at - from === 8 ? secondsOfTime(bytes, from) : Number.NaN;
+      ends[slot + field] = at;
+      if (++field === kinds.length) {
+        if (at === from) return -1;
+        break;
+      }
+      if (bytes[at++] !== SPACE) return -1;
+    }
+    this.end = at;
+    while (bytes[at] === SPACE) at++;
+    const time = day + seconds;
+    if (bytes[at] !== CR || bytes[at + 1] !== LF || Number.isNaN(time)) return -1;
+    this.time = time;
+    this.checksum = sum + numberTerm(TIME_SEED, time);
+    this.ascii = (highBits & 0x80808080) === 0;
+    return at + 2;
+  }
+
+  private dateAt(bytes: Buffer, view: DataView, at: number): number {
+    const { dateWords } = this;
+    const first = view.getInt32(at, true);
+    const second = view.getInt32(at + 4, true);
+    const third = view.getInt16(at + 8, true);
+    if (first !== dateWords[0] || second !== dateWords[1] || third !== dateWords[2]) {
+      dateWords.set([first, second, third]);
+      this.dateSeconds = secondsOfDate(bytes.toString('latin1', at, at + 10));
+    }
+    return this.dateSeconds;
+  }
+}
