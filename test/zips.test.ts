@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:f
 import { join, resolve } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { beforeEach, describe, expect, it, vi } from 'vitest';
 import { readHits } from '../src/index.js';
 import { writeSample } from '../src/sample/write-sample.js';
 import { findInputs } from '../src/source/find.js';
@@ -326,7 +326,6 @@ describe('unpacking', () => {
     const large = Buffer.alloc(20 * 2 ** 20, ONE);
     const zip = put(join(root, 'a.zip'), await zipBytes([[MEMBER, large]], { level: 1 }));
     for (const name of ['TMPDIR', 'TEMP']) vi.stubEnv(name, temporary);
-    onTestFinished(() => void vi.unstubAllEnvs());
     const [input] = (await findInputs([{ path: zip, retire: false }])).inputs;
     await withOpen(input, async (file) => {
       if (process.platform !== 'win32') expect(readdirSync(temporary)).toEqual([]);

@@ -1,12 +1,15 @@
 // A packed log is inflated to its end, and its checksum is checked, before any of it is read as a log.
 import { randomUUID } from 'node:crypto';
-import { type FileHandle, open, unlink } from 'node:fs/promises';
+import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { describeError } from '../core/errors.js';
 import { bufferSource } from '../model/byte-source.js';
 import type { OpenInput } from './input.js';
-import { MAX_FILE_BYTES, UnreadableError } from './log-file.js';
+import { MAX_FILE_BYTES, readAt, UnreadableError } from './log-file.js';
+
+const [append, close] = [promisify(fs.writeFile), promisify(fs.close)];
 
 /** A larger log goes to a temporary file. */
 export const IN_MEMORY_BYTES = 16 * 2 ** 20;
@@ -33,41 +36,51 @@ export function isZlibError(error: unknown): boolean {
 export async function keepInflated(pieces: AsyncIterable<Buffer>, stamp: string): Promise<OpenInput> {
   const held: Buffer[] = [];
   let size = 0;
-  let file: FileHandle | undefined;
+  let file: number | undefined;
   try {
     for await (const piece of pieces) {
       held.push(piece);
       size += piece.length;
       if (size <= IN_MEMORY_BYTES) continue;
-      file ??= await namelessFile().catch(noRoom);
-      for (const bytes of held.splice(0)) await file.writeFile(bytes).catch(noRoom);
+      file ??= namelessFile();
+      for (const bytes of held.splice(0)) await append(file, bytes).catch(noRoom);
     }
   } catch (error) {
-    await file?.close();
+    if (file !== undefined) await close(file);
     throw error;
   }
-  if (file) return temporaryInput(file, size, stamp);
+  if (file !== undefined) return temporaryInput(file, size, stamp);
   return { ...bufferSource(held.length === 1 ? held[0] : Buffer.concat(held)), stamp, close: async () => undefined };
 }
 
-/** It loses its name while it is empty. So nobody else can open it, and the system frees it even after a kill. */
-async function namelessFile(): Promise<FileHandle> {
+/**
+ * It loses its name while it is empty. So nobody else can open it, and the system frees it even after a kill. The calls
+ * are synchronous so that no other work, during which a kill might come, runs between them.
+ */
+function namelessFile(): number {
   const path = join(tmpdir(), `moss-etl-${randomUUID()}`);
-  const file = await open(path, 'wx+', 0o600);
-  await unlink(path).catch(async (error: unknown) => {
-    await file.close();
-    throw error;
-  });
-  return file;
+  let file: number | undefined;
+  try {
+    file = fs.openSync(path, 'wx+', 0o600);
+    fs.unlinkSync(path);
+    return file;
+  } catch (error) {
+    if (file !== undefined) fs.closeSync(file);
+    return noRoom(error);
+  }
 }
 
-function temporaryInput(file: FileHandle, size: number, stamp: string): OpenInput {
-  const read = async (position: number, length: number): Promise<Buffer> => {
-    const bytes = Buffer.allocUnsafeSlow(Math.max(0, Math.min(length, size - position)));
-    const { bytesRead } = await file.read(bytes, 0, bytes.length, position).catch(noRoom);
-    return bytesRead === bytes.length ? bytes : noRoom('it was read back short');
+function temporaryInput(file: number, size: number, stamp: string): OpenInput {
+  let closing: Promise<void> | undefined;
+  return {
+    size,
+    stamp,
+    read: (position, length) => readAt(file, position, Math.max(0, Math.min(length, size - position))),
+    close() {
+      closing ??= close(file);
+      return closing;
+    },
   };
-  return { size, stamp, read, close: () => file.close() };
 }
 
 function noRoom(error: unknown): never {

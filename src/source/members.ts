@@ -1,6 +1,6 @@
 // Turns the zips that a search found into inputs, one for each member. An unchanged zip is not opened for that: a
 // member's stamp is the zip's with the number of members added, so the ledger can tell when it knows them all.
-import { join, relative, sep } from 'node:path';
+import { dirname, join, relative, sep } from 'node:path';
 import { EtlError } from '../core/errors.js';
 import { isWithin } from '../core/files.js';
 import { bufferSource } from '../model/byte-source.js';
@@ -107,6 +107,13 @@ class Zip {
     const { ways } = this.found;
     const container = { ...this.found.container, stamp: this.memberStamp(sizes.size) };
     const used = new Set<string>();
+    // Many members share a folder, and reading a folder's day is not cheap.
+    const dated = new Map<string, string>();
+    const datedFolder = (path: string): string => {
+      const folder = dated.get(dirname(path)) ?? folderOf(path);
+      dated.set(dirname(path), folder);
+      return folder;
+    };
     for (const [key, size] of sizes) {
       const leading = ways.filter(({ real }) => isWithin(key, real));
       for (const { real } of leading) used.add(real);
@@ -115,7 +122,7 @@ class Zip {
       const foundAs = join(found, key.slice(real.length));
       scan.inputs.push({
         key,
-        folders: [...new Set([key, foundAs])].map(folderOf),
+        folders: [...new Set([key, foundAs])].map(datedFolder),
         source: source.server === undefined ? (frontEndOf(scan, key) ?? source) : source,
         named: named && key === real,
         size,
