@@ -2,6 +2,7 @@ import { appendFileSync, cpSync, mkdirSync, rmSync, statSync, truncateSync } fro
 import { join } from 'node:path';
 import { duckdb, sqlText } from '../dist/store/duckdb/driver.js';
 import { FIRST_DAY, FOLDER, halfDamaged, iisTree, logPath, made, noise, records, traffic, tree } from './data.js';
+import { backfill, deleting, slowShare, startUp, verifying } from './jobs.js';
 import { type Figures, runOnce, type Side } from './measure.js';
 import { loadedDb, loading, MOSS_ETL, resetDb, rival, SCRATCH_DB } from './sides.js';
 import { zips } from './zips.js';
@@ -57,8 +58,8 @@ export const COMPARISONS: Record<string, () => Promise<Comparison | undefined>> 
       await copyOfLoaded(),
     ],
     targets: ([one, plain, copy, oneSilent, many, manySilent, again]) => [
-      ['The plain way against a million hits', plain.median / one.median, 'at least 4'],
-      ["A million hits against DuckDB's COPY", one.median / copy.median, 'at most 1.5'],
+      ['The plain way against a million hits', plain.median / one.median, 'at least 6'],
+      ["A million hits against DuckDB's COPY", one.median / copy.median, 'at most 1.2'],
       ['5,000 files against one', many.median / one.median, 'at most 2.5'],
       ['A copy against its first load', again.median / one.median, 'at most 0.5'],
       ['Logging level basic against none, one file', one.median / oneSilent.median, 'at most 1.05'],
@@ -133,6 +134,11 @@ export const COMPARISONS: Record<string, () => Promise<Comparison | undefined>> 
   },
 
   zips,
+  'start-up': startUp,
+  verify: verifying,
+  delete: deleting,
+  share: slowShare,
+  backfill,
 
   growth: async () => ({
     sides: [await grown(10_000, 10_000), await grown(MILLION, 10_000), await grown(MILLION, 200_000)],

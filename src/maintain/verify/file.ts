@@ -7,7 +7,6 @@ import { examine } from '../../formats/formats.js';
 import { entryRangeOf, findMatches, pairUp } from '../../ledger/compare.js';
 import type { DayLedger } from '../../ledger/day-ledger.js';
 import { ALTERED, type Entries, PRUNED, REJECTED, shiftOf } from '../../ledger/entries.js';
-import type { Ledger } from '../../ledger/ledger.js';
 import { RecordStream } from '../../ledger/record-stream.js';
 import { Observations } from '../../ledger/row-check.js';
 import { judge } from '../../ledger/verdict.js';
@@ -23,8 +22,8 @@ import type { Input } from '../../source/input.js';
 import { placeOf, webApplicationId } from '../../source/place.js';
 import type { Database } from '../../store/database.js';
 import { filesAtPath } from '../../store/queries/files.js';
-import { rowsInRange } from '../../store/queries/hits.js';
 import { type Finding, type FindingKind, finding, findingsOf } from './findings.js';
+import type { StoredLogs } from './stored-logs.js';
 
 export interface FileCheck {
   /** How many records were compared with a row; absent when the file was not compared. */
@@ -33,7 +32,7 @@ export interface FileCheck {
 }
 
 export async function checkFile(
-  ledger: Ledger,
+  stored: StoredLogs,
   settings: Settings,
   host: Host,
   { key: path, folders, source }: Input,
@@ -53,9 +52,9 @@ export async function checkFile(
   if (identity.kind === 'unproven') return unreadable({ code: 'unproven' });
   if (identity.kind !== 'log') return { records: 0, findings: [] };
 
-  const day = identity.layout.day ?? place.day ?? (await loadedDayOf(ledger.db, path));
+  const day = identity.layout.day ?? place.day ?? (await loadedDayOf(stored.db, path));
   if (!day) return unreadable(place.problem as Reason);
-  return ledger.withDay(day, async (dayLedger) => {
+  return stored.withDay(day, async (dayLedger) => {
     const stream = new RecordStream(file, identity.layout, { clock: host.clock });
     const { matches, objection } = judge(await findMatches(stream, dayLedger, source.server), {
       path,
@@ -63,7 +62,7 @@ export async function checkFile(
       webApplication: identity.layout.day ? webApplicationId(place) : undefined,
     });
     const logs = objection ? [objection.other] : matches.map(({ log }) => log);
-    const check = new FieldCheck(ledger.db, dayLedger, logs, await readingsOf(logs, settings.codec));
+    const check = new FieldCheck(stored, dayLedger, logs, await readingsOf(logs, settings.codec));
     for await (const chunk of stream.chunks()) await check.take(chunk);
     return {
       records: check.records,
@@ -98,7 +97,7 @@ class FieldCheck {
   readonly observations = new Observations<FindingKind>();
 
   constructor(
-    private readonly db: Database,
+    private readonly stored: StoredLogs,
     private readonly ledger: DayLedger,
     private readonly logs: Log[],
     private readonly readings: TextCodec[][],
@@ -115,8 +114,8 @@ class FieldCheck {
       const entries = this.ledger.entries(log, ...range);
       const pairs = new Int32Array(chunk.count);
       pairUp(chunk, entries, pairs);
-      const rows = await this.db.rows(rowsInRange(chunk.layout.format.table, log.file_id, first, last));
-      holdings.push({ entries, pairs, rows: new Map(rows.map((row) => [row.file_offset, row])) });
+      const rows = await this.stored.rows(chunk.layout.format.table, log, first, last);
+      holdings.push({ entries, pairs, rows });
     }
     for (let index = 0; index < chunk.count; index++) {
       const paired = holdings.filter(({ pairs }) => pairs[index] >= 0);

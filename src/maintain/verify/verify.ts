@@ -16,6 +16,7 @@ import type { Database } from '../../store/database.js';
 import { allFiles, type StoredFile } from '../../store/queries/files.js';
 import { checkFile, type FileCheck } from './file.js';
 import { differs, type Finding, finding } from './findings.js';
+import { StoredLogs } from './stored-logs.js';
 import { checkLedger, type LedgerCheck } from './table.js';
 
 export interface Verification extends LedgerCheck, Days {
@@ -74,12 +75,13 @@ export async function verify(
     (input) => !isStillDismissed(input, dismissedAt.get(input.key)) && isAskedFor(input, settings, options),
   );
 
+  const stored = new StoredLogs(ledger);
   const compared = { files: 0, records: 0 };
   const totalSize = inputs.reduce((sum, { size }) => sum + size, 0);
   const progress: VerifyProgress = { unit: 'files', done: 0, total: inputs.length, size: 0, totalSize, rows: 0 };
   for (const input of inputs) {
     onProgress?.({ ...progress, rows: compared.records });
-    const check = await retry(policy, () => openAndCheck(ledger, settings, host, input));
+    const check = await retry(policy, () => openAndCheck(stored, settings, host, input));
     findings.push(...check.findings);
     progress.done++;
     progress.size += input.size;
@@ -105,9 +107,9 @@ function unreadable(path: string, why: string): Finding {
   return finding('unreadable', { file_id: null, day: null, path }, null, `. ${why}`);
 }
 
-async function openAndCheck(ledger: Ledger, settings: Settings, host: Host, input: Input): Promise<FileCheck> {
+async function openAndCheck(stored: StoredLogs, settings: Settings, host: Host, input: Input): Promise<FileCheck> {
   try {
-    return await withOpen(input, (file) => checkFile(ledger, settings, host, input, file));
+    return await withOpen(input, (file) => checkFile(stored, settings, host, input, file));
   } catch (error) {
     if (error instanceof ChangedError) return { findings: [unreadable(input.key, 'It changed while it was read.')] };
     if (error instanceof ArchiveError) {
