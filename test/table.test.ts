@@ -32,3 +32,13 @@ it('a table that is too wide sets its widest cells below each row, and breaks no
   ]);
   expect(await tableOf(rows, 200)).toHaveLength(4);
 });
+
+it('short cells leave the grid from the right, and share a line', async () => {
+  const rows = [{ id: 1, status: 'succeeded', rows: 40, by: 'ann', on: 'WFE1' }];
+  expect(await tableOf(rows, 22)).toEqual([
+    'id  status     rows',
+    '--  ---------  ----',
+    ' 1  succeeded    40',
+    '    by: ann  on: WFE1',
+  ]);
+});

@@ -5,6 +5,8 @@ import { cellText, isNumber } from './cells.js';
 
 /** A longer cell runs on past its column, so that one long value does not widen every line. */
 const WIDEST_COLUMN = 160;
+/** Below a row, a cell of a wider column gets lines of its own. The others share theirs. */
+const LONG_COLUMN = 32;
 const GAP = '  ';
 const INDENT = '    ';
 /** These columns hold sentences, which may be broken between words. A path or a URL is never broken. */
@@ -15,8 +17,8 @@ const UNBREAKABLE = /"moss-etl .*?"(?:[.,](?= |$)|(?= and )|$)|\S+/g;
 type WidthOf = (text: string) => number;
 
 /**
- * Each page has its own widths, so a result of any size streams. While the first page is wider than `lineWidth`, its
- * widest columns leave the grid, and their cells are set below each row.
+ * Each page has its own widths, so a result of any size streams. While the first page is wider than `lineWidth`, some
+ * columns leave the grid, and their cells are set below each row.
  */
 export async function* asTable({ columns, pages }: ResultSet, lineWidth = Infinity): AsyncGenerator<string> {
   const { default: widthOf } = await import('string-width');
@@ -30,10 +32,17 @@ export async function* asTable({ columns, pages }: ResultSet, lineWidth = Infini
     });
     return `${padded.join(GAP).trimEnd()}\n`;
   };
-  const below = (texts: string[]): string[] =>
-    texts.flatMap((text, column) =>
-      text === '' || inGrid?.includes(column) ? [] : cellBelow(header[column], text, lineWidth, widthOf),
-    );
+  const below = (texts: string[]): string[] => {
+    const moved = [...texts.keys()].filter((column) => texts[column] !== '' && !inGrid?.includes(column));
+    const named = (column: number): string => `${header[column]}: ${texts[column]}`;
+    const isLong = (column: number): boolean => widths[column] > LONG_COLUMN;
+    const pieces = (column: number): string[] =>
+      (PROSE.test(header[column]) && named(column).match(UNBREAKABLE)) || [named(column)];
+    return [
+      ...wrapped(moved.filter((column) => !isLong(column)).map(named), GAP, lineWidth, widthOf),
+      ...moved.filter(isLong).flatMap((column) => wrapped(pieces(column), ' ', lineWidth, widthOf)),
+    ];
+  };
   const heading = (): string => line(header) + line(widths.map((width) => '-'.repeat(width)));
   for await (const page of pages) {
     if (page.length === 0) continue;
@@ -48,23 +57,24 @@ export async function* asTable({ columns, pages }: ResultSet, lineWidth = Infini
   if (!inGrid) yield heading();
 }
 
-/** The first column always stays, since it is what a row is known by. */
+/** Long columns leave first, and then the last ones. The first always stays, since it is what a row is known by. */
 function columnsThatFit(widths: number[], lineWidth: number): number[] {
   const kept = [...widths.keys()];
   while (kept.length > 1 && kept.reduce((sum, column) => sum + widths[column] + GAP.length, -GAP.length) > lineWidth) {
     const widest = kept.slice(1).reduce((best, column) => (widths[column] >= widths[best] ? column : best));
-    kept.splice(kept.indexOf(widest), 1);
+    kept.splice(widths[widest] > LONG_COLUMN ? kept.indexOf(widest) : -1, 1);
   }
   return kept;
 }
 
-function cellBelow(name: string, text: string, lineWidth: number, widthOf: WidthOf): string[] {
-  const [first = '', ...words] = (PROSE.test(name) && text.match(UNBREAKABLE)) || [text];
-  const lines = [`${INDENT}${name}: ${first}`];
-  for (const word of words) {
-    const longer = `${lines[lines.length - 1]} ${word}`;
-    if (widthOf(longer) <= lineWidth) lines[lines.length - 1] = longer;
-    else lines.push(`${INDENT}${GAP}${word}`);
+/** Indented lines, each with as many pieces as fit. */
+function wrapped(pieces: string[], separator: string, lineWidth: number, widthOf: WidthOf): string[] {
+  const lines: string[] = [];
+  for (const piece of pieces) {
+    const longer = `${lines.at(-1)}${separator}${piece}`;
+    if (lines.length === 0) lines.push(INDENT + piece);
+    else if (widthOf(longer) <= lineWidth) lines[lines.length - 1] = longer;
+    else lines.push(INDENT + GAP + piece);
   }
-  return lines.map((each) => `${each}\n`);
+  return lines.map((line) => `${line}\n`);
 }

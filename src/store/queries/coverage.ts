@@ -27,4 +27,8 @@ export interface LogPlace {
   is_first: number;
 }
 
-export const logPlaces: Statement<LogPlace> = sql`SELECT file_id, day, web_application, server, folder, is_first FROM internal.log_places ORDER BY day, file_id`;
+export const logPlaces: Statement<LogPlace> = sql`
+  SELECT file_id, day, web_application, server, folder, MAX(is_first) AS is_first
+  FROM internal.log_places
+  GROUP BY file_id, day, web_application, server, folder
+  ORDER BY day, file_id`;
