@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, it, test } from 'vitest';
-import { CHROMIUM, useBrowser } from '../support/browser.js';
+import { CHROMIUM, downloaded, useBrowser } from '../support/browser.js';
 import { cli } from '../support/cli.js';
 import { tempFolder } from '../support/folders.js';
 import { FRESH } from '../support/stores.js';
@@ -63,6 +63,9 @@ describe.skipIf(!CHROMIUM)('the page, in Chromium', () => {
 
     const top = await page.evaluate(() => Chart.getChart(document.querySelector('canvas')).scales.y.max);
     expect(top).toBeGreaterThanOrEqual(Math.max(...figures.days.map((day) => day.people)));
+
+    const hours = await downloaded(page, 'hits by weekday and hour');
+    expect(hours.map((row) => Number(row[10]))).toEqual(figures.hours.map((hits) => hits[10]));
 
     const sites = page.getByRole('table', { name: 'site collections' });
     const counts = figures.sites.rows.map((site) => site.people).sort((a, b) => b - a);

@@ -1,7 +1,7 @@
 import type { Top } from '../types.js';
 import { showCommand } from './commands.js';
 import { button, type Child, el, set } from './dom.js';
-import { saveFile } from './download.js';
+import { csvFile, saveFile } from './download.js';
 import { failure, SETUP } from './live.js';
 import { followKeys, go, routed, sectionOf } from './route.js';
 import { type Found, listSource, type RowQuery, type RowSource } from './rows.js';
@@ -49,6 +49,23 @@ function cellOf<Row>(column: Column<Row>, row: Row, largest: number): HTMLElemen
 function stackIfTooWide(scroller: HTMLElement): void {
   scroller.classList.remove('stacked');
   scroller.classList.toggle('stacked', scroller.scrollWidth > scroller.clientWidth);
+}
+
+function downloadButton(of: string, file: () => Promise<Blob>, notes?: HTMLElement): HTMLElement {
+  const save = (): Promise<void> =>
+    file().then(
+      (content) => saveFile(`${of.replaceAll(' ', '-')}.csv`, content),
+      (error) => notes?.replaceChildren(failure(error)),
+    );
+  return set(button('.link.download', 'Download CSV', save), { 'aria-label': `Download CSV of ${of}` });
+}
+
+/** For a table of fixed rows, which needs no search. The first row holds the titles. */
+export function downloadLine(of: string, rows: (string | number)[][]): HTMLElement {
+  return el(
+    'p.count',
+    downloadButton(of, async () => csvFile(rows)),
+  );
 }
 
 /** A table that can be sorted, searched and downloaded, and says what it leaves out. */
@@ -120,12 +137,7 @@ export function tableOf<Row>(source: RowSource<Row>, options: TableOptions<Row>)
     shown += MORE_ROWS;
     draw();
   });
-  const download = button('.link.download', 'Download CSV', () =>
-    source.file(query()).then(
-      (file) => saveFile(`${of.replaceAll(' ', '-')}.csv`, file),
-      (error) => notes.replaceChildren(failure(error)),
-    ),
-  );
+  const download = downloadButton(of, () => source.file(query()), notes);
   search.addEventListener('input', () => go({ ...sectionOf(search), [searchKey]: search.value || null }, 'replace'));
   const headings = columns.map((column) => {
     const { title, style = [] } = column;
@@ -144,7 +156,7 @@ export function tableOf<Row>(source: RowSource<Row>, options: TableOptions<Row>)
     'div.list',
     !options.unsearchable && el('div.search', search),
     scroller,
-    el('p.count', count, more, set(download, { 'aria-label': `Download CSV of ${of}` })),
+    el('p.count', count, more, download),
     notes,
   );
   return followKeys(list, [searchKey, sortKey], draw);

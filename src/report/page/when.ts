@@ -2,7 +2,7 @@ import type { Figures, Period } from '../types.js';
 import { drawSeries, heatMap } from './charts.js';
 import { card, choices, disclosure, el, section, set } from './dom.js';
 import { MEASURES } from './lists.js';
-import { type Column, table } from './table.js';
+import { type Column, downloadLine, table } from './table.js';
 import { addDays, change, counted, date, dates, daysIn, WEEKDAYS, weekdayOf } from './words.js';
 
 type DayRow = Figures['days'][number];
@@ -75,6 +75,10 @@ function periods(figures: Figures): HTMLElement {
     title,
     el('div.scroller', el('table', el('thead', el('tr', ...head)), el('tbody', ...rows))),
     el('p.note', `${dates(current)}, against ${dates(before)}. ${leftOutNote(figures)}`.trim()),
+    downloadLine('the comparison', [
+      ['Figure', dates(before), dates(current)],
+      ...MEASURES.map(({ title, key }) => [title, before[key], current[key]]),
+    ]),
   );
 }
 
@@ -89,6 +93,10 @@ export function whenSection(figures: Figures, period: Period): HTMLElement {
     'Hits by weekday and hour',
     heatMap(figures.hours),
     el('p.note', 'A stronger blue is busier. Times are as logged.'),
+    downloadLine('hits by weekday and hour', [
+      ['Weekday', ...figures.hours[0].keys()],
+      ...figures.hours.map((hits, index) => [WEEKDAYS[index], ...hits]),
+    ]),
   );
   return section(
     'when',
