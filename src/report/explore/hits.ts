@@ -10,7 +10,7 @@ import {
   sortedHits,
 } from '../../store/queries/explore-hits.js';
 import { type HitFilter, wholeHits } from '../../store/queries/report-hits.js';
-import { allOf } from '../../store/statement.js';
+import { allOf, sql } from '../../store/statement.js';
 import { writeRows } from '../export.js';
 import { literal } from '../scope.js';
 import type { Top } from '../types.js';
@@ -61,16 +61,19 @@ export async function listHits(reading: Reading, query: HitQuery, count: number)
   };
 }
 
-/** Every hit that matches, with the columns of `export`. */
-export async function writeHits(
+/**
+ * Finds every hit that matches, and gives the function that writes them as `export` would. Writing takes far longer than
+ * finding, so on DuckDB it reads a temporary copy, and needs the file no more.
+ */
+export async function prepareDownload(
   reading: Reading,
   query: HitQuery,
-  print: (text: string) => Promise<void>,
-  signal: AbortSignal,
-): Promise<void> {
+): Promise<(print: (text: string) => Promise<void>, signal: AbortSignal) => Promise<number>> {
   const { identities, names, options } = reading;
+  const { db, tables, temp } = identities;
   const anonymize = options.anonymizingKey !== undefined;
-  const { filter } = await findHits(reading, query);
-  const rows = sortedHits(wholeHits(identities.tables, filter, anonymize), query.order);
-  await writeRows(identities.db, rows, names, { view: 'Hits', format: 'csv', anonymize }, print, signal);
+  const found = wholeHits(tables, (await findHits(reading, query)).filter, anonymize);
+  const hits = db.dialect === 'duckdb' ? sql`SELECT * FROM ${await temp.keep('download', found)}` : found;
+  const plan = { view: 'Hits', format: 'csv', anonymize } as const;
+  return (print, signal) => writeRows(db, sortedHits(hits, query.order), names, plan, print, signal);
 }

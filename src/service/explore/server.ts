@@ -10,7 +10,7 @@ import { pipeline } from 'node:stream/promises';
 import type { Clock } from '../../core/clock.js';
 import { describeError, EtlError, errorCode, TransientError, UsageError } from '../../core/errors.js';
 import { describeRunningLoad, findRunningLoad } from '../../health/running-load.js';
-import { writeHits } from '../../report/explore/hits.js';
+import { prepareDownload } from '../../report/explore/hits.js';
 import { renderExplorer } from '../../report/html.js';
 import { pageCommands } from '../../report/page-commands.js';
 import type { Settings } from '../../settings/settings.js';
@@ -52,7 +52,7 @@ function isFromOwnPage({ headers, socket }: IncomingMessage): boolean {
   return headers.host === own.host && (headers.origin ?? own.origin) === own.origin && !isForeignFetch;
 }
 
-/** The rows go to a private file first, so that a slow or paused download does not hold the database. */
+/** The rows go to a private file first, so that a slow or paused download does not keep other requests waiting. */
 async function sendHits(
   source: ExplorerSource,
   query: Query,
@@ -64,7 +64,11 @@ async function sendHits(
   try {
     const file = await open(join(folder, 'hits.csv'), 'w+');
     try {
-      await source.read((reading) => writeHits(reading, hits, (text) => file.appendFile(text), signal), signal);
+      await source.read(async (reading, letGo) => {
+        const write = await prepareDownload(reading, hits);
+        await letGo();
+        await write((text) => file.appendFile(text), signal);
+      }, signal);
       const { size } = await file.stat();
       response.writeHead(200, { ...HEADERS, 'Content-Type': 'text/csv; charset=utf-8', 'Content-Length': size });
       await pipeline(file.createReadStream({ start: 0, autoClose: false }), response);

@@ -39,20 +39,25 @@ export class ExplorerSource {
 
   /**
    * Runs `work` on the database as it is now, unless `signal` fires before its turn. It waits for no load: that is a
-   * `TransientError`.
+   * `TransientError`. Work that needs only temporary tables from some point on can call `letGo` there.
    */
-  read<T>(work: (reading: Reading) => Promise<T>, signal?: AbortSignal): Promise<T> {
+  read<T>(work: (reading: Reading, letGo: () => Promise<void>) => Promise<T>, signal?: AbortSignal): Promise<T> {
     return this.oneAtATime(async () => {
       signal?.throwIfAborted();
       const kept = (await this.stillCurrent()) ?? (await this.readAgain());
+      let attached = kept.realPath !== undefined;
+      const letGo = async (): Promise<void> => {
+        if (attached) await detachFile(kept.db);
+        attached = false;
+      };
       try {
-        return await kept.reading.forRequest(work);
+        return await kept.reading.forRequest((reading) => work(reading, letGo));
       } catch (error) {
         // The connection may be broken, and the temporary tables gone with it.
         if (!(error instanceof UsageError) && !signal?.aborted) await this.forget();
         throw error;
       } finally {
-        if (this.kept?.realPath !== undefined) await detachFile(kept.db).catch(() => this.forget());
+        if (this.kept) await letGo().catch(() => this.forget());
       }
     });
   }
