@@ -1,5 +1,5 @@
 // What the explorer opens: a site collection, web, document or person, under the names that the report shows it by.
-import { dbo, type Fragment, joined, type Statement, sql } from '../statement.js';
+import { type Fragment, joined, type Statement, sql } from '../statement.js';
 import { type NameTables, personNames } from './report-names.js';
 import { ROW_COUNT } from './report-text.js';
 
@@ -36,4 +36,4 @@ export const isContent = (content: Fragment, condition: Fragment): Fragment =>
 
 /** Differs once hits were added or removed, also those of the SSIS package, which are in no log. */
 export const hitCounts: Statement<Record<string, number | null>> = sql`
-  SELECT ${ROW_COUNT} AS hits, SUM(CAST(file_id AS bigint)) AS file_ids FROM ${dbo('Hits')}`;
+  SELECT ${ROW_COUNT} AS hits, SUM(CAST(file_id AS bigint)) AS file_ids FROM internal.logged_hits`;
