@@ -1,7 +1,19 @@
 import { appendFileSync, cpSync, mkdirSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { duckdb, sqlText } from '../dist/store/duckdb/driver.js';
-import { FIRST_DAY, FOLDER, halfDamaged, iisTree, logPath, made, noise, records, traffic, tree } from './data.js';
+import {
+  documentList,
+  FIRST_DAY,
+  FOLDER,
+  halfDamaged,
+  iisTree,
+  logPath,
+  made,
+  noise,
+  records,
+  traffic,
+  tree,
+} from './data.js';
 import { backfill, deleting, slowShare, startUp, verifying } from './jobs.js';
 import { type Figures, runOnce, type Side } from './measure.js';
 import { loadedDb, loading, MOSS_ETL, resetDb, rival, SCRATCH_DB } from './sides.js';
@@ -182,6 +194,23 @@ export const COMPARISONS: Record<string, () => Promise<Comparison | undefined>> 
   },
 
   explore: async () => (await import('./explore.js')).exploring(await threeYears()),
+
+  import: async () => {
+    const db = await loadedDb('million', await oneFile());
+    const importing = async (count: number): Promise<Side> => ({
+      label: `An import of ${count.toLocaleString('en')} documents`,
+      before: () => resetDb(db),
+      args: [MOSS_ETL, 'import', 'documents', await documentList(count), '--db', SCRATCH_DB],
+      expect: `Never requested: ${count.toLocaleString('en')}`,
+    });
+    return {
+      sides: [await importing(MILLION), await importing(5 * MILLION)],
+      targets: ([one, five]) => [
+        ['Five times the documents, time', five.median / one.median, 'at most 5.5'],
+        ['Five times the documents, memory', five.memory / one.memory, 'at most 1.25'],
+      ],
+    };
+  },
 
   'sql-server': async () => (await import('./sql-server.js')).sqlServer(),
 

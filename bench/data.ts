@@ -97,6 +97,23 @@ export function iisTree(files: number): Promise<string> {
   });
 }
 
+/** A query on AllDocs, saved as CSV: 50 documents to a folder, in the sample's busiest site. */
+export function documentList(count: number): Promise<string> {
+  const siteId = planSample({ days: 1 }).logs[0].webApp.sites[0].id;
+  return made(`documents-${count}.csv`, (path) => {
+    writeFileSync(path, 'SiteId,DirName,LeafName,Size,TimeLastModified\r\n');
+    for (let first = 0; first < count; first += 10_000) {
+      const lines = Array.from({ length: 10_000 }, (_, index) => {
+        const number = first + index;
+        const name = `${number % 10 === 0 ? 'Résumé' : 'Status report'} ${number}.doc`;
+        const changed = `${addDays('2005-01-01', number % 1000)} 10:15:00.000`;
+        return `${siteId},Shared Documents/Project ${Math.floor(number / 50)},${name},${(number * 7919) % 5_000_000},${changed}\r\n`;
+      });
+      writeFileSync(path, lines.join(''), { flag: 'a' });
+    }
+  });
+}
+
 export function noise(megabytes: number): Promise<string> {
   function* blocks(): Generator<Buffer> {
     let state = 1;

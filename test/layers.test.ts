@@ -11,7 +11,7 @@ const LAYERS = [
   ['settings', 'output'],
   ['ledger', 'runs'],
   ['health'],
-  ['load', 'maintain', 'report', 'sample'],
+  ['load', 'maintain', 'inventory', 'report', 'sample'],
   ['service'],
   ['cli', 'index.ts'],
 ];

@@ -1,5 +1,11 @@
 import { createHmac, randomBytes } from 'node:crypto';
-import { everyLoggedWebUrl, everyPerson } from '../store/queries/report-names.js';
+import {
+  everyListedPerson,
+  everyLoggedWebUrl,
+  everyOwner,
+  everyPerson,
+  type ListedPerson,
+} from '../store/queries/report-names.js';
 import { readingsOf } from './escapes.js';
 import type { Identities } from './identities.js';
 
@@ -20,6 +26,8 @@ const NAME_PLACES = [
 const BUILT_IN_DOMAINS = ['sharepoint', 'nt authority'];
 /** Each mix of joined and separate words is a spelling. A longer name would have too many, and gets only the two extremes. */
 const MOST_WORDS_TO_MIX = 5;
+/** From this many letters and digits, a name is also found inside a word. A shorter one would be in too many, as `ann` is in `annual`. */
+const LEAST_INSIDE_WORD = 5;
 const REMEMBERED_TEXTS = 50_000;
 
 function lower(text: string): string {
@@ -53,6 +61,8 @@ export class Anonymizer {
   private readonly owners = new Map<string, string>();
   /** The spellings' first words, first two words, and so on. */
   private readonly beginnings = new Set<string>();
+  /** The lengths of the longer spellings, by their first characters. */
+  private readonly lengths = new Map<string, Set<number>>();
   private readonly inDomain: RegExp[];
   private readonly remembered = new Map<string, string[]>();
   private longestNumber = 0;
@@ -61,8 +71,10 @@ export class Anonymizer {
     users: string[],
     webUrls: string[],
     private readonly key: Buffer = randomBytes(32),
+    directory: ListedPerson[] = [],
   ) {
-    const names = [...new Set(users.map((user) => lower(user.trimEnd())))];
+    const logged = [...users, ...directory.map(({ user_name }) => user_name)];
+    const names = [...new Set(logged.map((user) => lower(user.trimEnd())))];
     for (const name of names) this.learn(name, name);
     const domains = new Set<string>();
     const logins = new Map<string, string>();
@@ -77,6 +89,17 @@ export class Anonymizer {
       logins.set(login, logins.has(login) ? login : name);
     }
     for (const [login, owner] of logins) this.learn(login, owner);
+    for (const { user_name, display_name, mail } of directory) {
+      // A remark such as `(Sales)` is no part of a name. Of `Ann B. Lee`, `Lee, Ann B.`, `Ann Lee` and `Lee Ann` count too.
+      const words = display_name?.replace(/\(.*?\)/g, '').match(WORD) ?? [];
+      const [first, last] = [words[0], words.at(-1)];
+      const orders = [words, [...words.slice(1), first], [last, ...words.slice(0, -1)]];
+      const whole = words.filter((word) => word.length > 1);
+      if (whole.length > 1) orders.push([whole[0], whole.at(-1)], [whole.at(-1), whole[0]]);
+      for (const spelling of [display_name, mail, mail?.split('@')[0], ...orders.map((order) => order.join(' '))]) {
+        this.learn(spelling ?? '', lower(user_name));
+      }
+    }
     for (const folder of webUrls.flatMap((url) => lower(url).match(PERSONAL_SITE) ?? [])) {
       const [domain, ...login] = folder.split('_');
       this.learn(folder, this.ownerOf(folder));
@@ -98,12 +121,13 @@ export class Anonymizer {
 
   /** Knows every user of the database, also those outside the filters: their names may be in URLs that are inside. */
   static async of({ db, tables }: Identities, key?: Buffer): Promise<Anonymizer> {
-    const users = await db.rows(everyPerson(tables));
+    const users = [...(await db.rows(everyPerson(tables))), ...(await db.rows(everyOwner))];
     const webs = await db.rows(everyLoggedWebUrl(tables));
     return new Anonymizer(
       users.map((row) => row.user_name),
       webs.map((row) => row.logged_url),
       key,
+      await db.rows(everyListedPerson(tables)),
     );
   }
 
@@ -183,13 +207,37 @@ export class Anonymizer {
       follow(first, each.start, each.word, true);
       for (const cut of cuts(each)) follow(first, each.end - cut, each.word.slice(-cut), false);
     }
+    return [...spans, ...this.findInsideWords(words)];
+  }
+
+  /** The longer names that start or end inside a word, as in `jsmithCV`. */
+  private findInsideWords(words: { word: string; start: number; end: number }[]): Span[] {
+    const spelled = words.map(({ word }) => word).join(' ');
+    // Where each character of that stands in the text. A word whose length has changed, as with `ß`, is taken as a whole.
+    const places = words.flatMap(({ word, start, end }) =>
+      Array.from({ length: word.length + 1 }, (_, at) =>
+        word.length === end - start ? [start + at, start + at + 1] : [start, end],
+      ),
+    );
+    const spans: Span[] = [];
+    for (let at = 0; at + LEAST_INSIDE_WORD <= spelled.length; at++) {
+      for (const length of this.lengths.get(spelled.slice(at, at + LEAST_INSIDE_WORD)) ?? []) {
+        const owner = at + length <= spelled.length ? this.owners.get(spelled.slice(at, at + length)) : undefined;
+        if (owner !== undefined) spans.push({ start: places[at][0], end: places[at + length - 1][1], owner });
+      }
+    }
     return spans;
   }
 
   private learn(spelling: string, owner: string): void {
     const words = wordsOf(spelling);
     if (words.length === 0 || this.owners.has(words.join(' '))) return;
-    this.owners.set(words.join(' '), owner);
+    const spelled = words.join(' ');
+    this.owners.set(spelled, owner);
+    if (words.join('').length >= LEAST_INSIDE_WORD && /\p{L}/u.test(spelled)) {
+      const opening = spelled.slice(0, LEAST_INSIDE_WORD);
+      this.lengths.set(opening, (this.lengths.get(opening) ?? new Set<number>()).add(spelled.length));
+    }
     for (const word of words) if (/^\d+$/.test(word)) this.longestNumber = Math.max(this.longestNumber, word.length);
     for (let count = 1; count <= words.length; count++) this.beginnings.add(words.slice(0, count).join(' '));
   }

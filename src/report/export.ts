@@ -3,19 +3,22 @@ import { extname } from 'node:path';
 import { UsageError } from '../core/errors.js';
 import { watched } from '../output/cells.js';
 import { formatRows } from '../output/formats.js';
-import type { Cell, Database, ResultSet } from '../store/database.js';
+import type { Database, ResultSet } from '../store/database.js';
 import { wholeHits } from '../store/queries/report-hits.js';
 import {
   IDLE_KINDS,
+  IDLE_ORDER,
   type IdleDays,
   type IdleKind,
   LEAST_IDLE_DAYS,
   lastUse,
   narrowLastUse,
 } from '../store/queries/report-idle.js';
+import { migrationPlan, PLAN_ORDER } from '../store/queries/report-plan.js';
 import * as usage from '../store/queries/report-usage.js';
 import type { Fragment } from '../store/statement.js';
 import { type Names, namesFor } from './anonymizer.js';
+import { cleanerOf } from './clean-rows.js';
 import { withIdentities } from './identities.js';
 import { replaceFile } from './out-file.js';
 import { type Filters, Scope } from './scope.js';
@@ -33,16 +36,16 @@ const USAGE_VIEWS: Record<string, [query: (source: usage.UsageSource) => Fragmen
   DocumentUsage: [usage.usageByDocument, `page_views DESC, ${busiest('url', 'site_url')}`],
   UserUsage: [usage.usageByUser, busiest('user_name')],
   SiteUserUsage: [usage.usageBySiteAndUser, busiest('site_url', 'user_name')],
+  DepartmentUsage: [usage.usageByDepartment, busiest('department')],
   ReferrerUsage: [usage.usageByReferrer, busiest('referrer')],
   SearchUsage: [usage.usageBySearch, busiest('search_term')],
   AgentUsage: [usage.usageByAgent, busiest('user_agent')],
 };
 const IDLE_VIEWS = ['IdleContent', 'LastUse'];
-const VIEWS = ['Hits', ...Object.keys(USAGE_VIEWS), ...IDLE_VIEWS];
+/** These judge by all the hits. */
+export const JUDGING_VIEWS: string[] = [...IDLE_VIEWS, 'MigrationPlan'];
+const VIEWS = ['Hits', ...Object.keys(USAGE_VIEWS), ...JUDGING_VIEWS];
 const FORMATS = ['csv', 'jsonl', 'json', 'parquet', 'xlsx'] as const;
-/** The text that comes from a hit. */
-const MAY_HOLD_NAMES =
-  /^(site_url|web|web_url|document|url|full_url|referrer|query_string|user_agent|command|search_term|server)$/;
 
 export interface ExportRequest extends Filters {
   view?: string;
@@ -93,7 +96,8 @@ export function planExport(request: ExportRequest): ExportPlan {
   }
   const kind = IDLE_KINDS.find((name) => name === request.kind?.trim().toLowerCase());
   if (!kind && request.kind !== undefined) throw new UsageError(`--kind must be one of: ${IDLE_KINDS.join(', ')}.`);
-  if (idle && request.user) throw new UsageError(`${view} counts everyone's use, so it takes no --user.`);
+  const isJudging = JUDGING_VIEWS.includes(view);
+  if (isJudging && request.user) throw new UsageError(`${view} counts everyone's use, so it takes no --user.`);
   return {
     ...request,
     view,
@@ -101,7 +105,7 @@ export function planExport(request: ExportRequest): ExportPlan {
     idleDays: readIdleDays(request.idleDays) ?? (view === 'IdleContent' ? LEAST_IDLE_DAYS : undefined),
     format: format ?? usual ?? 'csv',
     warning:
-      idle && (request.from || request.to)
+      isJudging && (request.from || request.to)
         ? `${view} counts use on all days, whatever --from and --to say.`
         : undefined,
   };
@@ -121,26 +125,13 @@ async function rowsFor(scope: Scope, { view, anonymize, idleDays, kind }: Export
   // A person has one pseudonym under all spellings of their login.
   if (view === 'Hits')
     return usage.inOrder(wholeHits(identities.tables, chosen, anonymize), 'hit_time, file_id, file_offset');
+  if (view === 'MigrationPlan') return usage.inOrder(migrationPlan(identities.tables, chosen), PLAN_ORDER);
   if (IDLE_VIEWS.includes(view)) {
     const items = lastUse(identities.tables, await identities.allByDocument(), chosen);
-    return usage.inOrder(narrowLastUse(items, idleDays, kind), 'idle_days DESC, first_hit, kind, url');
+    return usage.inOrder(narrowLastUse(items, idleDays, kind), IDLE_ORDER);
   }
   const [query, order] = USAGE_VIEWS[view];
   return usage.inOrder(query(scope.usage), order);
-}
-
-/** Replaces the names in a row. */
-function cleanerOf(columns: string[], names: Names): (row: Cell[]) => Cell[] {
-  const path = columns.includes('web') ? ['site_url', 'web', 'document'].map((name) => columns.indexOf(name)) : [];
-  const cleaners = columns.map((column) =>
-    column === 'user_name' ? names.user : MAY_HOLD_NAMES.test(column) ? names.text : undefined,
-  );
-  return (row) => {
-    const parts = path.length > 0 ? names.path(path.map((at) => String(row[at] ?? ''))) : [];
-    return row.map((cell, at) =>
-      typeof cell === 'string' ? (parts[path.indexOf(at)] ?? cleaners[at]?.(cell) ?? cell) : cell,
-    );
-  };
 }
 
 /** Streams the rows to the plan's file, or to `print`. Gives their number. */

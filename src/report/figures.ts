@@ -16,6 +16,7 @@ import { coverageOf } from './coverage.js';
 import { type Identities, withIdentities } from './identities.js';
 import { idleContent } from './idle.js';
 import { loadingOf } from './loading.js';
+import { planOf } from './plan.js';
 import { type Filters, Scope } from './scope.js';
 import { completenessOf } from './trust.js';
 import type { Figures, Period } from './types.js';
@@ -72,6 +73,7 @@ export async function figuresFor(identities: Identities, options: ReportOptions,
     ...(await topLists(scope, names, period)),
     ...(await clientShares(scope)),
     idle: await idleContent(scope, names, sites, lastDay),
+    plan: await planOf(scope, names, { now, today }),
     trust: {
       ...(await completenessOf(scope, names, sites, { now, command, today, knownMissingDays: missingDays })),
       ...(await coverageOf(scope, names, sites)),

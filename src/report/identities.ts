@@ -1,11 +1,12 @@
 // What each logged site, web, path, user, agent, referrer and search stands for, worked out once for a connection.
 // Any number of scopes (scope.ts) can then choose hits and add them up. Nothing is stored, so nothing can go stale.
 import type { Database } from '../store/database.js';
+import { importedKinds } from '../store/queries/inventories.js';
 import { filteredHits, type HitFilter, numberedHits, requestedContent } from '../store/queries/report-hits.js';
 import * as queries from '../store/queries/report-names.js';
 import { type KeyFunction, keyOfText } from '../store/queries/report-text.js';
 import { tallyByDocument } from '../store/queries/report-usage.js';
-import { type Fragment, sql } from '../store/statement.js';
+import { dbo, type Fragment, sql } from '../store/statement.js';
 import { TempTables } from './temp-tables.js';
 
 export class Identities {
@@ -18,11 +19,18 @@ export class Identities {
     readonly tables: queries.NameTables,
     /** Whatever is kept here lasts as long as the identities. */
     readonly temp: TempTables,
+    /** 1 for each kind of list that has been imported. */
+    readonly imported: typeof importedKinds.result,
   ) {}
 
   /** Reads all the hits into a temporary table, for when many scopes will follow. */
   async keepAllHits(): Promise<void> {
-    this.keptHits ??= await this.temp.keep('all_hits', numberedHits(this.tables, {}));
+    if (this.keptHits) return;
+    const { tables, temp } = this;
+    this.keptHits = await temp.keep('all_hits', numberedHits(tables, {}));
+    // These two views read the hits as well.
+    if (this.imported.sites) tables.plan = await temp.keep('plan', sql`SELECT * FROM ${tables.plan}`);
+    tables.listedDocuments &&= await temp.keep('listed', sql`SELECT * FROM ${tables.listedDocuments}`);
   }
 
   /** The rows of `numberedHits`, as a query in parentheses. */
@@ -42,7 +50,7 @@ export class Identities {
     const { tallyOfAllHits, content, keptHits } = this;
     try {
       return await work(
-        Object.assign(new Identities(this.db, this.tables, temp), { tallyOfAllHits, content, keptHits }),
+        Object.assign(new Identities(this.db, this.tables, temp, this.imported), { tallyOfAllHits, content, keptHits }),
       );
     } finally {
       await temp.dropAll();
@@ -69,6 +77,7 @@ export class Identities {
 export async function readIdentities(db: Database, temp: TempTables): Promise<Identities> {
   const webSpellings = await temp.keep('web_spellings', queries.webSpellings);
   const texts = await temp.keep('texts', queries.distinctTexts);
+  const [imported] = await db.rows(importedKinds);
   const tables = {
     webSpellings,
     webs: await temp.keep('webs', queries.webs(webSpellings)),
@@ -77,8 +86,11 @@ export async function readIdentities(db: Database, temp: TempTables): Promise<Id
     agents: await temp.keep('agents', queries.agents(texts)),
     referrers: await temp.keep('referrers', queries.referrers(texts, webSpellings)),
     searches: await temp.keep('searches', queries.searches(texts)),
+    people: await temp.keep('people', queries.people(imported.people === 1)),
+    listedDocuments: imported.documents ? sql`internal.listed_documents` : undefined,
+    plan: dbo('MigrationPlan'),
   };
-  return new Identities(db, tables, temp);
+  return new Identities(db, tables, temp, imported);
 }
 
 /** Keeps the identities for the time that `work` takes. */

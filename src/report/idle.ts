@@ -30,6 +30,7 @@ export function idleItemOf(row: LastUse, names: Names): IdleItem {
     idleDays: row.idle_days,
     firstHit: row.first_hit,
     automatedHits: row.automated_hits,
+    sizeBytes: row.size_bytes,
   };
 }
 
@@ -48,14 +49,18 @@ export async function idleContent(
   const periods: IdleDays[] = longest > 0 ? [...PERIODS.filter((days) => days <= longest), 'never'] : [];
 
   const counts = await db.rows(idleCounts(items, [...PERIODS, 'never']));
-  const count = (kind: IdleKind, column: 'known' | `idle_${IdleDays}`): number =>
-    counts.find((row) => row.kind === kind)?.[column] ?? 0;
+  const count = (
+    kind: IdleKind,
+    column: 'known' | 'requested' | 'known_bytes' | `${'idle' | 'bytes'}_${IdleDays}`,
+  ): number => counts.find((row) => row.kind === kind)?.[column] ?? 0;
+  const hasSizes = count('document', 'known_bytes') > 0;
   const period = (days: IdleDays): IdlePeriod => ({
     days: days === 'never' ? null : days,
     sites: count('site', `idle_${days}`),
     webs: count('web', `idle_${days}`),
     pages: count('page', `idle_${days}`),
     documents: count('document', `idle_${days}`),
+    ...(hasSizes && { bytes: count('document', `bytes_${days}`) }),
   });
   const rows = await db.rows(longestIdle(items, MOST_ROWS));
   const list = (kind: IdleKind): IdleItem[] =>
@@ -66,12 +71,13 @@ export async function idleContent(
     spans,
     knownSites: count('site', 'known'),
     knownDocuments: count('document', 'known'),
+    ...(hasSizes && { knownBytes: count('document', 'known_bytes') }),
     sites: list('site'),
     webs: list('web'),
     pages: list('page'),
     documents: list('document'),
     endedWebApplications: farmLastDay ? endedWebApplications(sites, farmLastDay, names) : [],
-    likelyServiceAccounts: likelyServiceAccounts(readers, count('document', 'known')).map((reader) => ({
+    likelyServiceAccounts: likelyServiceAccounts(readers, count('document', 'requested')).map((reader) => ({
       name: names.user(reader.user_name),
       documents: reader.documents,
     })),

@@ -8,10 +8,11 @@ import { type Fragment, sql, verbatim } from '../store/statement.js';
 /** Column types by name, so that both stores give the same file although their sums differ in type. Any other column is text. */
 const TYPES: [RegExp, string][] = [
   [/^(hit_time|last_use|first_hit)$/, 'TIMESTAMP'],
-  [/^(day|month|logs_from|logs_to)$/, 'DATE'],
+  [/^(day|month|logs_from|logs_to|last_modified)$/, 'DATE'],
   [/^(site_id|web_id)$/, 'UUID'],
-  [/^(is_\w+|status|file_id|weekday|hour|idle_days)$/, 'INTEGER'],
-  [/^(\w*hits|page_views|people|sites|bytes|file_offset)$/, 'BIGINT'],
+  [/^(is_\w+|status|file_id|weekday|hour|idle_days|logged_days)$/, 'INTEGER'],
+  [/^(\w*hits|page_views|people|sites|bytes|size_bytes|file_offset)$/, 'BIGINT'],
+  [/^size_mb$/, 'DOUBLE'],
 ];
 const OPTIONS = '(FORMAT parquet, COMPRESSION snappy, USE_TMP_FILE false)';
 

@@ -1,16 +1,20 @@
 // The commands report and export, from their settings to their output and messages.
-import { writeFile } from 'node:fs/promises';
-import { UsageError } from '../core/errors.js';
+import { stat, writeFile } from 'node:fs/promises';
+import { wallTime } from '../core/clock.js';
+import { EtlError, UsageError } from '../core/errors.js';
+import { ifExists } from '../core/files.js';
 import type { RetryPolicy } from '../core/retry.js';
 import { counted } from '../core/text.js';
 import { cellJson } from '../output/cells.js';
 import type { Settings } from '../settings/settings.js';
 import { withDatabase } from '../store/open.js';
-import { type ExportRequest, exportRows, planExport } from './export.js';
+import { type ExportRequest, exportRows, JUDGING_VIEWS, planExport } from './export.js';
 import { gatherFigures } from './figures.js';
 import { renderPage } from './html.js';
+import { withIdentities } from './identities.js';
 import { checkExtension, checkOut, replaceFile } from './out-file.js';
 import { pageCommands } from './page-commands.js';
+import { gapWarnings } from './plan.js';
 
 export interface Terminal {
   write(text: string): Promise<void>;
@@ -59,6 +63,34 @@ export async function writeReport(
   return terminal.say(`Wrote ${flags.out}: ${use}${period ? `, from ${period.from} to ${period.to}` : ''}.`);
 }
 
+/** `report --per`. */
+export async function writeReports(
+  settings: Settings,
+  flags: Flags & { per: string },
+  policy: RetryPolicy,
+  terminal: Terminal,
+): Promise<void> {
+  const { from, to, site, anonymize, timezone } = settings;
+  const { out: folder, includeAutomated } = flags;
+  const per = (['owner', 'site'] as const).find((name) => name === flags.per.toLowerCase());
+  if (!per) throw new UsageError('--per must be owner or site.');
+  if (settings.json || includeAutomated) throw new UsageError('--per takes neither --json nor --include-automated.');
+  const isFile = async (path: string): Promise<boolean> =>
+    /^-?$|\.(html?|xlsx)$/i.test(path) || (await ifExists(stat(path)))?.isDirectory() === false;
+  if (folder === undefined || (await isFile(folder)))
+    throw new UsageError('--per writes many files. Name a folder with --out.');
+  const { writeShares } = await import('./shares/shares.js');
+  const options = { from, to, site, anonymize, timezone, per, folder, signal: policy.signal };
+  const count = await withDatabase(settings.db, 'read', policy, (db) =>
+    withIdentities(db, (identities) => writeShares(identities, options, policy.clock)),
+  );
+  if (count === 0)
+    throw new EtlError(site ? `No site collection matches --site ${site}.` : 'The database holds no sites.');
+  await terminal.say(
+    `Wrote ${counted(count, 'page')} and ${counted(count, 'workbook')} to ${folder}, one for each ${per}.`,
+  );
+}
+
 export async function writeExport(
   settings: Settings,
   flags: Flags,
@@ -77,9 +109,16 @@ export async function writeExport(
     onMatches: settings.quiet ? undefined : terminal.warn,
     out: await fileOf('export', flags, settings),
   });
-  const count = await withDatabase(settings.db, 'read', policy, (db) =>
-    exportRows(db, plan, terminal.write, policy.signal),
-  );
+  const count = await withDatabase(settings.db, 'read', policy, async (db) => {
+    const written = await exportRows(db, plan, terminal.write, policy.signal);
+    if (!JUDGING_VIEWS.includes(plan.view) || settings.quiet) return written;
+    const now = policy.clock.now();
+    const warning = (await gapWarnings(db, { now, today: wallTime(now, settings.timezone).day }, { bySite: false }))(
+      [],
+    );
+    if (warning) terminal.warn(`${warning} "${settings.command('status')}" lists the gaps.`);
+    return written;
+  });
   for (const warning of [plan.warning, count === 0 && noHits(settings, flags)]) {
     if (warning && !settings.quiet) terminal.warn(warning);
   }

@@ -101,7 +101,7 @@ export class Scope {
     if (requirements.length > 0) {
       const content = await identities.allContent();
       const urls = await temp.keep('urls', matchingUrls(tables, content, requirements));
-      chosen.matched = { urls, content: await temp.keep('chosen', contentAt(content, urls)) };
+      chosen.matched = { urls, content: await temp.keep('chosen', contentAt(content, urls)), requirements };
     }
     if (filters.user !== undefined) {
       chosen.userPattern = `%\\${wildcards(await textKey(db, 'person_key', filters.user.trim()))}`;

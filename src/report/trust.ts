@@ -16,8 +16,8 @@ export async function completenessOf(
 ): Promise<Completeness> {
   const bare = (id: string | null): string | undefined => id?.replace(/[{}]/g, '');
   const applications = new Set(sites.map(({ web_application }) => bare(web_application)));
-  // The rows of the SSIS package, and logs in no GUID folder, may be of any web application.
-  const takesAll = site === undefined || applications.has(undefined);
+  // The rows of the SSIS package, and logs in no GUID folder, may be of any web application. So may a site with no hits.
+  const takesAll = site === undefined || sites.length === 0 || applications.has(undefined);
   const gaps = (await findGaps({ ...context, db, from, to })).filter(
     ({ webApplication }) => takesAll || !webApplication || applications.has(bare(webApplication)),
   );

@@ -18,6 +18,9 @@ export interface Usage extends Totals {
 export interface Entry extends Usage {
   name: string;
   lastUse: string | null;
+  /** Of a user, once people are imported. */
+  displayName?: string | null;
+  department?: string | null;
 }
 
 /** The first rows of a list that has `total`. */
@@ -67,8 +70,11 @@ export interface IdleItem {
   name: string;
   lastUse: string | null;
   idleDays: number;
-  firstHit: string;
+  /** Null for a listed document that was never requested. */
+  firstHit: string | null;
   automatedHits: number;
+  /** Of a document, once sizes are imported. */
+  sizeBytes: number | null;
 }
 
 export interface IdlePeriod {
@@ -78,6 +84,8 @@ export interface IdlePeriod {
   webs: number;
   pages: number;
   documents: number;
+  /** The size of those documents, once sizes are imported. */
+  bytes?: number;
 }
 
 export interface Idle {
@@ -87,6 +95,7 @@ export interface Idle {
   spans: Period[];
   knownSites: number;
   knownDocuments: number;
+  knownBytes?: number;
   sites: IdleItem[];
   webs: IdleItem[];
   pages: IdleItem[];
@@ -95,6 +104,27 @@ export interface Idle {
   endedWebApplications: { name: string; lastDay: string }[];
   /** Accounts that are not marked as automated, but have read most documents. */
   likelyServiceAccounts: { name: string; documents: number }[];
+}
+
+/** A row of the view MigrationPlan. */
+export interface PlanEntry {
+  name: string;
+  owner: string | null;
+  ownerName: string | null;
+  sizeMb: number | null;
+  people: number | null;
+  pageViews: number | null;
+  lastUse: string | null;
+  verdict: string;
+  caution: string | null;
+}
+
+export interface Plan {
+  /** `cautions` is how many of those sites have one. */
+  verdicts: { verdict: string; sites: number; sizeMb: number; cautions: number }[];
+  /** Says what the logs of these sites lack, on any day. Null when nothing. */
+  warning: string | null;
+  sites: Top<PlanEntry>;
 }
 
 /** The days with a log, for a web application on one server or, where `server` is null, on any. */
@@ -199,6 +229,10 @@ export interface Figures {
   searchTerms: Top<Entry>;
   browsers: Top<Share>;
   systems: Top<Share>;
+  /** Empty until people are imported. The row with no name is everyone whose department is not known. */
+  departments: Top<Entry>;
   idle: Idle;
+  /** Null until sites are imported. */
+  plan: Plan | null;
   trust: Trust;
 }

@@ -22,6 +22,10 @@ export function usageOf(row: Partial<queries.UsageRow> = {}): Usage {
   };
 }
 
+export function personDetails({ display_name, department }: queries.PersonDetails, names: Names): Partial<Entry> {
+  return { displayName: names.free(display_name), department: department && names.text(department) };
+}
+
 export function daysIn({ from, to }: Period): number {
   return (dayStart(to) - dayStart(from)) / DAY_MS + 1;
 }
@@ -75,7 +79,7 @@ async function rank<Row extends queries.UsageRow>(
   { db }: Scope,
   show: (name: string) => string,
   ranking: queries.Ranking<Row>,
-  { most = MOST_ROWS, mostOfGroup = 0 } = {},
+  { most = MOST_ROWS, mostOfGroup = 0, details = (_row: Row): Partial<Entry> => ({}) } = {},
 ): Promise<(list?: unknown) => RankedList> {
   const { listBy, groupBy } = ranking;
   const all = await db.rows(queries.topRows(ranking, most, mostOfGroup));
@@ -83,6 +87,7 @@ async function rank<Row extends queries.UsageRow>(
     name: show(row.name),
     ...usageOf(row),
     lastUse: row.last_use,
+    ...details(row),
   });
   const lists = grouped(all, listBy);
   return (list) => {
@@ -125,7 +130,15 @@ async function trendsOf(
 }
 
 type Lists =
-  'sites' | 'webs' | 'pages' | 'documents' | 'users' | 'insideReferrers' | 'outsideReferrers' | 'searchTerms';
+  | 'departments'
+  | 'sites'
+  | 'webs'
+  | 'pages'
+  | 'documents'
+  | 'users'
+  | 'insideReferrers'
+  | 'outsideReferrers'
+  | 'searchTerms';
 
 export async function topLists(
   scope: Scope,
@@ -159,12 +172,19 @@ export async function topLists(
     { mostOfGroup: mostOfSite },
   );
   const [pages, documents] = [content('page'), content('document')];
-  const users = (await rank(scope, names.user, { usage: queries.usageByUser(usage), ...signedIn, ...byViews }))();
+  const hasPeople = scope.identities.imported.people === 1;
+  const details = (row: queries.PersonDetails): Partial<Entry> => (hasPeople ? personDetails(row, names) : {});
+  const users = (
+    await rank(scope, names.user, { usage: queries.usageByUser(usage), ...signedIn, ...byViews }, { details })
+  )();
+  const departments = hasPeople
+    ? (await rank(scope, names.text, { usage: queries.usageByDepartment(usage), name: 'department', ...byViews }))().top
+    : { total: 0, rows: [] };
   const siteUsers = await rank(
     scope,
     names.user,
     { usage: queries.usageBySiteAndUser(usage), listBy: 'site_url', ...signedIn, ...byViews },
-    { most: mostOfSite },
+    { most: mostOfSite, details },
   );
   const referrers = await rank(scope, names.text, {
     usage: queries.usageByReferrer(usage),
@@ -191,6 +211,7 @@ export async function topLists(
     pages: pages.top,
     documents: documents.top,
     users: users.top,
+    departments,
     insideReferrers: referrers(1).top,
     outsideReferrers: referrers(0).top,
     searchTerms: searches().top,

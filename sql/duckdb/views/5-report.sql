@@ -59,18 +59,31 @@ FROM internal.visits
 GROUP BY site_url, url, kind;
 
 CREATE VIEW UserUsage AS
-SELECT user_name, COUNT(DISTINCT CASE WHEN human_hits > 0 THEN site_url END) AS sites,
+SELECT v.user_name, COUNT(DISTINCT CASE WHEN human_hits > 0 THEN site_url END) AS sites,
   SUM(hits) AS hits, SUM(automated_hits) AS automated_hits, SUM(human_hits) AS human_hits,
-  SUM(page_views) AS page_views, COUNT(DISTINCT person) AS people, SUM(human_bytes) AS bytes, MAX(use_time) AS last_use
-FROM internal.visits
-GROUP BY user_name;
+  SUM(page_views) AS page_views, COUNT(DISTINCT person) AS people, SUM(human_bytes) AS bytes, MAX(use_time) AS last_use,
+  MAX(p.display_name) AS display_name, MAX(p.department) AS department
+FROM internal.visits AS v
+LEFT JOIN internal.people AS p ON p.user_name = v.user_name
+GROUP BY v.user_name;
 
 CREATE VIEW SiteUserUsage AS
-SELECT site_url, user_name,
+SELECT site_url, v.user_name,
+  SUM(hits) AS hits, SUM(automated_hits) AS automated_hits, SUM(human_hits) AS human_hits,
+  SUM(page_views) AS page_views, COUNT(DISTINCT person) AS people, SUM(human_bytes) AS bytes, MAX(use_time) AS last_use,
+  MAX(p.display_name) AS display_name, MAX(p.department) AS department
+FROM internal.visits AS v
+LEFT JOIN internal.people AS p ON p.user_name = v.user_name
+GROUP BY site_url, v.user_name;
+
+-- department is empty for anonymous hits, and for logins with no entry or no department.
+CREATE VIEW DepartmentUsage AS
+SELECT COALESCE(p.department, '') AS department,
   SUM(hits) AS hits, SUM(automated_hits) AS automated_hits, SUM(human_hits) AS human_hits,
   SUM(page_views) AS page_views, COUNT(DISTINCT person) AS people, SUM(human_bytes) AS bytes, MAX(use_time) AS last_use
-FROM internal.visits
-GROUP BY site_url, user_name;
+FROM internal.visits AS v
+LEFT JOIN internal.people AS p ON p.user_name = v.user_name
+GROUP BY COALESCE(p.department, '');
 
 CREATE VIEW SearchUsage AS
 SELECT search_key AS search_term,
@@ -127,31 +140,88 @@ FROM ReportHits AS h
 JOIN internal.referrer_names AS r ON r.referrer_text = regexp_extract(referrer_key, '^[^?]*')
 GROUP BY r.referrer, r.is_inside;
 
--- When people last used each site collection, web, page and document, in all the hits that are held.
+-- When people last used each site collection, web, page and document, in all the hits that are held. A listed document
+-- that was never requested is idle from the start of the logs, or from its last change if that is later.
 CREATE VIEW LastUse AS
-SELECT kind, site_url, url, last_use, COALESCE(DATEDIFF('day', CAST(COALESCE(last_use, first_hit) AS date), logs_to), 0) AS idle_days,
-  first_hit, automated_hits, logs_from, logs_to
+SELECT kind, site_url, url, last_use,
+  COALESCE(DATEDIFF('day', CASE WHEN is_logged = 1 THEN CAST(COALESCE(last_use, first_hit) AS date)
+    WHEN last_modified > logs_to THEN logs_to WHEN last_modified > logs_from THEN last_modified ELSE logs_from END, logs_to), 0) AS idle_days,
+  first_hit, automated_hits, logs_from, logs_to, size_bytes, last_modified
 FROM (
   -- A web's hits count for it, for each web above it, and for its site collection.
   SELECT k.kind, w.site_key AS site_url, p.prefix AS url, MAX(w.last_use) AS last_use, MIN(w.first_hit) AS first_hit,
-    SUM(w.automated_hits) AS automated_hits, MIN(w.logs_from) AS logs_from, MAX(w.logs_to) AS logs_to
+    SUM(w.automated_hits) AS automated_hits, MIN(w.logs_from) AS logs_from, MAX(w.logs_to) AS logs_to,
+    1 AS is_logged, CAST(NULL AS bigint) AS size_bytes, CAST(NULL AS date) AS last_modified
   FROM internal.logged_webs AS w
   CROSS JOIN internal.prefixes(w.web_url) AS p
   JOIN (VALUES ('site'), ('web')) AS k (kind) ON k.kind = 'web' OR p.prefix = w.site_key
   GROUP BY k.kind, w.site_key, p.prefix
   HAVING k.kind = 'site' OR MAX(CASE WHEN p.rest = '' THEN 1 ELSE 0 END) = 1
   UNION ALL
-  SELECT v.kind, MAX(v.site_url), v.url, MAX(v.use_time), MIN(v.first_hit), SUM(v.automated_hits), MIN(s.logs_from), MAX(s.logs_to)
-  FROM internal.visits AS v
-  JOIN (SELECT DISTINCT site_key, logs_from, logs_to FROM internal.logged_webs) AS s ON s.site_key = v.site_url
-  WHERE v.kind IN ('page', 'document')
-  GROUP BY v.kind, v.url
+  SELECT kind, MAX(site_url), url, MAX(use_time), MIN(first_hit), SUM(automated_hits), MIN(logs_from), MAX(logs_to),
+    MAX(is_logged), MAX(size_bytes), MAX(last_modified)
+  FROM (
+    SELECT v.kind, v.site_url, v.url, v.use_time, v.first_hit, v.automated_hits, s.logs_from, s.logs_to,
+      1 AS is_logged, CAST(NULL AS bigint) AS size_bytes, CAST(NULL AS date) AS last_modified
+    FROM internal.visits AS v
+    JOIN (SELECT DISTINCT site_key, logs_from, logs_to FROM internal.logged_webs) AS s ON s.site_key = v.site_url
+    WHERE v.kind IN ('page', 'document')
+    UNION ALL
+    SELECT 'document', site_url, url, NULL, NULL, 0, logs_from, logs_to, is_logged, size_bytes, last_modified
+    FROM internal.listed_documents
+    WHERE kind = 'document' AND logs_to IS NOT NULL
+  ) AS content
+  GROUP BY kind, url
 ) AS items;
 
 CREATE VIEW IdleContent AS
-SELECT kind, site_url, url, last_use, idle_days, first_hit, automated_hits, logs_from, logs_to
+SELECT kind, site_url, url, last_use, idle_days, first_hit, automated_hits, logs_from, logs_to, size_bytes, last_modified
 FROM LastUse
 WHERE idle_days >= 30;
+
+-- A row for each site collection of the logs or the inventory, judged by the last 90 days of its web application's logs.
+-- logged_days is how many of those days have any hit in that web application.
+CREATE VIEW MigrationPlan AS
+WITH sites AS MATERIALIZED (
+  SELECT site_url, MAX(site_key) AS site_key, MIN(row_no) AS row_no, MAX(application_key) AS application_key,
+    MAX(last_use) AS last_use, MIN(logs_from) AS logs_from, MAX(logs_to) AS logs_to
+  FROM internal.known_sites
+  GROUP BY site_url
+),
+recent AS MATERIALIZED (
+  SELECT s.site_key, s.application_key, h.day, h.person, SUM(h.page_views) AS page_views
+  FROM ReportHits AS h
+  JOIN sites AS s ON s.site_url = h.site_key
+  WHERE DATEDIFF('day', h.day, s.logs_to) < 90
+  GROUP BY s.site_key, s.application_key, h.day, h.person
+)
+SELECT site_url, owner, size_mb, people, page_views, last_use, verdict,
+  CASE WHEN verdict IN ('never requested', 'idle') AND logged_days < 90
+    THEN 'the logs cover only ' || CAST(logged_days AS VARCHAR) || ' of the 90 days'
+    WHEN verdict IN ('never requested', 'idle') AND last_modified > COALESCE(CAST(last_use AS date), logs_from)
+      AND DATEDIFF('day', last_modified, logs_to) < 90
+    THEN 'the inventory has a later change' END AS caution,
+  owner_name, owner_mail, secondary_owner, content_database, last_modified, logs_from, logs_to, logged_days
+FROM (
+  SELECT s.site_url, i.owner_key AS owner, i.size_mb, s.last_use, s.logs_from, s.logs_to, COALESCE(d.logged_days, 0) AS logged_days,
+    CASE WHEN s.logs_to IS NOT NULL THEN COALESCE(u.people, 0) END AS people,
+    CASE WHEN s.logs_to IS NOT NULL THEN COALESCE(u.page_views, 0) END AS page_views,
+    CASE WHEN s.row_no IS NULL THEN 'not in the inventory'
+      WHEN s.logs_to IS NULL THEN 'no logs'
+      WHEN s.site_key IS NULL THEN 'never requested'
+      WHEN DATEDIFF('day', CAST(s.last_use AS date), s.logs_to) < 90 THEN 'active'
+      ELSE 'idle' END AS verdict,
+    p.display_name AS owner_name, p.mail AS owner_mail, i.secondary_owner_key AS secondary_owner, i.content_database, i.last_modified
+  FROM sites AS s
+  LEFT JOIN internal.inventory_sites AS i ON i.row_no = s.row_no
+  LEFT JOIN internal.people AS p ON p.user_name = i.owner_key
+  LEFT JOIN (
+    SELECT site_key, COUNT(DISTINCT person) AS people, SUM(page_views) AS page_views FROM recent GROUP BY site_key
+  ) AS u ON u.site_key = s.site_key
+  LEFT JOIN (
+    SELECT application_key, COUNT(DISTINCT day) AS logged_days FROM recent GROUP BY application_key
+  ) AS d ON d.application_key = s.application_key
+) AS judged;
 
 CREATE VIEW LoggedDays AS
 SELECT web_application, server, day, SUM(row_count) AS hits, SUM(pruned_count) AS pruned_hits

@@ -17,6 +17,8 @@ GRANT SELECT ON dbo.AgentUsage TO etl_reader;
 GRANT SELECT ON dbo.ReferrerUsage TO etl_reader;
 GRANT SELECT ON dbo.LastUse TO etl_reader;
 GRANT SELECT ON dbo.IdleContent TO etl_reader;
+GRANT SELECT ON dbo.DepartmentUsage TO etl_reader;
+GRANT SELECT ON dbo.MigrationPlan TO etl_reader;
 GRANT SELECT ON dbo.LoggedDays TO etl_reader;
 GRANT SELECT ON internal.visits TO etl_reader;
 GO
@@ -25,6 +27,9 @@ GO
 GRANT SELECT ON internal.logged_hits TO etl_reader;
 GRANT SELECT ON internal.logged_webs TO etl_reader;
 GRANT SELECT ON internal.log_applications TO etl_reader;
+GRANT SELECT ON internal.people TO etl_reader;
+GRANT SELECT ON internal.known_sites TO etl_reader;
+GRANT SELECT ON internal.listed_documents TO etl_reader;
 GRANT SELECT ON internal.log_places TO etl_reader;
 GO
 
@@ -42,9 +47,10 @@ GRANT EXECUTE ON internal.is_automated_user TO PUBLIC;
 GO
 
 -- On Babelfish a right to a view does not cover the functions that it calls, and a function that gives rows takes EXECUTE.
--- It also needs SELECT on the hidden table that Babelfish keeps for the result of internal.identify_webs.
+-- It also needs SELECT on the hidden tables that Babelfish keeps for the results of identify_webs and match_sites.
 IF SERVERPROPERTY('Babelfish') IS NULL
   EXEC (N'GRANT SELECT ON internal.prefixes TO etl_reader');
 ELSE
-  EXEC (N'GRANT EXECUTE ON SCHEMA::internal TO etl_reader; GRANT SELECT ON internal.[@webs_identify_webs] TO etl_reader');
+  EXEC (N'GRANT EXECUTE ON SCHEMA::internal TO etl_reader; GRANT SELECT ON internal.[@webs_identify_webs] TO etl_reader;
+    GRANT SELECT ON internal.[@sites_match_sites] TO etl_reader');
 GO

@@ -5,6 +5,7 @@ import { exploreCommand } from './explore.js';
 import { exportCommand } from './export.js';
 import { filesCommand } from './files.js';
 import { forgetCommand } from './forget.js';
+import { importCommand } from './import.js';
 import { inspectCommand } from './inspect.js';
 import { loadCommand } from './load.js';
 import { migrateCommand } from './migrate.js';
@@ -35,6 +36,7 @@ export const COMMANDS: ((program: Command) => void)[] = [
   forgetCommand,
   pruneCommand,
   migrateCommand,
+  importCommand,
   reportCommand,
   exploreCommand,
   exportCommand,

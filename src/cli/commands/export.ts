@@ -8,7 +8,10 @@ export function exportCommand(program: Command): void {
     .description('write hits, or a view of them, as an Excel workbook, CSV, JSON Lines or Parquet')
     .option('--out <path>', 'the file to write (default: standard output)')
     .option('--format <format>', "xlsx, csv, jsonl, json or parquet (default: by the file's extension, or csv)")
-    .option('--view <name>', 'DailyUsage, SiteUsage, DocumentUsage, UserUsage, IdleContent, ... (default: Hits)')
+    .option(
+      '--view <name>',
+      'DailyUsage, SiteUsage, DocumentUsage, UserUsage, IdleContent, MigrationPlan, ... (default: Hits)',
+    )
     .option('--user <name>', 'only this user, with or without the domain')
     .option('--url <url>', 'only this URL, file name or folder')
     .option('--idle-days <days>', 'list what is idle for this many days or more; "never" for what has no use at all')

@@ -17,19 +17,26 @@ export function reportCommand(program: Command): void {
     .command('report')
     .description('write the usage report as one HTML page')
     .option('--out <file>', 'where to write the page; - is standard output')
+    .option('--per <what>', 'owner or site: write a page and a workbook for each, into the folder of --out')
     .option('--json', 'print the figures as JSON')
     .action(report);
   examples(
     databaseOptions(filterOptions(command)),
     'report --out usage.html',
     'report --out march.html --from 2008-03-01 --to 2008-03-31 --anonymize',
+    'report --per owner --out owners',
     'report --json --site http://intranet.example.com/sites/hr',
   );
 }
 
-async function report(flags: { out?: string; includeAutomated?: boolean }, command: Command): Promise<void> {
+async function report(
+  flags: { out?: string; per?: string; includeAutomated?: boolean },
+  command: Command,
+): Promise<void> {
   const { retryPolicyAtTerminal, say, settingsOf, warn, write } = await import('../terminal.js');
-  const { writeReport } = await import('../../report/report.js');
+  const { writeReport, writeReports } = await import('../../report/report.js');
   const settings = await settingsOf(command);
-  await writeReport(settings, flags, retryPolicyAtTerminal(settings), { say, warn, write });
+  const [policy, terminal] = [retryPolicyAtTerminal(settings), { say, warn, write }];
+  if (flags.per === undefined) await writeReport(settings, flags, policy, terminal);
+  else await writeReports(settings, { ...flags, per: flags.per }, policy, terminal);
 }

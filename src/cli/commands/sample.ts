@@ -4,7 +4,7 @@ import { examples } from '../options.js';
 export function sampleCommand(program: Command): void {
   const command = program
     .command('sample')
-    .description('write a made-up tree of usage logs')
+    .description('write a made-up tree of usage logs, with lists to import in its folder "inventory"')
     .argument('<dir>', 'where to write it')
     .option('--days <n>', 'how many days (default: 120)')
     .option('--hits <n>', 'how many hits in all (default: 50000)')
@@ -30,6 +30,8 @@ async function sample(dir: string, { to, zip, iis, ...numbers }: Record<string, 
     zip: Boolean(zip),
     iis: Boolean(iis),
   });
+  const { writeInventories } = await import('../../sample/inventories.js');
+  await writeInventories(dir, Number(numbers.seed ?? 1));
   const size = `${counted(written.hits, 'hit')} in ${counted(written.files, 'file')}`;
   await say(`Wrote ${size} to ${dir}, from ${written.from} to ${written.to}.`);
 }

@@ -1,12 +1,14 @@
 // The explorer's lists in full, and what it shows of one site collection, web, document or person.
 import { type IdleDays, type IdleKind, lastUse, narrowLastUse } from '../../store/queries/report-idle.js';
 import { daysWithHits } from '../../store/queries/report-names.js';
+import { migrationPlan, PLAN_ORDER } from '../../store/queries/report-plan.js';
 import * as queries from '../../store/queries/report-usage.js';
 import { type Fragment, sql } from '../../store/statement.js';
 import { narrowed } from '../figures.js';
 import { idleItemOf } from '../idle.js';
-import type { Entry, IdleItem, Top } from '../types.js';
-import { MOST_ROWS, usageOf } from '../usage.js';
+import { planEntryOf } from '../plan.js';
+import type { Entry, IdleItem, PlanEntry, Top } from '../types.js';
+import { MOST_ROWS, personDetails, usageOf } from '../usage.js';
 import type { Reading, Selection } from './reading.js';
 import type { Detail, ListName, SubjectKind } from './types.js';
 
@@ -24,6 +26,7 @@ const LISTS: Record<ListName, [usage: Usage, name: string, only?: Fragment]> = {
   users: [queries.usageByUser, 'user_name', sql`user_name <> ''`],
   insideReferrers: [queries.usageByReferrer, 'referrer', sql`is_inside = 1`],
   outsideReferrers: [queries.usageByReferrer, 'referrer', sql`is_inside = 0`],
+  departments: [queries.usageByDepartment, 'department'],
   searchTerms: [queries.usageBySearch, 'search_term'],
 };
 export const LIST_NAMES = Object.keys(LISTS) as ListName[];
@@ -48,12 +51,18 @@ async function ranked(
 ): Promise<Top<Entry>> {
   const [usage, name, only] = LISTS[list];
   const measure = list === 'searchTerms' ? 'human_hits' : 'page_views';
-  const named = sql<queries.UsageRow & Record<string, unknown>>`${usage(source)}`;
+  const named = sql<queries.UsageRow & queries.PersonDetails & Record<string, unknown>>`${usage(source)}`;
   const rows = await reading.identities.db.rows(queries.topRows({ usage: named, name, measure, only }, most, 0));
+  const hasDetails = list === 'users' && reading.identities.imported.people === 1;
   const show = list === 'users' ? reading.names.user : reading.names.text;
   return {
     total: rows[0]?.total ?? 0,
-    rows: rows.map((row) => ({ name: show(row.name), ...usageOf(row), lastUse: row.last_use })),
+    rows: rows.map((row) => ({
+      name: show(row.name),
+      ...usageOf(row),
+      lastUse: row.last_use,
+      ...(hasDetails && personDetails(row, reading.names)),
+    })),
   };
 }
 
@@ -65,9 +74,15 @@ export async function wholeList(reading: Reading, selection: Selection, list: Li
 export async function wholeIdleList(reading: Reading, kind: IdleKind, days: IdleDays): Promise<Top<IdleItem>> {
   const { identities, names } = reading;
   const idle = narrowLastUse(lastUse(identities.tables, await identities.allByDocument(), {}), days, kind);
-  const order = 'idle_days DESC, CASE WHEN last_use IS NULL THEN 0 ELSE 1 END, first_hit, url';
+  const order =
+    'idle_days DESC, CASE WHEN last_use IS NULL THEN 0 ELSE 1 END, COALESCE(size_bytes, 0) DESC, first_hit, url';
   const rows = await identities.db.rows(queries.inOrder(idle, order));
   return { total: rows.length, rows: rows.slice(0, MOST_ROWS_IN_FULL).map((row) => idleItemOf(row, names)) };
+}
+
+export async function wholePlan({ identities, names }: Reading): Promise<Top<PlanEntry>> {
+  const sites = await identities.db.rows(queries.inOrder(migrationPlan(identities.tables, {}), PLAN_ORDER));
+  return { total: sites.length, rows: sites.slice(0, MOST_ROWS_IN_FULL).map((site) => planEntryOf(site, names)) };
 }
 
 export async function detailOf(

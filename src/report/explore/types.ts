@@ -21,7 +21,15 @@ export interface Subject {
 }
 
 export type ListName =
-  'sites' | 'webs' | 'pages' | 'documents' | 'users' | 'insideReferrers' | 'outsideReferrers' | 'searchTerms';
+  | 'sites'
+  | 'webs'
+  | 'pages'
+  | 'documents'
+  | 'users'
+  | 'insideReferrers'
+  | 'outsideReferrers'
+  | 'searchTerms'
+  | 'departments';
 
 export interface Detail {
   /** The days asked for, as far as the database has hits. */

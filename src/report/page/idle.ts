@@ -5,7 +5,7 @@ import { address } from './lists.js';
 import { ask, SETUP } from './live.js';
 import { linkToOpen } from './route.js';
 import { type Column, table } from './table.js';
-import { counted, date, dates, number } from './words.js';
+import { counted, date, dates, number, size } from './words.js';
 
 export const TOO_SHORT = 'The logs cover fewer than 30 days, which is too few to call anything idle.';
 
@@ -24,13 +24,14 @@ export function defaultIdlePeriod({ periods }: Idle): number {
   return Math.max(0, usual);
 }
 
-export function idleSentence(idle: Idle, { days, sites, documents }: IdlePeriod): Child[] {
+export function idleSentence(idle: Idle, { days, sites, documents, bytes }: IdlePeriod): Child[] {
   const when = days ? `for ${days} days or more` : 'on any day of the logs, though known for 30 days or more';
   const what = [el('b', `${number(sites)} of ${counted(idle.knownSites, 'site')}`), ' and '];
   return [
     ...what,
     el('b', `${number(documents)} of ${counted(idle.knownDocuments, 'document')}`),
     ` had no use by people ${when}.`,
+    ...(bytes ? [' Those documents take ', el('b', `${size(bytes)} of ${size(idle.knownBytes ?? 0)}`), '.'] : []),
   ];
 }
 
@@ -42,7 +43,9 @@ function idleTable(figures: Figures, kind: IdleList, period: IdlePeriod): HTMLEl
     {
       title,
       value: (row) => row.name,
-      show: (row) => linkToOpen(flag === 'page' ? 'document' : flag, row.name, address(row.name)),
+      // What was never requested has no hits to open.
+      show: ({ name, firstHit }) =>
+        firstHit ? linkToOpen(flag === 'page' ? 'document' : flag, name, address(name)) : address(name),
       style: ['name'],
     },
     {
@@ -55,9 +58,18 @@ function idleTable(figures: Figures, kind: IdleList, period: IdlePeriod): HTMLEl
       value: (row) => row.lastUse,
       show: (row) => (row.lastUse ? date(row.lastUse) : 'none in the logs'),
     },
-    { title: 'First seen', value: (row) => row.firstHit, show: (row) => date(row.firstHit), style: ['minor'] },
+    {
+      title: 'First seen',
+      value: (row) => row.firstHit,
+      show: (row) => (row.firstHit ? date(row.firstHit) : 'never requested'),
+      style: ['minor'],
+    },
     { title: 'Automated hits', value: (row) => row.automatedHits, style: ['minor'] },
   ];
+  if (kind === 'documents' && figures.idle.knownBytes) {
+    const show = ({ sizeBytes }: IdleItem): Child => (sizeBytes === null ? '–' : size(sizeBytes));
+    columns.splice(1, 0, { title: 'Size', value: (row) => row.sizeBytes, unit: 'bytes', show });
+  }
   const command = `${exportCommand(figures, 'IdleContent')} --idle-days ${days ?? 'never'} --kind ${flag}`;
   const listed = rows.slice(0, 1000);
   const whole = (): Promise<Top<IdleItem>> => ask('idle', { kind: flag, days: days ?? 'never' });
@@ -125,7 +137,7 @@ export function idleSection(figures: Figures): HTMLElement {
       'p.note',
       `Days are counted back from the last day of each web application's own logs${spans}`,
       options.from || options.to ? ', whatever the period of this report. ' : '. ',
-      'Content with no use is idle from the day it was first seen. Anonymous use is use, and so is use of a web below. What nobody ever requested, not even a crawler, is in no log and so not in these lists.',
+      'Content with no use is idle from the day it was first seen. Anonymous use is use, and so is use of a web below. What nobody ever requested, not even a crawler, is in no log. It is in these lists only if it is in an imported list of documents.',
     ),
   );
 }

@@ -50,6 +50,7 @@ const ENTRY_LISTS: Record<ListName, EntryList> = {
   pages: { tab: 'Pages', of: 'pages', title: 'Page', view: 'DocumentUsage', opens: 'document' },
   webs: { tab: 'Webs', of: 'webs', title: 'Web', view: 'WebUsage', opens: 'web' },
   users: { tab: 'Users', of: 'users', title: 'User', view: 'UserUsage', opens: 'person', without: ['People'] },
+  departments: { tab: 'Departments', of: 'departments', title: 'Department', view: 'DepartmentUsage' },
   searchTerms: {
     tab: 'Search terms',
     of: 'search terms',
@@ -61,16 +62,23 @@ const ENTRY_LISTS: Record<ListName, EntryList> = {
   outsideReferrers: { tab: 'Referrers outside', of: 'referrers outside the farm', ...REFERRERS },
 };
 
+const PERSON_COLUMNS: Column<Entry>[] = [
+  { title: 'Name', value: (row) => row.displayName ?? null, style: ['text'] },
+  { title: 'Department', value: (row) => row.department ?? null, style: ['text'] },
+];
+
 function entryTable(figures: Figures, list: ListName, top: Top<Entry>, subject?: Subject): HTMLElement {
   const { of, title, view, opens, without = [] } = ENTRY_LISTS[list];
   const base = subject && (subject.kind === 'site' || subject.kind === 'web') ? subject.name : undefined;
   const label = (name: string): Node | string => {
+    if (list === 'departments') return name || '(not known)';
     if (list === 'users' || list === 'searchTerms') return name;
     return address(base && `${name}/`.startsWith(`${base}/`) ? name.slice(base.length) || '/' : name);
   };
   const show = ({ name }: Entry): Child => (opens ? linkToOpen(opens, name, label(name)) : label(name));
   const columns: Column<Entry>[] = [
     { title, value: (row) => row.name, show, style: ['name'] },
+    ...(top.rows[0]?.department === undefined ? [] : PERSON_COLUMNS),
     { title: 'Page views', value: (row) => row.pageViews, style: ['bar'] },
     { title: 'People', value: (row) => row.people },
     { title: 'Hits', value: (row) => row.humanHits, style: [without.includes('Page views') ? 'bar' : 'minor'] },

@@ -5,6 +5,7 @@ import { isSubjectKind, subjectSheet } from './detail.js';
 import { el, type Sheet, set, showSheet } from './dom.js';
 import { idleSection } from './idle.js';
 import { ask, daysForm, progressLine, SETUP, showAnswer, suggestDays } from './live.js';
+import { planSection } from './plan.js';
 import { announceRoute, followKeys, link, routed, showRoutedSection } from './route.js';
 import { summary } from './summary.js';
 import { runSheet, trustSection } from './trust.js';
@@ -19,6 +20,7 @@ const NAVIGATION: Record<string, string> = {
   what: 'What',
   who: 'Who',
   idle: 'Retire',
+  plan: 'Plan',
   trust: 'Trust',
   definitions: 'Definitions',
 };
@@ -47,6 +49,7 @@ function sectionsOf(figures: Figures): HTMLElement[] {
     usage.humanHits > 0 && whatSection(figures),
     usage.humanHits > 0 && whoSection(figures),
     idle.periods.length > 0 && idleSection(figures),
+    figures.plan && planSection(figures, figures.plan),
     trustSection(figures),
     definitionsSection(figures),
   ].filter((each): each is HTMLElement => Boolean(each));

@@ -6,7 +6,7 @@ import { table } from './table.js';
 import { counted, percent } from './words.js';
 
 export function whoSection(figures: Figures): HTMLElement {
-  const { usage, users, searchTerms, insideReferrers, outsideReferrers } = figures;
+  const { usage, users, departments, searchTerms, insideReferrers, outsideReferrers } = figures;
   const shares = (top: Top<Share>, title: string): HTMLElement =>
     card(
       `${title}s`,
@@ -30,7 +30,17 @@ export function whoSection(figures: Figures): HTMLElement {
     'who',
     'Who, and from where?',
     `${counted(usage.people, 'person', 'people')} signed in. Anonymous visitors made ${usage.anonymousHits > 0 ? anonymous : 'no hits'}.`,
-    tabs('Lists of visitors', entryPanels(figures, { users, searchTerms, insideReferrers, outsideReferrers }), 'who'),
+    tabs(
+      'Lists of visitors',
+      entryPanels(figures, {
+        users,
+        ...(departments.total > 0 && { departments }),
+        searchTerms,
+        insideReferrers,
+        outsideReferrers,
+      }),
+      'who',
+    ),
     el('div.pair', shares(figures.browsers, 'Browser'), shares(figures.systems, 'System')),
   );
 }

@@ -9,6 +9,7 @@ export const OPERATION_TYPES = {
   forget: 1002,
   fix: 1003,
   dismiss: 1004,
+  import: 1005,
 };
 export type OperationKind = keyof typeof OPERATION_TYPES;
 

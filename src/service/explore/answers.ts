@@ -4,7 +4,7 @@ import type { Clock } from '../../core/clock.js';
 import type { CommandSpeller } from '../../core/command-line.js';
 import { UsageError } from '../../core/errors.js';
 import { type HitQuery, listHits } from '../../report/explore/hits.js';
-import { detailOf, LIST_NAMES, wholeIdleList, wholeList } from '../../report/explore/lists.js';
+import { detailOf, LIST_NAMES, wholeIdleList, wholeList, wholePlan } from '../../report/explore/lists.js';
 import type { Reading, Selection } from '../../report/explore/reading.js';
 import { figuresFor } from '../../report/figures.js';
 import { resolveDay } from '../../settings/settings.js';
@@ -81,6 +81,7 @@ export const ANSWERS = new Map<string, Answer>(
       const { kind, days } = checked(idleSchema, query);
       return wholeIdleList(reading, kind, days);
     },
+    plan: wholePlan,
     detail: (reading, query) => detailOf(reading, { ...daysOf(query), subject: checked(subjectSchema, query) }),
     hits: (reading, query) => listHits(reading, hitQueryOf(query), checked(positive, query.count)),
   }),

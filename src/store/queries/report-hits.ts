@@ -13,8 +13,8 @@ export interface DayRange {
 export interface PlaceFilter {
   /** The key of a URL under which a site collection was logged. */
   site?: string;
-  /** Two temporary tables, filled by `matchingUrls` and `contentAt`. */
-  matched?: { urls: Fragment; content: Fragment };
+  /** Two temporary tables, filled by `matchingUrls` and `contentAt`, and the requirements that the first was given. */
+  matched?: { urls: Fragment; content: Fragment; requirements: string[][] };
 }
 
 export interface HitFilter extends DayRange, PlaceFilter {
@@ -135,6 +135,17 @@ export function matchingUrls(tables: NameTables, content: Fragment, requirements
     ) AS aliases
     GROUP BY url
     HAVING ${allOf(...requirements.map(isMet))}`;
+}
+
+/** For a URL that may come from an inventory. The logs lack such a one, so it is itself held against the requirements. */
+export function isAtMatchedUrl(url: Fragment, { urls, requirements }: NonNullable<PlaceFilter['matched']>): Fragment {
+  const name = concatenated(sql`'/'`, url, sql`'/'`);
+  const isMet = (patterns: string[]): Fragment =>
+    joined(
+      patterns.map((pattern) => sql`${name} LIKE ${pattern} ESCAPE '!'`),
+      ' OR ',
+    );
+  return sql`${url} IN (SELECT url FROM ${urls}) OR ${allOf(...requirements.map(isMet))}`;
 }
 
 export const contentAt = (content: Fragment, urls: Fragment): Fragment =>

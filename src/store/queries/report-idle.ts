@@ -1,7 +1,7 @@
 // When content was last used. These queries take the tally of all the hits: what was used outside a filter is not idle.
 import type { Day } from '../../core/day.js';
 import { allOf, type Fragment, joined, keyList, type Statement, sql } from '../statement.js';
-import { atPlaces, type PlaceFilter, sitesLoggedAs } from './report-hits.js';
+import { atPlaces, isAtMatchedUrl, type PlaceFilter, sitesLoggedAs } from './report-hits.js';
 import { documentNames, type NameTables, personNames } from './report-names.js';
 import { below, daysBetween, joinPrefixes } from './report-text.js';
 
@@ -17,11 +17,32 @@ export interface LastUse {
   url: string;
   last_use: string | null;
   idle_days: number;
-  first_hit: string;
+  /** NULL for a listed document that was never requested. */
+  first_hit: string | null;
   automated_hits: number;
   logs_from: Day | null;
   logs_to: Day | null;
+  size_bytes: number | null;
+  last_modified: Day | null;
 }
+
+const ONLY_LOGGED = sql`1 AS is_logged, CAST(NULL AS bigint) AS size_bytes, CAST(NULL AS date) AS last_modified`;
+const IDLE_SINCE = sql`CASE WHEN is_logged = 1 THEN CAST(COALESCE(last_use, first_hit) AS date)
+  WHEN last_modified > logs_to THEN logs_to WHEN last_modified > logs_from THEN last_modified ELSE logs_from END`;
+
+const withListed = ({ listedDocuments }: NameTables): Fragment =>
+  listedDocuments
+    ? sql`UNION ALL SELECT 'document', site_url, url, NULL, NULL, 0, logs_from, logs_to, is_logged, size_bytes, last_modified
+        FROM ${listedDocuments} WHERE kind = 'document' AND logs_to IS NOT NULL`
+    : sql``;
+
+/** A document that was never requested has no other names, but a web above it may have matched under one of its own. */
+const belowMatchedWeb = ({ listedDocuments, webs }: NameTables, urls: Fragment): Fragment =>
+  listedDocuments
+    ? sql`OR url IN (
+        SELECT d.url FROM ${listedDocuments} AS d ${joinPrefixes(sql`d.url`)}
+        WHERE d.is_logged = 0 AND p.prefix IN (SELECT web_url FROM ${webs} WHERE web_url IN (SELECT url FROM ${urls})))`
+    : sql``;
 
 /** The rows of the view LastUse that are at the chosen places. */
 export const lastUse = (
@@ -30,33 +51,38 @@ export const lastUse = (
   { site, matched }: PlaceFilter,
 ): Statement<LastUse> => sql`
   SELECT kind, site_url, url, last_use,
-    COALESCE(${daysBetween(sql`CAST(COALESCE(last_use, first_hit) AS date)`, sql`logs_to`)}, 0) AS idle_days,
-    first_hit, automated_hits, logs_from, logs_to
+    COALESCE(${daysBetween(IDLE_SINCE, sql`logs_to`)}, 0) AS idle_days,
+    first_hit, automated_hits, logs_from, logs_to, size_bytes, last_modified
   FROM (
     SELECT k.kind, w.site_key AS site_url, p.prefix AS url, MAX(w.last_use) AS last_use, MIN(w.first_hit) AS first_hit,
-      SUM(w.automated_hits) AS automated_hits, MIN(w.logs_from) AS logs_from, MAX(w.logs_to) AS logs_to
+      SUM(w.automated_hits) AS automated_hits, MIN(w.logs_from) AS logs_from, MAX(w.logs_to) AS logs_to, ${ONLY_LOGGED}
     FROM ${tables.webSpellings} AS w
     ${joinPrefixes(sql`w.web_url`)}
     JOIN (VALUES ('site'), ('web')) AS k (kind) ON k.kind = 'web' OR p.prefix = w.site_key
     GROUP BY k.kind, w.site_key, p.prefix
     HAVING k.kind = 'site' OR MAX(CASE WHEN p.rest = '' THEN 1 ELSE 0 END) = 1
     UNION ALL
-    SELECT d.kind, MAX(w.site_url), ${below(sql`w.web_url`, sql`d.document_key`)}, MAX(t.last_use), MIN(t.first_hit),
-      SUM(t.automated_hits), MIN(w.logs_from), MAX(w.logs_to)
+    SELECT kind, MAX(site_url), url, MAX(last_use), MIN(first_hit), SUM(automated_hits), MIN(logs_from), MAX(logs_to),
+      MAX(is_logged), MAX(size_bytes), MAX(last_modified)
     FROM (
-      SELECT web_no, document_no, MAX(CASE WHEN is_automated = 0 THEN last_hit END) AS last_use, MIN(first_hit) AS first_hit,
-        SUM(hit_count * is_automated) AS automated_hits
-      FROM ${allByDocument} AS t
-      GROUP BY web_no, document_no
-    ) AS t
-    JOIN ${tables.webs} AS w ON w.web_no = t.web_no
-    JOIN ${documentNames(tables)} AS d ON d.document_no = t.document_no
-    WHERE d.kind IN ('page', 'document')
-    GROUP BY d.kind, ${below(sql`w.web_url`, sql`d.document_key`)}
+      SELECT d.kind, w.site_url, ${below(sql`w.web_url`, sql`d.document_key`)} AS url, t.last_use, t.first_hit,
+        t.automated_hits, w.logs_from, w.logs_to, ${ONLY_LOGGED}
+      FROM (
+        SELECT web_no, document_no, MAX(CASE WHEN is_automated = 0 THEN last_hit END) AS last_use, MIN(first_hit) AS first_hit,
+          SUM(hit_count * is_automated) AS automated_hits
+        FROM ${allByDocument} AS t
+        GROUP BY web_no, document_no
+      ) AS t
+      JOIN ${tables.webs} AS w ON w.web_no = t.web_no
+      JOIN ${documentNames(tables)} AS d ON d.document_no = t.document_no
+      WHERE d.kind IN ('page', 'document')
+      ${withListed(tables)}
+    ) AS content
+    GROUP BY kind, url
   ) AS items
   WHERE ${allOf(
     site !== undefined && sql`site_url IN (${sitesLoggedAs(tables, site)})`,
-    matched && sql`url IN (SELECT url FROM ${matched.urls})`,
+    matched && sql`${isAtMatchedUrl(sql`url`, matched)} ${belowMatchedWeb(tables, matched.urls)}`,
   )}`;
 
 /** Idle for so many days or more. `never` is what is in the view IdleContent and has no use in any of the hits. */
@@ -65,18 +91,23 @@ export type IdleDays = number | 'never';
 const isIdle = (days: IdleDays): Fragment =>
   days === 'never' ? sql`last_use IS NULL AND ${isIdle(LEAST_IDLE_DAYS)}` : sql`idle_days >= ${keyList([days])}`;
 
+export const IDLE_ORDER = "idle_days DESC, COALESCE(size_bytes, 0) DESC, COALESCE(first_hit, '1900-01-01'), kind, url";
+
 export const narrowLastUse = (items: Statement<LastUse>, days?: IdleDays, kind?: IdleKind): Statement<LastUse> =>
   sql`SELECT * FROM (${items}) AS i WHERE ${allOf(days !== undefined && isIdle(days), kind && sql`kind = ${kind}`)}`;
+
+/** It sorts no NULL, which the two stores put at different ends. */
+const LARGEST_FIRST = sql`COALESCE(size_bytes, 0) DESC, COALESCE(first_hit, '1900-01-01'), url`;
 
 /** Of each kind, the `most` that have been idle longest, and as many of those with no use. `items` holds rows of `lastUse`. */
 export const longestIdle = (items: Fragment, most: number): Statement<LastUse> => sql`
   SELECT * FROM (
     SELECT *,
       ROW_NUMBER() OVER (
-        PARTITION BY kind ORDER BY idle_days DESC, CASE WHEN last_use IS NULL THEN 0 ELSE 1 END, first_hit, url
+        PARTITION BY kind ORDER BY idle_days DESC, CASE WHEN last_use IS NULL THEN 0 ELSE 1 END, ${LARGEST_FIRST}
       ) AS place,
       ROW_NUMBER() OVER (
-        PARTITION BY kind, CASE WHEN last_use IS NULL THEN 0 ELSE 1 END ORDER BY idle_days DESC, first_hit, url
+        PARTITION BY kind, CASE WHEN last_use IS NULL THEN 0 ELSE 1 END ORDER BY idle_days DESC, ${LARGEST_FIRST}
       ) AS unused_place
     FROM ${items} AS i
     WHERE ${isIdle(LEAST_IDLE_DAYS)}
@@ -84,16 +115,22 @@ export const longestIdle = (items: Fragment, most: number): Statement<LastUse> =
   WHERE place <= ${most} OR (last_use IS NULL AND unused_place <= ${most})
   ORDER BY place`;
 
-/** For each kind, how many are `known`, and in `idle_30`, `idle_never` and so on how many are idle for each period. */
+/** For each kind, how many are `known`, and in `idle_30`, `idle_never` and so on how many are idle for each period. `bytes_30` has their size. */
 export function idleCounts(
   items: Fragment,
   periods: IdleDays[],
-): Statement<{ kind: IdleKind; known: number } & Record<`idle_${IdleDays}`, number>> {
-  const counts = periods.map(
-    (days) =>
-      sql`COUNT(CASE WHEN ${isIdle(days)} THEN 1 END) AS idle_${days === 'never' ? sql`never` : keyList([days])}`,
-  );
-  return sql`SELECT kind, COUNT(*) AS known, ${joined(counts, ', ')} FROM ${items} AS i GROUP BY kind`;
+): Statement<
+  { kind: IdleKind; known: number; requested: number; known_bytes: number | null } & Record<
+    `${'idle' | 'bytes'}_${IdleDays}`,
+    number
+  >
+> {
+  const counts = periods.map((days) => {
+    const name = days === 'never' ? sql`never` : keyList([days]);
+    return sql`COUNT(CASE WHEN ${isIdle(days)} THEN 1 END) AS idle_${name},
+        COALESCE(SUM(CASE WHEN ${isIdle(days)} THEN size_bytes END), 0) AS bytes_${name}`;
+  });
+  return sql`SELECT kind, COUNT(*) AS known, COUNT(first_hit) AS requested, SUM(size_bytes) AS known_bytes, ${joined(counts, ', ')} FROM ${items} AS i GROUP BY kind`;
 }
 
 /** The different spans of logs that idle days are counted in. */

@@ -6,9 +6,14 @@ import { below, concatenated, joinPrefixes, keyOf } from './report-text.js';
 
 /** The temporary tables. Each is filled by the query of this file that has its name. */
 export type NameTables = Record<
-  'webSpellings' | 'webs' | 'documents' | 'users' | 'agents' | 'referrers' | 'searches',
+  'webSpellings' | 'webs' | 'documents' | 'users' | 'agents' | 'referrers' | 'searches' | 'people',
   Fragment
->;
+> & {
+  /** The view of the imported documents, if there are any. */
+  listedDocuments?: Fragment;
+  /** The view MigrationPlan. */
+  plan: Fragment;
+};
 
 const TEXTS = ['document', 'user', 'agent', 'referrer', 'search'] as const;
 type Text = (typeof TEXTS)[number];
@@ -54,6 +59,12 @@ export const users = (texts: Fragment): Fragment => sql`
   SELECT logged_text, CASE WHEN text_key = '' THEN 0 ELSE ${KEY_NUMBER} END AS person_no, text_key AS user_name,
     internal.is_automated_user(text_key) AS is_automated
   FROM ${keyed(texts, 'user', keyOf('person_key', LOGGED_TEXT))}`;
+
+/** The directory's entry for each login. The view reads the hits, so with no directory its empty table stands in. */
+export const people = (isImported: boolean): Fragment =>
+  isImported
+    ? sql`SELECT user_name, login_key, display_name, department, mail FROM internal.people`
+    : sql`SELECT login_key AS user_name, login_key, display_name, department, mail FROM internal.inventory_people`;
 
 const TRIMMED = byDialect({ duckdb: sql`rtrim(logged_text, ' ')`, mssql: sql`RTRIM(logged_text)` });
 
@@ -105,8 +116,24 @@ export const daysWithHits = ({ webSpellings }: NameTables): Statement<Record<'fi
 export const everyPerson = (tables: NameTables): Statement<{ user_name: string }> =>
   sql`SELECT user_name FROM ${personNames(tables)} AS u`;
 
+export const everyOwner: Statement<{ user_name: string }> = sql`
+  SELECT owner_key AS user_name FROM internal.inventory_sites WHERE owner_key IS NOT NULL
+  UNION SELECT secondary_owner_key FROM internal.inventory_sites WHERE secondary_owner_key IS NOT NULL`;
+
+export interface ListedPerson {
+  /** With the domain that the logs have, if they have one. */
+  user_name: string;
+  display_name: string | null;
+  mail: string | null;
+}
+
+/** The whole directory, also those who made no hit. */
+export const everyListedPerson = (tables: NameTables): Statement<ListedPerson> => sql`
+  SELECT COALESCE(p.user_name, i.login_key) AS user_name, i.display_name, i.mail
+  FROM internal.inventory_people AS i LEFT JOIN ${tables.people} AS p ON p.login_key = i.login_key`;
+
 export const everyLoggedWebUrl = ({ webs }: NameTables): Statement<{ logged_url: string }> =>
-  sql`SELECT DISTINCT logged_url FROM ${webs}`;
+  sql`SELECT logged_url FROM ${webs} UNION SELECT url_key FROM internal.inventory_sites`;
 
 export interface LoggedSite {
   site_url: string;

@@ -23,6 +23,9 @@ export type UsageRow = Record<'hits' | 'automated_hits' | 'human_hits' | 'page_v
 };
 type UsageBy<Key extends string, Value = string> = Statement<UsageRow & Record<Key, Value>>;
 
+export type PersonDetails = Record<'display_name' | 'department', string | null>;
+type UsageByPerson<Key extends string> = Statement<UsageRow & PersonDetails & Record<Key, string>>;
+
 const DAY = sql`CAST(hit_time AS date)`;
 
 /**
@@ -116,7 +119,11 @@ export const humanHitsByHour = (
 const withWebs = (source: UsageSource, tallied = source.byWeb): Fragment =>
   sql`${tallied} AS t JOIN ${source.tables.webs} AS w ON w.web_no = t.web_no`;
 const withWebsAndPeople = (source: UsageSource): Fragment =>
-  sql`${withWebs(source)} JOIN ${personNames(source.tables)} AS u ON u.person_no = t.person_no`;
+  sql`${withWebs(source)} JOIN (
+    SELECT n.person_no, n.user_name, p.display_name, p.department
+    FROM ${personNames(source.tables)} AS n LEFT JOIN ${source.tables.people} AS p ON p.user_name = n.user_name
+  ) AS u ON u.person_no = t.person_no`;
+const PERSON_DETAILS = sql`MAX(display_name) AS display_name, MAX(department) AS department`;
 
 export const usageBySite = (source: UsageSource): UsageBy<'site_url'> =>
   sql`SELECT site_url, ${figures(source)} FROM ${withWebs(source)} GROUP BY site_url`;
@@ -130,13 +137,18 @@ export const usageByDocument = (source: UsageSource): UsageBy<'site_url' | 'url'
   JOIN ${documentNames(source.tables)} AS d ON d.document_no = t.document_no
   GROUP BY site_url, ${below(sql`web_url`, sql`document_key`)}, kind`;
 
-export const usageByUser = (source: UsageSource): UsageBy<'user_name'> => sql`
-  SELECT user_name, COUNT(DISTINCT CASE WHEN ${isHuman(source)} THEN site_url END) AS sites, ${figures(source)}
+export const usageByUser = (source: UsageSource): UsageByPerson<'user_name'> => sql`
+  SELECT user_name, COUNT(DISTINCT CASE WHEN ${isHuman(source)} THEN site_url END) AS sites, ${figures(source)}, ${PERSON_DETAILS}
   FROM ${withWebsAndPeople(source)}
   GROUP BY user_name`;
 
-export const usageBySiteAndUser = (source: UsageSource): UsageBy<'site_url' | 'user_name'> =>
-  sql`SELECT site_url, user_name, ${figures(source)} FROM ${withWebsAndPeople(source)} GROUP BY site_url, user_name`;
+export const usageBySiteAndUser = (source: UsageSource): UsageByPerson<'site_url' | 'user_name'> =>
+  sql`SELECT site_url, user_name, ${figures(source)}, ${PERSON_DETAILS} FROM ${withWebsAndPeople(source)} GROUP BY site_url, user_name`;
+
+export const usageByDepartment = (source: UsageSource): UsageBy<'department'> => sql`
+  SELECT COALESCE(department, '') AS department, ${figures(source)}
+  FROM ${withWebsAndPeople(source)}
+  GROUP BY COALESCE(department, '')`;
 
 export const usageByReferrer = (
   source: UsageSource,

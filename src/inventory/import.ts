@@ -1,0 +1,121 @@
+// The command import. It reads the files within one transaction, so a fault in any row leaves the earlier import as it was.
+import { EtlError, UsageError } from '../core/errors.js';
+import { counted } from '../core/text.js';
+import { type RecordingHost, recorded } from '../runs/recorded.js';
+import type { Settings } from '../settings/settings.js';
+import type { Database, Session } from '../store/database.js';
+import { emptyInventory } from '../store/queries/inventories.js';
+import { fault } from './entry.js';
+import { Columns, INVENTORY_KINDS, type InventoryKind } from './fields.js';
+import { addressOf, DocumentList, type List, type ListOptions, PeopleList, SiteList } from './lists.js';
+import { describeMatches } from './matches.js';
+import { entriesOf, type Reading } from './read-file.js';
+import { Ambiguous, type Habits, habitsShownBy } from './values.js';
+
+/** As the user typed them. */
+export interface ImportFlags extends ListOptions {
+  columns?: string;
+  decimal?: string;
+  encoding?: string;
+}
+
+export interface ImportPlan {
+  kind: InventoryKind;
+  paths: string[];
+  columns: Columns;
+  encoding: string;
+  options: ListOptions;
+  decimal: Habits['decimal'];
+}
+
+const LISTS = { sites: SiteList, documents: DocumentList, people: PeopleList };
+
+/** Refuses wrong arguments, before the database is opened. */
+export function planImport(typedKind: string, paths: string[], flags: ImportFlags): ImportPlan {
+  const kind = INVENTORY_KINDS.find((name) => name === typedKind.toLowerCase());
+  if (!kind) throw new UsageError(`Say what to import, before the files: ${INVENTORY_KINDS.join(', ')}.`);
+  const decimal = (['point', 'comma'] as const).find((name) => name === flags.decimal?.toLowerCase());
+  if (!decimal && flags.decimal !== undefined) throw new UsageError('--decimal must be point or comma.');
+  const { encoding = 'utf-8' } = flags;
+  if (flags.domain !== undefined && kind !== 'people') throw new UsageError('--domain is for people.');
+  if (flags.host !== undefined && kind === 'people') throw new UsageError('--host is for sites and documents.');
+  const host = flags.host && addressOf(flags.host.includes('//') ? flags.host : `http://${flags.host}`);
+  if (host && (host.host === '' || host.path !== ''))
+    throw new UsageError('--host must be like http://intranet, with no path.');
+  const options = { host: host ? host.origin : undefined, domain: flags.domain?.trim().replace(/\\$/, '') };
+  return { kind, paths, columns: new Columns(kind, flags.columns), encoding, options, decimal };
+}
+
+/** Replaces the list of that kind, as a run of its own. Gives the lines that say what came of it. */
+export async function importInventory(
+  db: Database,
+  settings: Settings,
+  host: RecordingHost,
+  plan: ImportPlan,
+): Promise<string[]> {
+  const list: List = new LISTS[plan.kind](plan.options);
+  const leftOut = new Set<string>();
+  const reading: Reading = {
+    ...plan,
+    onSheetLeftOut: (source) => leftOut.add(`Left out ${source}, which has no such header.`),
+  };
+  const outcome = await recorded('import', db, settings, host, async () => {
+    const habits = { dateOrder: settings.dateOrder, decimal: plan.decimal };
+    const count = await db
+      .transaction((session) => replaceList(session, plan, list, reading, habits))
+      .catch((error: unknown) => {
+        if (error instanceof EtlError && error.constructor === EtlError) error.message += ' Nothing was imported.';
+        throw error;
+      });
+    const one = { sites: 'site', documents: 'document', people: 'person' }[plan.kind];
+    return `Imported ${counted(count, one, plan.kind)} from ${plan.paths.join(', ')}.`;
+  });
+  return [outcome, ...leftOut, ...list.remarks(), ...(await describeMatches(db, plan.kind))];
+}
+
+async function replaceList(
+  session: Session,
+  { kind, paths }: ImportPlan,
+  list: List,
+  reading: Reading,
+  given: Habits,
+): Promise<number> {
+  let count = 0;
+  const write = async (): Promise<void> => {
+    const rows = await list.take(session);
+    await session.insert(`internal.inventory_${kind}`, rows);
+    count += rows.length;
+  };
+  await session.run(emptyInventory(kind));
+  for (const path of paths) {
+    const habits = { ...given };
+    let isEmpty = true;
+    for await (const entry of entriesOf(path, reading)) {
+      isEmpty = false;
+      for (let isAdded = false; !isAdded; ) {
+        try {
+          list.add(entry, habits);
+          isAdded = true;
+        } catch (error) {
+          if (!(error instanceof Ambiguous)) throw error;
+          if (!(await learn(error.habit, habits, path, reading))) throw fault(entry, error.message);
+        }
+      }
+      if (list.isFull) await write();
+    }
+    if (isEmpty) throw new EtlError(`${path} lists no ${kind}.`);
+  }
+  await write();
+  return count;
+}
+
+/** Looks through the file for a row that shows the habit. Gives whether there is one. */
+async function learn(habit: keyof Habits, habits: Habits, path: string, reading: Reading): Promise<boolean> {
+  for await (const entry of entriesOf(path, reading)) {
+    const shown = habitsShownBy(entry)[habit];
+    if (shown === undefined) continue;
+    Object.assign(habits, { [habit]: shown });
+    return true;
+  }
+  return false;
+}

@@ -1,0 +1,169 @@
+import { expect, test } from 'vitest';
+import { CRAWLER, daysAgo, exportsOf, figuresOf, guidOf, loadHits, SITES } from '../report/support.js';
+import { describeStores, FRESH, select } from '../support/stores.js';
+import { importAll, lines } from './support.js';
+
+const HOST = 'http://intranet.example.com';
+const MY_SITES = '11111111-2222-4333-8444-555555555555';
+const pick = (rows, key, value) =>
+  Object.fromEntries(rows.map((row) => [row[key].replace(`${SITES}/`, ''), value(row)]));
+const sorted = (rows) => rows.map((row) => JSON.stringify(row)).sort();
+
+const HITS = [
+  { day: daysAgo(200), webapp: HOST, url: 'default.aspx' },
+  { webapp: 'http://moss01', id: guidOf(HOST), url: 'default.aspx', ...CRAWLER },
+  { url: 'Docs/Caf%C3%A9.doc' },
+  { day: daysAgo(89), url: 'Docs/Old.doc', user: 'i:0#.w|EXAMPLE\\Bob' },
+  { day: daysAgo(90), url: 'Docs/Old.doc', user: 'EXAMPLE\\gone' },
+  { day: daysAgo(60), sitecollection: 'before', webid: guidOf('renamed'), url: 'x.doc' },
+  { sitecollection: 'after', webid: guidOf('renamed'), url: 'default.aspx', user: 'OTHER\\bob' },
+  { day: daysAgo(90), webapp: `${SITES}/quiet` },
+  { webapp: `${SITES}/quiet`, ...CRAWLER },
+  { webapp: `${SITES}/unlisted`, user: '' },
+  { day: daysAgo(150), webApp: MY_SITES, webapp: 'http://my/personal/ann' },
+];
+const LISTS = {
+  sites: lines(
+    'Url,Owner,StorageUsedMB',
+    'http://moss01/,EXAMPLE\\ann,1',
+    // The logs have this site under the other host of its web application only.
+    'http://moss01/sites/TEAM,EXAMPLE\\Ann,10',
+    `${SITES}/quiet,EXAMPLE\\carol,20`,
+    `${SITES}/forgotten,EXAMPLE\\carol,805`,
+    'http://my/personal/ann,EXAMPLE\\ann,2',
+    'http://extranet/sites/partners,EXAMPLE\\bob,30',
+  ),
+  documents: lines(
+    'SiteId,DirName,LeafName,Size,TimeLastModified',
+    `${guidOf(`${SITES}/team`)},sites/team/Docs,CAFÉ.doc,1,2007-01-01`,
+    'NULL,sites/team/Docs,old.doc,20,2007-01-01',
+    'NULL,sites/team/after,x.doc,300,2007-01-01',
+    'NULL,sites/team/Docs,never.doc,4000,2007-01-01',
+    'NULL,sites/team/Docs,never.doc,4000,2007-01-01',
+    'NULL,sites/team/Docs,new.doc,50000,2008-06-01',
+    'NULL,sites/team,Docs,NULL,2007-01-01',
+    `${guidOf('forgotten')},sites/forgotten/Docs,big.ppt,3000000000,2007-01-01`,
+    'NULL,sites/partners/Docs,no-logs.doc,1,2007-01-01',
+    'NULL,sites/unknown/Docs,no-site.doc,1,2007-01-01',
+    `${guidOf('another root')},Docs,another-root.doc,1,2007-01-01`,
+  ),
+  people: lines(
+    'SamAccountName,Name,Department,mail',
+    'Ann,Annabel Lee,Sales,a.lee@example.com',
+    'bob,Robert Marsh,Legal,',
+    'carol,"Quinn, Caroline",SALES,cq@example.com',
+  ),
+};
+
+describeStores('the lists and the logs', (fresh) => {
+  test('give the plan, the idle documents and the departments, alike in the views and the exports', async () => {
+    const db = await loadHits(await fresh(), HITS);
+    const said = await importAll(db, LISTS);
+    expect(said.sites).toMatch(
+      /4 matched the logs.\nNever requested: 1\n {2}\S+forgotten\nWith no logs.*: 1\n.*\nIn the logs, but not/,
+    );
+    expect(said.documents).toMatch(/3 matched the logs.\nNever requested: 4\n[\s\S]*not known.*: 2\n/);
+    expect(said.people).toMatch(/1 matched the logs.[\s\S]*several domains.*: 1\n {2}bob/);
+
+    const views = ['MigrationPlan', 'IdleContent', 'DepartmentUsage', 'UserUsage'];
+    const results = await exportsOf(
+      db,
+      views.map((view) => ({ view })),
+    );
+    const [plan, idle, departments, users] = results;
+    expect(pick(plan, 'site_url', (row) => [row.verdict, row.owner, row.size_mb, row.people, row.page_views])).toEqual({
+      forgotten: ['never requested', 'example\\carol', 805, 0, 0],
+      quiet: ['idle', 'example\\carol', 20, 0, 0],
+      [HOST]: ['idle', 'example\\ann', 1, 0, 0],
+      'http://extranet/sites/partners': ['no logs', 'example\\bob', 30, null, null],
+      unlisted: ['not in the inventory', null, null, 0, 1],
+      team: ['active', 'example\\ann', 10, 3, 4],
+      'http://my/personal/ann': ['active', 'example\\ann', 2, 1, 1],
+    });
+    expect(plan[0]).toMatchObject({ caution: 'the logs cover only 3 of the 90 days', owner_name: 'Quinn, Caroline' });
+    const documents = idle.filter(({ kind }) => kind === 'document');
+    expect(pick(documents, 'url', (row) => [row.idle_days, row.size_bytes, row.first_hit === null])).toEqual({
+      'forgotten/docs/big.ppt': [200, 3_000_000_000, true],
+      'team/docs/never.doc': [200, 4000, true],
+      'quiet/a.doc': [90, null, false],
+      'team/docs/old.doc': [89, 20, false],
+      'team/after/x.doc': [60, 300, false],
+    });
+    expect(pick(departments, 'department', (row) => row.people)).toEqual({ Sales: 1, '': 3 });
+    expect(users[0]).toMatchObject({ user_name: 'example\\ann', display_name: 'Annabel Lee', department: 'Sales' });
+    for (const index of [1, 2, 3])
+      expect(sorted(await select(db, `SELECT * FROM ${views[index]}`))).toEqual(sorted(results[index]));
+  }, 600_000);
+});
+
+test('the report and the filters know what only the lists have', async () => {
+  const db = await loadHits(await FRESH.duckdb(), HITS);
+  await importAll(db, LISTS);
+  await importAll(db, { people: LISTS.people }, { domain: 'Example' });
+  const { plan, idle, departments, users } = await figuresOf(db);
+  expect(plan.verdicts[0]).toEqual({ verdict: 'never requested', sites: 1, sizeMb: 805, cautions: 1 });
+  expect(idle.periods.map(({ days, bytes }) => [days, bytes])).toEqual([
+    [30, 3_000_004_320],
+    [90, 3_000_004_000],
+    [null, 3_000_004_000],
+  ]);
+  expect(departments.rows.map(({ name }) => name).sort()).toEqual(['', 'Legal', 'Sales']);
+  expect(pick(users.rows, 'name', (row) => row.displayName)).toMatchObject({
+    'example\\bob': 'Robert Marsh',
+    'other\\bob': null,
+  });
+
+  const found = await exportsOf(db, [
+    { view: 'IdleContent', site: `${SITES}/forgotten` },
+    { view: 'IdleContent', url: 'Never.doc' },
+    { view: 'MigrationPlan', site: `${SITES}/forgotten` },
+  ]);
+  expect(found.map((rows) => rows.map((row) => row.url ?? row.site_url))).toEqual([
+    [`${SITES}/forgotten/docs/big.ppt`],
+    [`${SITES}/team/docs/never.doc`],
+    [`${SITES}/forgotten`],
+  ]);
+});
+
+test("enumallwebs' sites match by GUID, and one is never requested only if its database is in a logged web application", async () => {
+  const db = await loadHits(await FRESH.duckdb(), [{}]);
+  const site = (name) => `<Site Id="${guidOf(`${SITES}/${name}`)}" OwnerLogin="EXAMPLE\\${name}"><Webs>
+    <Web Id="${guidOf('a')}" Url="/sites/${name}/sub" /><Web Id="${guidOf('b')}" Url="/sites/${name}" /></Webs></Site>`;
+  const sites = `<Databases><Database Name="A">${site('team')}${site('unused')}</Database><Database Name="B">${site('elsewhere')}</Database></Databases>`;
+  await importAll(db, { sites });
+  const [plan] = await exportsOf(db, [{ view: 'MigrationPlan' }]);
+  expect(plan.map(({ owner, verdict }) => `${owner} ${verdict}`)).toEqual([
+    'example\\unused never requested',
+    'example\\elsewhere no logs',
+    'example\\team active',
+  ]);
+  // A verdict follows the logs that are loaded after the import.
+  await loadHits(db, [{ day: daysAgo(1), webapp: `${SITES}/unused` }]);
+  expect(await select(db, "SELECT verdict FROM MigrationPlan WHERE owner LIKE '%unused'")).toEqual([
+    { verdict: 'active' },
+  ]);
+});
+
+test('--anonymize hides imported names, mail addresses and owners, and a login inside a word', async () => {
+  const titles = [
+    'Lee, Annabel.doc',
+    'CV Caroline Quinn.doc',
+    'RobertMarshReview.doc',
+    'jsmithCV.doc',
+    'annual carolNotes.doc',
+  ];
+  const db = await loadHits(await FRESH.duckdb(), [
+    ...HITS,
+    ...titles.map((url) => ({ url, user: 'EXAMPLE\\jsmith' })),
+  ]);
+  await importAll(db, LISTS);
+  const views = ['MigrationPlan', 'LastUse', 'UserUsage', 'SiteUserUsage', 'Hits'];
+  const exports = await exportsOf(
+    db,
+    views.map((view) => ({ view, anonymize: true })),
+  );
+  const text = JSON.stringify([exports, await figuresOf(db, { anonymize: true })]);
+  expect(text.match(/\bann\b|annabel|\blee\b|quinn|carol|robert|marsh|\bbob|jsmith|@example/gi)).toBeNull();
+  expect(text).toMatch(/annual person-\w{12}notes\.doc/);
+  expect(exports[0][0]).toMatchObject({ owner: expect.stringMatching(/^person-/), owner_name: null, size_mb: 805 });
+});
