@@ -5,11 +5,14 @@ import { type RecordingHost, recorded } from '../runs/recorded.js';
 import type { Settings } from '../settings/settings.js';
 import type { Database, Session } from '../store/database.js';
 import { emptyInventory } from '../store/queries/inventories.js';
+import { DocumentList } from './documents.js';
 import { fault } from './entry.js';
 import { Columns, INVENTORY_KINDS, type InventoryKind } from './fields.js';
-import { addressOf, DocumentList, type List, type ListOptions, PeopleList, SiteList } from './lists.js';
+import { addressOf, type List, type ListOptions } from './list.js';
 import { describeMatches } from './matches.js';
+import { PeopleList } from './people.js';
 import { entriesOf, type Reading } from './read-file.js';
+import { SiteList } from './sites.js';
 import { Ambiguous, type Habits, habitsShownBy } from './values.js';
 
 /** As the user typed them. */

@@ -6,7 +6,7 @@ import type { InventoryKind } from './fields.js';
 
 const WORDS: Record<Exclude<Match, 'matched'>, string> = {
   'never requested': 'Never requested',
-  'no logs': 'With no logs for their web application, or listed under a host name that the logs lack',
+  'no logs': 'With no logs (their web application has none, the logs lack their host name, or have them as a web)',
   'not listed': 'In the logs, but not in this list',
   'no site': 'Not judged, since their site collection is not known (import the sites, or add SiteId or --host)',
   'not a document': 'Folders, pages and images that were never requested, which are not counted as idle',

@@ -31,8 +31,8 @@ const SIZE_FIELDS: [Field, number | undefined][] = [
   ['size', undefined],
 ];
 const NUMBERS: Record<DecimalMark, RegExp> = {
-  point: /^(\d*|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d+)?(e[+-]?\d+)?$/,
-  comma: /^(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?(e[+-]?\d+)?$/,
+  point: /^(\d*(\.\d+)?(e[+-]?\d+)?|[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d+)?)$/,
+  comma: /^(\d*(,\d+)?(e[+-]?\d+)?|[1-9]\d{0,2}(\.\d{3})+(,\d+)?)$/,
 };
 
 /** A size's number under each decimal mark that it can be read with, and its unit if it names one. */

@@ -112,6 +112,11 @@ export class SheetXml {
   }
 
   end(): string {
-    return `</sheetData><autoFilter ref="A1:${this.letters.at(-1)}${this.rowCount}"/></worksheet>`;
+    return `</sheetData><autoFilter ref="${this.range().replaceAll('$', '')}"/></worksheet>`;
+  }
+
+  /** The cells that have been written, such as `$A$1:$C$20`. */
+  range(): string {
+    return `$A$1:$${this.letters.at(-1)}$${this.rowCount}`;
   }
 }

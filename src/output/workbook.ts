@@ -43,8 +43,7 @@ class RowSource {
   }
 }
 
-async function* sheetBytes(result: ResultSet, source: RowSource, mostRows: number): AsyncGenerator<Buffer> {
-  const sheet = new SheetXml(result.columns, result.isTime);
+async function* sheetBytes(sheet: SheetXml, source: RowSource, mostRows: number): AsyncGenerator<Buffer> {
   yield Buffer.from(sheet.start(source.waiting));
   for (let size = 0; source.waiting.length > 0 && sheet.rowCount < mostRows && size < BYTES_PER_SHEET; ) {
     const bytes = Buffer.from(sheet.rows(await source.take(mostRows - sheet.rowCount)));
@@ -55,7 +54,7 @@ async function* sheetBytes(result: ResultSet, source: RowSource, mostRows: numbe
 }
 
 /** The parts that tie the sheets together, by their paths. */
-function otherParts(names: string[]): Record<string, string> {
+function otherParts(names: string[], ranges: string[]): Record<string, string> {
   const each = (part: (number: number, name: string) => string): string =>
     names.map((name, index) => part(index + 1, name)).join('');
   const relationships = (list: string): string =>
@@ -64,6 +63,9 @@ function otherParts(names: string[]): Record<string, string> {
     `<Relationship Id="${id}" Type="${RELATIONSHIP}/${type}" Target="${target}"/>`;
   const override = (part: string, type: string): string =>
     `<Override PartName="/xl/${part}" ContentType="${CONTENT_TYPE}.${type}+xml"/>`;
+  // Excel keeps the range of each sheet's filter under this name.
+  const filter = (number: number, name: string): string =>
+    `<definedName name="_xlnm._FilterDatabase" localSheetId="${number - 1}" hidden="1">'${escaped(name)}'!${ranges[number - 1]}</definedName>`;
   return {
     '[Content_Types].xml':
       `<Types xmlns="${PACKAGE}/content-types"><Default Extension="xml" ContentType="application/xml"/>` +
@@ -74,7 +76,8 @@ function otherParts(names: string[]): Record<string, string> {
     '_rels/.rels': relationships(relationship('book', 'officeDocument', 'xl/workbook.xml')),
     'xl/workbook.xml':
       `<workbook xmlns="${SPREADSHEET_NAMESPACE}" xmlns:r="${RELATIONSHIP}"><bookViews><workbookView/></bookViews><sheets>` +
-      `${each((number, name) => `<sheet name="${escaped(name)}" sheetId="${number}" r:id="rId${number}"/>`)}</sheets></workbook>`,
+      `${each((number, name) => `<sheet name="${escaped(name)}" sheetId="${number}" r:id="rId${number}"/>`)}</sheets>` +
+      `<definedNames>${each(filter)}</definedNames></workbook>`,
     'xl/_rels/workbook.xml.rels': relationships(
       each((number) => relationship(`rId${number}`, 'worksheet', `worksheets/sheet${number}.xml`)) +
         relationship('styles', 'styles', 'styles.xml'),
@@ -91,6 +94,7 @@ export async function writeWorkbook(path: string, sheets: Sheet[], rowsPerSheet 
     const target = new WritableStream<Uint8Array>({ write: (bytes) => file.appendFile(bytes) });
     const zip = new ZipWriter(target, { useWebWorkers: false, extendedTimestamp: false, zip64: false });
     const names: string[] = [];
+    const ranges: string[] = [];
     for (const { name, read } of sheets) {
       const result = await read();
       const source = new RowSource(result);
@@ -98,7 +102,8 @@ export async function writeWorkbook(path: string, sheets: Sheet[], rowsPerSheet 
         await source.take(0);
         for (let part = 1; part === 1 || source.waiting.length > 0; part++) {
           names.push(part === 1 ? name : `${name} ${part}`);
-          const bytes = sheetBytes(result, source, rowsPerSheet);
+          const sheet = new SheetXml(result.columns, result.isTime);
+          const bytes = sheetBytes(sheet, source, rowsPerSheet);
           const content = new ReadableStream<Uint8Array>({
             async pull(stream): Promise<void> {
               const next = await bytes.next();
@@ -107,12 +112,14 @@ export async function writeWorkbook(path: string, sheets: Sheet[], rowsPerSheet 
             },
           });
           await zip.add(`xl/worksheets/sheet${names.length}.xml`, content);
+          ranges.push(sheet.range());
         }
       } finally {
         await source.pages.return(undefined);
       }
     }
-    for (const [part, xml] of Object.entries(otherParts(names))) await zip.add(part, new TextReader(XML_START + xml));
+    for (const [part, xml] of Object.entries(otherParts(names, ranges)))
+      await zip.add(part, new TextReader(XML_START + xml));
     await zip.close();
   } finally {
     await file.close();

@@ -132,6 +132,17 @@ test.each([
   if (advised) expect(await importOn(db, 'sites', content, advised)).toContain('Imported 1 site');
 });
 
+test('bytes are read with thousands marks, exponents and units', async () => {
+  await importOn(
+    db,
+    'documents',
+    lines('Url;Size', '/a;2.048', '/b;2,048', '/c;2.048E+03', '/d;2,048E+03', '/e;2 048', '/f;2 KB'),
+  );
+  expect(await db.rows(sql`SELECT DISTINCT size_bytes FROM internal.inventory_documents`)).toEqual([
+    { size_bytes: 2048 },
+  ]);
+});
+
 test('an entity from outside the XML is not resolved', async () => {
   const other = pathToFileURL(put(join(tempFolder(), 'other.txt'), 'http://h/from-outside'));
   const xml = `<!DOCTYPE Sites [<!ENTITY e SYSTEM "${other}">]><Sites><Site><Url>&e;</Url></Site></Sites>`;

@@ -30,6 +30,8 @@ const LISTS = {
     'http://moss01/sites/TEAM,EXAMPLE\\Ann,10',
     `${SITES}/quiet,EXAMPLE\\carol,20`,
     `${SITES}/forgotten,EXAMPLE\\carol,805`,
+    // This is a web, and in use.
+    `${SITES}/team/after,EXAMPLE\\ann,3`,
     'http://my/personal/ann,EXAMPLE\\ann,2',
     'http://extranet/sites/partners,EXAMPLE\\bob,30',
   ),
@@ -37,7 +39,7 @@ const LISTS = {
     'SiteId,DirName,LeafName,Size,TimeLastModified',
     `${guidOf(`${SITES}/team`)},sites/team/Docs,CAFÉ.doc,1,2007-01-01`,
     'NULL,sites/team/Docs,old.doc,20,2007-01-01',
-    'NULL,sites/team/after,x.doc,300,2007-01-01',
+    `${guidOf(`${SITES}/team`)},sites/team/after,x.doc,300,2007-01-01`,
     'NULL,sites/team/Docs,never.doc,4000,2007-01-01',
     'NULL,sites/team/Docs,never.doc,4000,2007-01-01',
     'NULL,sites/team/Docs,new.doc,50000,2008-06-01',
@@ -60,7 +62,7 @@ describeStores('the lists and the logs', (fresh) => {
     const db = await loadHits(await fresh(), HITS);
     const said = await importAll(db, LISTS);
     expect(said.sites).toMatch(
-      /4 matched the logs.\nNever requested: 1\n {2}\S+forgotten\nWith no logs.*: 1\n.*\nIn the logs, but not/,
+      /4 matched the logs.\nNever requested: 1\n {2}\S+forgotten\nWith no logs.*: 2\n.*\n.*\nIn the logs, but not/,
     );
     expect(said.documents).toMatch(/3 matched the logs.\nNever requested: 4\n[\s\S]*not known.*: 2\n/);
     expect(said.people).toMatch(/1 matched the logs.[\s\S]*several domains.*: 1\n {2}bob/);
@@ -76,6 +78,7 @@ describeStores('the lists and the logs', (fresh) => {
       quiet: ['idle', 'example\\carol', 20, 0, 0],
       [HOST]: ['idle', 'example\\ann', 1, 0, 0],
       'http://extranet/sites/partners': ['no logs', 'example\\bob', 30, null, null],
+      'team/after': ['no logs', 'example\\ann', 3, null, null],
       unlisted: ['not in the inventory', null, null, 0, 1],
       team: ['active', 'example\\ann', 10, 3, 4],
       'http://my/personal/ann': ['active', 'example\\ann', 2, 1, 1],

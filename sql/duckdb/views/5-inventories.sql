@@ -37,9 +37,10 @@ WITH logged AS MATERIALIZED (
   SELECT site_key, site_guid, internal.host_of(logged_site) AS host_key,
     SUBSTRING(logged_site, length(internal.origin_of(logged_site)) + 1, 4000) AS path_key,
     COALESCE(web_application, internal.origin_of(site_key)) AS application_key,
-    MAX(MAX(last_use)) OVER (PARTITION BY site_key) AS last_use, MIN(logs_from) AS logs_from, MAX(logs_to) AS logs_to
+    MAX(MAX(last_use)) OVER (PARTITION BY site_key) AS last_use, MIN(logs_from) AS logs_from, MAX(logs_to) AS logs_to,
+    logged_web
   FROM internal.logged_webs
-  GROUP BY site_key, site_guid, logged_site, web_application
+  GROUP BY site_key, site_guid, logged_site, web_application, logged_web
 ),
 -- The web applications that a host or a content database belongs to.
 applications AS (
@@ -60,6 +61,14 @@ candidates AS (
   JOIN applications AS a ON a.group_key = i.group_key
   JOIN logged AS l ON l.application_key = a.application_key AND l.path_key = i.path_key
 ),
+-- Where the logs have a web, a listed site with no hits of its own may be that web, and so is not judged.
+web_paths AS (
+  SELECT DISTINCT a.group_key, l.path_key || '/' || p.prefix AS path_key
+  FROM logged AS l
+  CROSS JOIN internal.prefixes(l.logged_web) AS p
+  JOIN applications AS a ON a.application_key = l.application_key
+  WHERE l.logged_web <> ''
+),
 -- Of two equal candidates, the one in use wins. Of two rows for one logged site, the first takes its name.
 listed AS (
   SELECT i.*, c.site_key,
@@ -74,7 +83,7 @@ listed AS (
     FROM candidates
   ) AS c ON c.row_no = i.row_no AND c.place = 1
 )
-SELECT site_key AS site_url, site_key, CAST(NULL AS int) AS row_no, site_guid, host_key, path_key, application_key,
+SELECT DISTINCT site_key AS site_url, site_key, CAST(NULL AS int) AS row_no, site_guid, host_key, path_key, application_key,
   last_use, logs_from, logs_to
 FROM logged
 UNION ALL
@@ -87,11 +96,12 @@ LEFT JOIN (
     MIN(logs_from) AS logs_from, MAX(logs_to) AS logs_to
   FROM logged GROUP BY site_key
 ) AS s ON s.site_key = i.site_key
+LEFT JOIN web_paths AS w ON w.group_key = i.group_key AND w.path_key = i.path_key
 LEFT JOIN (
   SELECT a.group_key, MAX(l.application_key) AS application_key, MIN(l.logs_from) AS logs_from, MAX(l.logs_to) AS logs_to
   FROM applications AS a JOIN logged AS l ON l.application_key = a.application_key
   GROUP BY a.group_key
-) AS g ON g.group_key = i.group_key
+) AS g ON g.group_key = i.group_key AND w.path_key IS NULL
 WHERE i.site_key IS NULL OR i.claim = 1 OR i.host_key <> '';
 
 -- The site collection of each listed folder, and the rest of its path. That is the site with its GUID, or else the one with

@@ -27,6 +27,7 @@ GO
 GRANT SELECT ON internal.logged_hits TO etl_reader;
 GRANT SELECT ON internal.logged_webs TO etl_reader;
 GRANT SELECT ON internal.log_applications TO etl_reader;
+GRANT SELECT ON internal.last_import TO etl_reader;
 GRANT SELECT ON internal.people TO etl_reader;
 GRANT SELECT ON internal.known_sites TO etl_reader;
 GRANT SELECT ON internal.listed_documents TO etl_reader;

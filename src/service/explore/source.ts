@@ -11,6 +11,7 @@ import type { Database } from '../../store/database.js';
 import { attachFile, detachFile, fileStamp } from '../../store/duckdb/detach.js';
 import { openDatabase } from '../../store/open.js';
 import { hitCounts } from '../../store/queries/explore-subjects.js';
+import { lastImport } from '../../store/queries/inventories.js';
 import { daysWithHits } from '../../store/queries/report-names.js';
 import { automatedPatterns } from '../../store/queries/report-text.js';
 import type { DatabaseTarget } from '../../store/target.js';
@@ -25,7 +26,7 @@ interface Kept {
 
 async function stampOf(db: Database, realPath: string | undefined): Promise<string> {
   if (realPath !== undefined) return fileStamp(realPath);
-  return JSON.stringify([await db.rows(hitCounts), await db.rows(automatedPatterns)]);
+  return JSON.stringify([await db.rows(hitCounts), await db.rows(automatedPatterns), await db.rows(lastImport)]);
 }
 
 export class ExplorerSource {

@@ -12,6 +12,9 @@ const hasRows = (kind: Inventory): Fragment =>
 export const importedKinds: Statement<Record<Inventory, number>> =
   sql`SELECT ${hasRows('sites')}, ${hasRows('documents')}, ${hasRows('people')}`;
 
+/** Only on SQL Server. */
+export const lastImport: Statement<{ end_time: Date | null }> = sql`SELECT end_time FROM internal.last_import`;
+
 export type ListedKey = 'url_key' | 'person_key' | 'kind_of';
 
 /** For at most 1,000 texts with no line break. `place` counts from 1. */

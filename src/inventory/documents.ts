@@ -1,0 +1,64 @@
+import type { Row } from '../model/table.js';
+import type { Session } from '../store/database.js';
+import { type Entry, fault } from './entry.js';
+import { keysOf } from './keys.js';
+import { addressOf, type List, type ListOptions } from './list.js';
+import { bytesOf, type Habits, lastModifiedOf, siteGuidOf, textOf } from './values.js';
+
+const DOCUMENTS_PER_BATCH = 20_000;
+
+export class DocumentList implements List {
+  private waiting: (Row & Record<'folder_key' | 'name_key', string>)[] = [];
+  private hasSizes = false;
+
+  constructor(private readonly options: ListOptions) {}
+
+  get isFull(): boolean {
+    return this.waiting.length >= DOCUMENTS_PER_BATCH;
+  }
+
+  add(entry: Entry, habits: Habits): void {
+    const [url, folder, name] = [textOf(entry, 'url'), textOf(entry, 'folder'), textOf(entry, 'name')];
+    // AllDocs has a row with neither a folder nor a name, for the root of a host.
+    if (url === null && name === null && folder === null && entry.values.site_id !== undefined) return;
+    if (url === null && name === null) throw fault(entry, 'the document has no name.');
+    const { host, path } = addressOf(
+      url?.replace(/\?.*/s, '') ?? `${folder?.replace(/[/\\]+$/, '') ?? ''}/${name}`,
+      this.options.host,
+    );
+    const [slash, bytes] = [Math.max(0, path.lastIndexOf('/')), bytesOf(entry, habits)];
+    this.waiting.push({
+      site_guid: siteGuidOf(entry),
+      host_key: host,
+      folder_key: path.slice(0, slash),
+      name_key: path.slice(slash + 1),
+      kind: null,
+      size_bytes: bytes === null ? null : Math.round(bytes),
+      last_modified: lastModifiedOf(entry, habits),
+    });
+    this.hasSizes ||= bytes !== null;
+  }
+
+  async take(session: Session): Promise<Row[]> {
+    const rows = this.waiting.splice(0);
+    const urlKey = await keysOf(
+      session,
+      'url_key',
+      rows.flatMap((row) => [row.folder_key, row.name_key]),
+    );
+    for (const row of rows) [row.folder_key, row.name_key] = [urlKey(row.folder_key), urlKey(row.name_key)];
+    // A file's kind follows from its extension, and there are few of those.
+    const patterns = rows.map(({ name_key: name }) =>
+      name.includes('.') ? `a${name.slice(name.lastIndexOf('.'))}` : 'a',
+    );
+    const kindOf = await keysOf(session, 'kind_of', patterns);
+    for (const [index, row] of rows.entries()) row.kind = kindOf(patterns[index]);
+    return rows;
+  }
+
+  remarks(): string[] {
+    return this.hasSizes
+      ? []
+      : ['No document has a size. If a column holds them, name it with --columns size_bytes=COLUMN.'];
+  }
+}
