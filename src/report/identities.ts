@@ -87,6 +87,7 @@ export async function readIdentities(db: Database, temp: TempTables): Promise<Id
     referrers: await temp.keep('referrers', queries.referrers(texts, webSpellings)),
     searches: await temp.keep('searches', queries.searches(texts)),
     people: await temp.keep('people', queries.people(imported.people === 1)),
+    hasPeople: imported.people === 1,
     listedDocuments: imported.documents ? sql`internal.listed_documents` : undefined,
     plan: dbo('MigrationPlan'),
   };

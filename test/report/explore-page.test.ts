@@ -145,7 +145,10 @@ describe.skipIf(!CHROMIUM)('a large farm, in Chromium', () => {
       const { page, faults } = await open(pathToFileURL(path).href);
       const pasted = async (code) => {
         const script = `moss_etl() { "$0" "${EXECUTABLE}" "$@"; }; ${(await code.textContent()).replace('-', '_')}`;
-        return parse(execFileSync('sh', ['-c', script, process.execPath]), { bom: true, columns: true });
+        return parse(execFileSync('sh', ['-c', script, process.execPath], { stdio: 'pipe' }), {
+          bom: true,
+          columns: true,
+        });
       };
       await page.getByRole('button', { name: 'Idle documents', exact: true }).click();
       const idle = page.locator('#idle .panel:not(.behind)');

@@ -92,6 +92,8 @@ async function startEngine(
     ...memorySettings(mode),
     threads: String(threadsAtStart(mode, fileBytes)),
     temp_directory: spill,
+    // With this step, DuckDB 2.0 can plan a filtered LEFT JOIN to an empty table as no rows at all, and say nothing.
+    disabled_optimizers: 'projection_pullup',
     // To keep the order, DuckDB would run an insert on one thread.
     preserve_insertion_order: String(mode === 'read'),
   });

@@ -9,6 +9,8 @@ export type NameTables = Record<
   'webSpellings' | 'webs' | 'documents' | 'users' | 'agents' | 'referrers' | 'searches' | 'people',
   Fragment
 > & {
+  /** Whether a directory is imported. Without one, `people` is empty. */
+  hasPeople: boolean;
   /** The view of the imported documents, if there are any. */
   listedDocuments?: Fragment;
   /** The view MigrationPlan. */

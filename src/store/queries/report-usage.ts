@@ -118,11 +118,15 @@ export const humanHitsByHour = (
 
 const withWebs = (source: UsageSource, tallied = source.byWeb): Fragment =>
   sql`${tallied} AS t JOIN ${source.tables.webs} AS w ON w.web_no = t.web_no`;
+const NO_TEXT = sql`CAST(NULL AS nvarchar(1))`;
+/** An empty directory is not joined: DuckDB has planned that as no rows at all. See `disabled_optimizers` in open.ts. */
+const peopleWithDetails = (tables: NameTables): Fragment =>
+  tables.hasPeople
+    ? sql`SELECT n.person_no, n.user_name, p.display_name, p.department
+        FROM ${personNames(tables)} AS n LEFT JOIN ${tables.people} AS p ON p.user_name = n.user_name`
+    : sql`SELECT person_no, user_name, ${NO_TEXT} AS display_name, ${NO_TEXT} AS department FROM ${personNames(tables)} AS n`;
 const withWebsAndPeople = (source: UsageSource): Fragment =>
-  sql`${withWebs(source)} JOIN (
-    SELECT n.person_no, n.user_name, p.display_name, p.department
-    FROM ${personNames(source.tables)} AS n LEFT JOIN ${source.tables.people} AS p ON p.user_name = n.user_name
-  ) AS u ON u.person_no = t.person_no`;
+  sql`${withWebs(source)} JOIN (${peopleWithDetails(source.tables)}) AS u ON u.person_no = t.person_no`;
 const PERSON_DETAILS = sql`MAX(display_name) AS display_name, MAX(department) AS department`;
 
 export const usageBySite = (source: UsageSource): UsageBy<'site_url'> =>
