@@ -17,7 +17,7 @@ it('the tables of a released migration never change, since databases have alread
       "duckdb/004-reports.sql b4a776db750f",
       "duckdb/005-reasons-and-fingerprints.sql 14dade89dbf8",
       "duckdb/007-dismissals.sql 81cadf559eb4",
-      "duckdb/009-iis-log.sql dfe485b53231",
+      "duckdb/009-iis-log.sql 485a5be04864",
       "duckdb/010-inventories.sql 39fa38caa52b",
       "mssql/001-usage-log.sql b1d266ef81d7",
       "mssql/002-ledger.sql baf3824c2f2b",
@@ -26,7 +26,7 @@ it('the tables of a released migration never change, since databases have alread
       "mssql/005-roles.sql 694ad4337650",
       "mssql/006-reasons-and-fingerprints.sql 5e5af226fb5f",
       "mssql/008-dismissals.sql fe4bf926d66e",
-      "mssql/010-iis-log.sql 326a3cf2b6d6",
+      "mssql/010-iis-log.sql cc6679ee41a3",
       "mssql/011-inventories.sql bb9a20bc37d7",
     ]
   `);

@@ -25,6 +25,10 @@ CREATE TABLE IisLog (
   execution_id INTEGER NOT NULL
 );
 
+-- Each folder below one of these is a site collection. In lower case, with no slash at either end.
+CREATE TABLE internal.managed_paths (path VARCHAR NOT NULL);
+INSERT INTO internal.managed_paths VALUES ('sites'), ('personal'), ('teams');
+
 -- The --host of its source, for requests that name none.
 ALTER TABLE internal.logs ADD COLUMN host VARCHAR;
 

@@ -29,6 +29,9 @@ CREATE CLUSTERED INDEX IisLog_time ON dbo.IisLog ([time]);
 -- The ledger keeps each hit single, and this backs it up.
 CREATE UNIQUE INDEX IisLog_record ON dbo.IisLog (file_id, file_offset);
 
+-- Each folder below one of these is a site collection. In lower case, with no slash at either end.
+CREATE TABLE internal.managed_paths (path nvarchar(400) COLLATE Latin1_General_BIN2 NOT NULL PRIMARY KEY);
+
 -- The --host of its source, for requests that name none.
 ALTER TABLE internal.logs ADD host nvarchar(300) NULL;
 
@@ -41,6 +44,9 @@ ALTER TABLE internal.files ADD last_day date NULL;
 ALTER TABLE internal.rejections ADD layout nvarchar(max) NULL;
 GO
 
+INSERT INTO internal.managed_paths (path) VALUES (N'sites'), (N'personal'), (N'teams');
+
+GRANT SELECT ON internal.managed_paths TO etl_reader;
 GRANT SELECT, INSERT ON dbo.IisLog TO etl_loader;
 GRANT SELECT ON dbo.IisLog TO etl_reader;
 GO

@@ -4,7 +4,17 @@ import type { Reason, ReasonCode } from '../model/reasons.js';
 import type { DismissedPattern } from '../store/queries/dismissals.js';
 
 /** A file that is refused for one of these is a log whose hits could not be read. Giving it up does not bring them back. */
-export const LOSSES: readonly ReasonCode[] = ['destroyed', 'unproven', 'unreadable', 'stopped', 'dismissed-loss'];
+export const LOSSES: readonly ReasonCode[] = [
+  'destroyed',
+  'iis-no-header',
+  'iis-no-time',
+  'iis-advanced-logging',
+  'future-hits',
+  'unproven',
+  'unreadable',
+  'stopped',
+  'dismissed-loss',
+];
 
 /** The reason that a file gets in place of `refusal`. With `noLoss`, a person has said that none of its hits is missing. */
 export function dismissalOf(

@@ -8,7 +8,7 @@ export interface MissingDay {
   day: Day;
   /** A server's name, or the folder that stands for one. Null when the whole farm has no log. */
   frontEnd: string | null;
-  /** The GUID of the web application whose log the front end lacks. Null when the whole farm has no log. */
+  /** The GUID or `W3SVC` folder of the web application whose log the front end lacks. Null when the whole farm has no log. */
   webApplication: string | null;
 }
 
@@ -32,16 +32,41 @@ export async function findMissingDays(db: Session, today: Day): Promise<MissingD
 }
 
 export async function frontEndNames(db: Session): Promise<string[]> {
-  return frontEndsOf(await db.rows(logPlaces)).map(({ name }) => name);
+  const places = await db.rows(logPlaces);
+  const formats = [...new Set(places.map(({ format }) => format))];
+  const frontEnds = formats.flatMap((format) => frontEndsOf(places.filter((place) => place.format === format)));
+  return [...new Set(frontEnds.map(({ name }) => name))];
 }
 
-/** `places` are in order of day. */
-export function missingDaysIn(places: LogPlace[], today: Day): MissingDay[] {
+/** On a day with usage logs, no IIS log is missed: the report leaves its requests out in any case. */
+export function missingDaysIn(logs: LogPlace[], today: Day): MissingDay[] {
+  const places = logs.flatMap(onEachDay).sort((a, b) => a.day.localeCompare(b.day));
   const daysWithLog = new Set(places.map(({ day }) => day));
-  const missing: MissingDay[] = [...judgedDays(places, today)]
+  const ofFarm: MissingDay[] = [...judgedDays(places, today)]
     .filter((day) => !daysWithLog.has(day))
     .map((day) => ({ day, frontEnd: null, webApplication: null }));
 
+  const usage = places.filter(({ format }) => format === 'wss');
+  const usageDays = new Set(usage.map(({ day }) => day));
+  const others = places.filter(({ format }) => format !== 'wss');
+  const ofOthers = missingOnFrontEnds(others, today).filter(({ day }) => !usageDays.has(day));
+  return [...ofFarm, ...missingOnFrontEnds(usage, today), ...ofOthers].sort((a, b) => a.day.localeCompare(b.day));
+}
+
+/** Whether a gap in the logs of this folder may bear on any site. Which sites a `W3SVC` folder serves is not known. */
+export function mayBeOfAnySite(webApplication: string | null | undefined): boolean {
+  return !webApplication || webApplication.startsWith('w3svc');
+}
+
+function onEachDay(place: LogPlace): LogPlace[] {
+  const days = [place];
+  for (let { day } = place; day < place.last_day; days.push({ ...place, day })) day = addDays(day, 1);
+  return days;
+}
+
+/** `places` are in order of day. */
+function missingOnFrontEnds(places: LogPlace[], today: Day): MissingDay[] {
+  const missing: MissingDay[] = [];
   const frontEnds = frontEndsOf(places).map((frontEnd) => ({ ...frontEnd, days: daysByApplication(frontEnd.places) }));
   for (const frontEnd of frontEnds) {
     // Folders with no web application in common are more likely sorted by web application than by server.
@@ -55,7 +80,7 @@ export function missingDaysIn(places: LogPlace[], today: Day): MissingDay[] {
       }
     }
   }
-  return missing.sort((a, b) => a.day.localeCompare(b.day));
+  return missing;
 }
 
 /** From the first day of these logs to their last, but not today. */

@@ -136,6 +136,11 @@ export class Anonymizer {
     return name.trim() === '' ? '' : this.remember(`u${name}`, () => [this.pseudonym(lower(name.trimEnd()))])[0];
   }
 
+  /** A client's address. Each has one pseudonym. */
+  address(ip: string): string {
+    return this.remember(`a${ip}`, () => [this.pseudonym(`\0${ip.toLowerCase()}`).replace('person', 'address')])[0];
+  }
+
   /** A URL, query string or search term with each name in it replaced. */
   text(text: string): string {
     return this.remember(`t${text}`, () => this.replace([text]))[0];
@@ -260,19 +265,27 @@ export class Anonymizer {
 }
 
 /** Every name goes through these functions before it is shown. Without `--anonymize` they change nothing. */
-export type Names = Pick<Anonymizer, 'user' | 'text' | 'path'> & {
+export type Names = Pick<Anonymizer, 'user' | 'text' | 'path' | 'address'> & {
   /** For a file's path or a message. It could name anyone in any form, so it is withheld when anonymizing. */
   free(text: string | null): string | null;
 };
 
 /** `key` is for a caller whose pseudonyms must outlast these identities. */
 export async function namesFor(identities: Identities, anonymize: boolean, key?: Buffer): Promise<Names> {
-  if (!anonymize) return { user: (name) => name, text: (text) => text, path: (parts) => parts, free: (text) => text };
+  if (!anonymize)
+    return {
+      address: (ip) => ip,
+      user: (name) => name,
+      text: (text) => text,
+      path: (parts) => parts,
+      free: (text) => text,
+    };
   const anonymizer = await Anonymizer.of(identities, key);
   return {
     user: (name) => anonymizer.user(name),
     text: (text) => anonymizer.text(text),
     path: (parts) => anonymizer.path(parts),
+    address: (ip) => anonymizer.address(ip),
     free: () => null,
   };
 }

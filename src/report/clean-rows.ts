@@ -12,6 +12,7 @@ export function cleanerOf(columns: string[], names: Names): (row: Cell[]) => Cel
   const path = columns.includes('web') ? ['site_url', 'web', 'document'].map((name) => columns.indexOf(name)) : [];
   const cleaners = columns.map((column): ((text: string) => string | null) => {
     if (LOGINS.test(column)) return names.user;
+    if (column === 'client_ip') return names.address;
     if (WITHHELD.test(column)) return names.free;
     return MAY_HOLD_NAMES.test(column) ? names.text : (text) => text;
   });

@@ -1,6 +1,6 @@
 // Which days have no log.
 import { addDays, type Day } from '../core/day.js';
-import { daysWithLogs } from '../store/queries/coverage.js';
+import { daysWithLogs, type LoggedDay } from '../store/queries/coverage.js';
 import type { LoggedSite } from '../store/queries/report-names.js';
 import type { Names } from './anonymizer.js';
 import type { Scope } from './scope.js';
@@ -27,6 +27,21 @@ function countDays(gaps: Period[]): number {
     countedTo = to;
   }
   return count;
+}
+
+/** The stretches of days that each source gives. One ends only at a day that has hits, and none from that source. */
+function sourcesOf(logged: LoggedDay[]): Trust['sources'] {
+  const days = [...new Set(logged.map(({ day }) => day))];
+  const given = new Set(logged.map(({ source, day }) => source + day));
+  const stretches: Trust['sources'] = [];
+  for (const source of ['usage', 'iis'] as const) {
+    for (const [at, day] of days.entries()) {
+      if (!given.has(source + day)) continue;
+      if (given.has(source + days[at - 1])) stretches[stretches.length - 1].to = day;
+      else stretches.push({ source, from: day, to: day });
+    }
+  }
+  return stretches.sort((a, b) => a.from.localeCompare(b.from));
 }
 
 /** People know a web application by its address, not by its GUID. */
@@ -79,6 +94,9 @@ export async function coverageOf(
     incompleteDays: countDays(rows.flatMap(({ gaps }) => gaps)),
     incompleteDaysEver: countDays(
       inOrder.flatMap(({ id, days }) => gapsIn({ from: days[0], to: ownLastDay(id) }, days)),
+    ),
+    sources: sourcesOf(
+      logged.filter(({ day, hits }) => hits > 0 && day >= (filters.from ?? day) && day <= (filters.to ?? day)),
     ),
     prunedHits: logged.reduce((sum, row) => sum + row.pruned_hits, 0),
   };

@@ -47,6 +47,9 @@ export const JUDGING_VIEWS: string[] = [...IDLE_VIEWS, 'MigrationPlan'];
 const VIEWS = ['Hits', ...Object.keys(USAGE_VIEWS), ...JUDGING_VIEWS];
 const FORMATS = ['csv', 'jsonl', 'json', 'parquet', 'xlsx'] as const;
 
+const IIS_CAUTION =
+  'The database has IIS logs, which can miss who opened a file. The view LoggedDays says which days come from them.';
+
 export interface ExportRequest extends Filters {
   view?: string;
   format?: string;
@@ -58,7 +61,7 @@ export interface ExportRequest extends Filters {
   /** A number of days or `never`, as typed. */
   idleDays?: string | number;
   kind?: string;
-  /** Hears of each filter that finds hits under several names. */
+  /** Hears of each filter that finds hits under several names, and of IIS logs as a source. */
   onMatches?(sentence: string): void;
 }
 
@@ -145,6 +148,7 @@ export function exportRows(
     const names = await namesFor(identities, plan.anonymize ?? false);
     const scope = await Scope.of(identities, plan);
     for (const sentence of await scope.describeMatches(names)) plan.onMatches?.(sentence);
+    if (identities.tables.iisUse) plan.onMatches?.(IIS_CAUTION);
     return writeRows(db, await rowsFor(scope, plan), names, plan, print, signal);
   });
 }

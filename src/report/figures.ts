@@ -4,7 +4,7 @@ import { type Clock, formatInstant, wallTime } from '../core/clock.js';
 import { type CommandSpeller, commandSpeller } from '../core/command-line.js';
 import { addDays, type Day } from '../core/day.js';
 import { VERSION } from '../core/package.js';
-import { findMissingDays } from '../ledger/missing-days.js';
+import { findMissingDays, mayBeOfAnySite } from '../ledger/missing-days.js';
 import type { Database } from '../store/database.js';
 import { spanOfLogs } from '../store/queries/coverage.js';
 import { daysWithHits, type LoggedSite } from '../store/queries/report-names.js';
@@ -102,7 +102,9 @@ async function missingDaysFor(scope: Scope, sites: LoggedSite[], today: Day): Pr
     for (const { day } of await scope.db.rows(usageByDay(scope.withEarlierDays))) legacyDays.add(day);
   }
   const bearing = missing.filter(({ day, frontEnd, webApplication }) =>
-    frontEnd === null ? !legacyDays.has(day) : applications.has(webApplication),
+    frontEnd === null
+      ? !legacyDays.has(day)
+      : applications.has(webApplication) || (webApplication !== null && mayBeOfAnySite(webApplication)),
   );
   return new Set(bearing.map(({ day }) => day));
 }

@@ -1,6 +1,7 @@
 // What each logged site, web, path, user, agent, referrer and search stands for, worked out once for a connection.
 // Any number of scopes (scope.ts) can then choose hits and add them up. Nothing is stored, so nothing can go stale.
 import type { Database } from '../store/database.js';
+import { hasIisRows } from '../store/queries/iis.js';
 import { importedKinds } from '../store/queries/inventories.js';
 import { filteredHits, type HitFilter, numberedHits, requestedContent } from '../store/queries/report-hits.js';
 import * as queries from '../store/queries/report-names.js';
@@ -76,9 +77,14 @@ export class Identities {
 /** Reads the hits twice, once for the webs and once for the texts. The result lasts as long as the tables of `temp`. */
 export async function readIdentities(db: Database, temp: TempTables): Promise<Identities> {
   const webSpellings = await temp.keep('web_spellings', queries.webSpellings);
-  const texts = await temp.keep('texts', queries.distinctTexts);
   const [imported] = await db.rows(importedKinds);
+  const [iis] = await db.rows(hasIisRows);
+  const views: queries.HitViews = iis.found
+    ? { loggedHits: sql`internal.logged_hits`, iisUse: sql`internal.iis_use` }
+    : { loggedHits: sql`internal.usage_hits` };
+  const texts = await temp.keep('texts', queries.distinctTexts(views));
   const tables = {
+    ...views,
     webSpellings,
     webs: await temp.keep('webs', queries.webs(webSpellings)),
     documents: await temp.keep('documents', queries.documents(texts)),

@@ -1,6 +1,7 @@
 // The gaps that bear on one report.
 import type { GapContext } from '../health/gaps/gap.js';
 import { findGaps, summarizeGaps } from '../health/gaps/gaps.js';
+import { mayBeOfAnySite } from '../ledger/missing-days.js';
 import type { LoggedSite } from '../store/queries/report-names.js';
 import type { Names } from './anonymizer.js';
 import type { Scope } from './scope.js';
@@ -19,7 +20,8 @@ export async function completenessOf(
   // The rows of the SSIS package, and logs in no GUID folder, may be of any web application. So may a site with no hits.
   const takesAll = site === undefined || sites.length === 0 || applications.has(undefined);
   const gaps = (await findGaps({ ...context, db, from, to })).filter(
-    ({ webApplication }) => takesAll || !webApplication || applications.has(bare(webApplication)),
+    ({ webApplication }) =>
+      takesAll || mayBeOfAnySite(webApplication) || applications.has(bare(webApplication ?? null)),
   );
   return {
     complete: gaps.length === 0,

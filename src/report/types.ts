@@ -191,6 +191,8 @@ export interface Trust extends Completeness {
   /** The same in all the logs, whatever the period. Idle content is counted in those. */
   incompleteDaysEver: number;
   prunedHits: number;
+  /** Which days' hits come from usage logs, and which from IIS logs. A day can have both, for different hosts. */
+  sources: (Period & { source: 'usage' | 'iis' })[];
   /** Null in a report for one site, and when the login may read only the views. */
   loading: Loading | null;
 }

@@ -50,6 +50,7 @@ function missing(folders, { today = '2008-05-01', named = false } = {}) {
         web_application: log[0],
         server,
         folder,
+        format: 'wss',
         is_first: original ? 0 : 1,
       };
     }),

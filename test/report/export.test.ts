@@ -23,7 +23,7 @@ describeStores('export', (fresh) => {
     const odd = { command: '=cmd|"/c calc"!A1', url: '\ufeffa\r\nb,"é😀" ', querystring: '', bytes: 4_000_000_000 };
     const db = await loadHits(await fresh(), [odd, CRAWLER]);
     const stored = await select(db, 'SELECT * FROM Hits ORDER BY hit_time');
-    const expected = stored.map((row, index) => ({ ...row, is_automated: index }));
+    const expected = stored.map((row, index) => ({ ...row, is_automated: index, source: 'usage', client_ip: null }));
     expect(expected[0]).toMatchObject({ document: odd.url, bytes: odd.bytes });
 
     const folder = join(tempFolder(), "it's [new]");

@@ -9,7 +9,7 @@ FROM (
   SELECT user_name, split_part(user_name, '\', -1) AS account_key, MAX(is_logged) AS is_logged
   FROM (
     SELECT internal.person_key(user_text) AS user_name, 1 AS is_logged
-    FROM internal.logged_hits GROUP BY user_text
+    FROM internal.logged_texts GROUP BY user_text
     UNION ALL
     SELECT owner_key, 0 FROM internal.inventory_sites WHERE owner_key IS NOT NULL
   ) AS spellings
@@ -136,6 +136,7 @@ HAVING MIN(site_url) = MAX(site_url);
 
 -- Each path that was requested in a site collection, under each path that its web has had, with the URL that it is shown under.
 CREATE VIEW internal.requested_paths AS
+WITH webs AS MATERIALIZED (FROM internal.logged_webs)
 SELECT site_key, path_key, COALESCE(MAX(CASE WHEN logged_web = web_key THEN url END), MAX(url)) AS url
 FROM (
   SELECT w.site_key, w.web_key, a.logged_web, w.web_url || '/' || d.document_key AS url,
@@ -145,9 +146,9 @@ FROM (
     FROM internal.logged_hits
     GROUP BY site_guid, site_text, web_guid, web_text, document_text
   ) AS d
-  JOIN internal.logged_webs AS w
+  JOIN webs AS w
     ON w.site_guid = d.site_guid AND w.site_text = d.site_text AND w.web_guid = d.web_guid AND w.web_text = d.web_text
-  JOIN (SELECT DISTINCT web_url, logged_web FROM internal.logged_webs) AS a ON a.web_url = w.web_url
+  JOIN (SELECT DISTINCT web_url, logged_web FROM webs) AS a ON a.web_url = w.web_url
 ) AS paths
 GROUP BY site_key, path_key;
 

@@ -102,10 +102,11 @@ GROUP BY agent_key;
 
 -- Every URL that a web has: each name of its site collection, with each of its own paths.
 CREATE VIEW internal.web_aliases AS
+WITH webs AS MATERIALIZED (FROM internal.logged_webs)
 SELECT s.logged_site || CASE WHEN w.logged_web = '' THEN '' ELSE '/' || w.logged_web END AS alias,
   w.web_url, MAX(w.last_hit) AS last_hit
-FROM internal.logged_webs AS w
-JOIN (SELECT DISTINCT site_key, logged_site FROM internal.logged_webs) AS s ON s.site_key = w.site_key
+FROM webs AS w
+JOIN (SELECT DISTINCT site_key, logged_site FROM webs) AS s ON s.site_key = w.site_key
 GROUP BY s.logged_site, w.logged_web, w.web_url;
 
 -- A referrer that starts with a URL of a web is shown below that web's name. Of several, the longest URL wins, and
@@ -121,7 +122,7 @@ FROM (
     SELECT referrer_text, url, internal.host_of(url) AS host
     FROM (
       SELECT referrer_text, internal.url_key(referrer_text) AS url
-      FROM internal.logged_hits GROUP BY referrer_text
+      FROM internal.logged_texts GROUP BY referrer_text
     ) AS logged
   ) AS r
   CROSS JOIN internal.prefixes(r.url) AS p
@@ -143,6 +144,7 @@ GROUP BY r.referrer, r.is_inside;
 -- When people last used each site collection, web, page and document, in all the hits that are held. A listed document
 -- that was never requested is idle from the start of the logs, or from its last change if that is later.
 CREATE VIEW LastUse AS
+WITH webs AS MATERIALIZED (FROM internal.logged_webs)
 SELECT kind, site_url, url, last_use,
   COALESCE(DATEDIFF('day', CASE WHEN is_logged = 1 THEN CAST(COALESCE(last_use, first_hit) AS date)
     WHEN last_modified > logs_to THEN logs_to WHEN last_modified > logs_from THEN last_modified ELSE logs_from END, logs_to), 0) AS idle_days,
@@ -152,7 +154,7 @@ FROM (
   SELECT k.kind, w.site_key AS site_url, p.prefix AS url, MAX(w.last_use) AS last_use, MIN(w.first_hit) AS first_hit,
     SUM(w.automated_hits) AS automated_hits, MIN(w.logs_from) AS logs_from, MAX(w.logs_to) AS logs_to,
     1 AS is_logged, CAST(NULL AS bigint) AS size_bytes, CAST(NULL AS date) AS last_modified
-  FROM internal.logged_webs AS w
+  FROM webs AS w
   CROSS JOIN internal.prefixes(w.web_url) AS p
   JOIN (VALUES ('site'), ('web')) AS k (kind) ON k.kind = 'web' OR p.prefix = w.site_key
   GROUP BY k.kind, w.site_key, p.prefix
@@ -162,16 +164,23 @@ FROM (
     MAX(is_logged), MAX(size_bytes), MAX(last_modified)
   FROM (
     SELECT v.kind, v.site_url, v.url, v.use_time, v.first_hit, v.automated_hits, s.logs_from, s.logs_to,
-      1 AS is_logged, CAST(NULL AS bigint) AS size_bytes, CAST(NULL AS date) AS last_modified
+      1 AS is_logged, CAST(NULL AS bigint) AS size_bytes, CAST(NULL AS date) AS last_modified, 1 AS is_sure
     FROM internal.visits AS v
-    JOIN (SELECT DISTINCT site_key, logs_from, logs_to FROM internal.logged_webs) AS s ON s.site_key = v.site_url
+    JOIN (SELECT DISTINCT site_key, logs_from, logs_to FROM webs) AS s ON s.site_key = v.site_url
     WHERE v.kind IN ('page', 'document')
     UNION ALL
-    SELECT 'document', site_url, url, NULL, NULL, 0, logs_from, logs_to, is_logged, size_bytes, last_modified
+    SELECT 'document', site_url, url, NULL, NULL, 0, logs_from, logs_to, is_logged, size_bytes, last_modified, 1
     FROM internal.listed_documents
     WHERE kind = 'document' AND logs_to IS NOT NULL
+    UNION ALL
+    SELECT u.kind, w.site_key, w.web_url || CASE WHEN u.document_key = '' THEN '' ELSE '/' END || u.document_key,
+      u.last_use, u.first_hit, 0, w.logs_from, w.logs_to, 1, NULL, NULL, u.is_sure
+    FROM internal.iis_use AS u
+    JOIN webs AS w
+      ON w.site_guid = u.site_guid AND w.site_text = u.site_text AND w.web_guid = u.web_guid AND w.web_text = u.web_text
   ) AS content
   GROUP BY kind, url
+  HAVING MAX(is_sure) = 1
 ) AS items;
 
 CREATE VIEW IdleContent AS
@@ -224,15 +233,23 @@ FROM (
 ) AS judged;
 
 CREATE VIEW LoggedDays AS
-SELECT web_application, server, day, SUM(row_count) AS hits, SUM(pruned_count) AS pruned_hits
+SELECT web_application, server, day, SUM(row_count) AS hits, SUM(pruned_count) AS pruned_hits, 'usage' AS source
 FROM internal.logs
 WHERE format = 'wss'
+GROUP BY web_application, server, day
+UNION ALL
+SELECT web_application, server, day, SUM(hits), 0, 'iis'
+FROM internal.iis_days
+WHERE is_covered = 0
 GROUP BY web_application, server, day;
 
--- Where each log was found, for telling which front end lacks a day: the folder that holds its GUID folder, or ''.
+-- Where each log was found, for telling which front end lacks a day: the folder that holds its GUID or W3SVC folder, or ''.
 -- is_first is 1 for the place where it was first seen. Logs that were pruned to nothing are left out.
+-- An IIS log stands for all days up to last_day. It can open with the last minutes of the day before its own.
 CREATE VIEW internal.log_places AS
-SELECT DISTINCT l.file_id, l.day, l.web_application, p.server, p.is_first,
+SELECT DISTINCT l.file_id, l.format, l.web_application, p.server, p.is_first,
+  CASE l.format WHEN 'wss' THEN l.day ELSE least(l.last_day, COALESCE(i.day, l.first_day)) END AS day,
+  CASE l.format WHEN 'wss' THEN l.day ELSE l.last_day END AS last_day,
   left(p.path, greatest(0, instr(lower(p.path), l.web_application) - 1)) AS folder
 FROM internal.logs AS l
 JOIN (
@@ -240,7 +257,8 @@ JOIN (
   UNION ALL
   SELECT file_id, server, path, 0 FROM internal.files
 ) AS p ON p.file_id = l.file_id
-WHERE l.format = 'wss' AND (l.row_count > 0 OR l.pruned_count = 0);
+LEFT JOIN (SELECT file_id, CAST(MIN("time") + INTERVAL 1 HOUR AS DATE) AS day FROM IisLog GROUP BY file_id) AS i ON i.file_id = l.file_id
+WHERE l.row_count > 0 OR l.pruned_count = 0;
 
 -- Each hit with the keys that it is grouped by, and with what it adds to each figure.
 -- The views above read it. It comes last for the reason that 4-placeholders.sql gives.
@@ -256,11 +274,11 @@ SELECT hit_time, site_id, site_url, web, document, full_url, user_name, referrer
   (1 - is_automated) * CAST(COALESCE(bytes, 0) AS bigint) AS human_bytes,
   CASE WHEN is_automated = 0 AND user_key <> '' THEN user_key END AS person,
   CASE WHEN is_automated = 0 THEN hit_time END AS use_time,
-  kind, CAST(date_trunc('month', hit_time) AS DATE) AS month
+  kind, CAST(date_trunc('month', hit_time) AS DATE) AS month, source, client_ip
 FROM (
-  SELECT h.*, l.web_application,
+  SELECT h.*, CASE h.source WHEN 'iis' THEN h.iis_application ELSE l.web_application END AS web_application,
     CAST(h.hit_time AS DATE) AS day, isodow(h.hit_time) AS weekday, hour(h.hit_time) AS hour,
-    w.site_key, w.web_key, d.document_key, d.kind, u.user_key,
+    w.site_key, w.web_key, d.document_key, CASE h.is_service WHEN 1 THEN 'service' ELSE d.kind END AS kind, u.user_key,
     h.referrer AS referrer_key,
     CASE WHEN h.search_text = '' THEN '' ELSE internal.search_key(h.search_text) END AS search_key,
     RTRIM(h.agent_text, ' ') AS agent_key,
@@ -283,11 +301,11 @@ FROM (
     SELECT user_text, user_key, internal.is_automated_user(user_key) AS is_automated
     FROM (
       SELECT user_text, internal.person_key(user_text) AS user_key
-      FROM internal.logged_hits GROUP BY user_text
+      FROM internal.logged_texts GROUP BY user_text
     ) AS users
   ) AS u ON u.user_text = h.user_text
   JOIN (
     SELECT agent_text, internal.is_automated_agent(agent_text) AS is_automated
-    FROM (SELECT DISTINCT agent_text FROM internal.logged_hits) AS agents
+    FROM (SELECT DISTINCT agent_text FROM internal.logged_texts) AS agents
   ) AS a ON a.agent_text = h.agent_text
 ) AS keyed;

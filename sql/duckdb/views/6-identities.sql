@@ -42,25 +42,35 @@ CREATE OR REPLACE MACRO internal.same_things(names) AS TABLE
 -- Each way in which a web was logged, in each web application. logged_site and logged_web are the keys of that
 -- spelling. site_key, web_key and web_url are the names that it is shown and grouped under.
 CREATE OR REPLACE VIEW internal.logged_webs AS
-WITH spellings AS MATERIALIZED (
-  SELECT site_guid, site_text, web_guid, web_text, l.web_application,
+WITH automated_agents AS MATERIALIZED (
+  FROM (SELECT DISTINCT agent_text FROM internal.logged_texts) AS a WHERE internal.is_automated_agent(a.agent_text) = 1
+),
+automated_users AS MATERIALIZED (
+  FROM (SELECT DISTINCT user_text FROM internal.logged_texts) AS u WHERE internal.is_automated_user(internal.person_key(u.user_text)) = 1
+),
+spellings AS MATERIALIZED (
+  SELECT site_guid, site_text, web_guid, web_text, web_application,
     internal.path_key(site_text) AS logged_site, internal.path_key(web_text) AS logged_web,
-    MIN(first_hit) AS first_hit, MAX(last_hit) AS last_hit, MAX(last_hit) FILTER (NOT is_automated) AS last_use,
+    MIN(first_hit) FILTER (is_sure = 1) AS first_hit, MAX(last_hit) AS last_hit, MAX(last_hit) FILTER (NOT is_automated) AS last_use,
     SUM(CASE WHEN is_automated THEN hits ELSE 0 END) AS automated_hits, SUM(hits) AS hits
   FROM (
-    SELECT site_guid, site_text, web_guid, web_text, file_id,
-      agent_text IN (
-        FROM (SELECT DISTINCT agent_text FROM internal.logged_hits) AS a WHERE internal.is_automated_agent(a.agent_text) = 1
-      ) OR user_text IN (
-        FROM (SELECT DISTINCT user_text FROM internal.logged_hits) AS u
-        WHERE internal.is_automated_user(internal.person_key(u.user_text)) = 1
-      ) AS is_automated,
-      MIN(hit_time) AS first_hit, MAX(hit_time) AS last_hit, COUNT(*) AS hits
-    FROM internal.logged_hits
+    SELECT h.* EXCLUDE (file_id), l.web_application, 1 AS is_sure
+    FROM (
+      SELECT site_guid, site_text, web_guid, web_text, file_id,
+        agent_text IN (FROM automated_agents) OR user_text IN (FROM automated_users) AS is_automated,
+        MIN(hit_time) AS first_hit, MAX(hit_time) AS last_hit, COUNT(*) AS hits
+      FROM internal.usage_hits
+      GROUP BY ALL
+    ) AS h
+    LEFT JOIN internal.logs AS l ON l.file_id = h.file_id
+    UNION ALL
+    SELECT site_guid, site_text, web_guid, web_text, agent_text IN (FROM automated_agents) OR user_text IN (FROM automated_users),
+      MIN(hit_time), MAX(hit_time), COUNT(*) FILTER (is_counted = 1), iis_application, is_sure
+    FROM internal.iis_hits
     GROUP BY ALL
-  ) AS h
-  LEFT JOIN internal.logs AS l ON l.file_id = h.file_id
-  GROUP BY site_guid, site_text, web_guid, web_text, l.web_application
+  )
+  GROUP BY site_guid, site_text, web_guid, web_text, web_application
+  HAVING MAX(is_sure) = 1
 ),
 site_names AS (SELECT '' AS scope, site_guid AS guid, logged_site AS name, first_hit, last_hit FROM spellings),
 -- Of the URLs with a site's newest path, the one that people used most.

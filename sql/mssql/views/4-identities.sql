@@ -1,11 +1,6 @@
 -- Which logged names stand for the same site collection or web. Nothing is stored: it is worked out from a grouping of
 -- the hits whenever it is read, so it is true of whatever hits there are. docs/report.md states the rules.
 
--- For the function below. On Babelfish a function reads with its caller's rights, and a reader has none on internal.logs.
-CREATE VIEW internal.log_applications AS
-SELECT file_id, web_application FROM internal.logs;
-GO
-
 -- The rows of internal.logged_webs. It is a function so that UsageLog is read once, however many steps follow.
 CREATE FUNCTION internal.identify_webs() RETURNS @webs TABLE (
   row_no int NOT NULL PRIMARY KEY,
@@ -23,13 +18,19 @@ BEGIN
     web_guid uniqueidentifier, web_text nvarchar(4000) COLLATE Latin1_General_BIN2,
     web_application nvarchar(400) COLLATE Latin1_General_BIN2,
     user_text nvarchar(4000) COLLATE Latin1_General_BIN2, agent_text nvarchar(max) COLLATE Latin1_General_BIN2,
-    first_hit datetime2(0), last_hit datetime2(0), hits bigint
+    first_hit datetime2(0), last_hit datetime2(0), hits bigint, is_sure int
   );
   INSERT INTO @grouped
-  SELECT site_guid, site_text, web_guid, web_text, l.web_application, user_text, agent_text, MIN(hit_time), MAX(hit_time), COUNT_BIG(*)
-  FROM internal.logged_hits AS h
+  SELECT site_guid, site_text, web_guid, web_text, l.web_application, user_text, agent_text, MIN(hit_time), MAX(hit_time), COUNT_BIG(*), 1
+  FROM internal.usage_hits AS h
   LEFT JOIN internal.log_applications AS l ON l.file_id = h.file_id
   GROUP BY site_guid, site_text, web_guid, web_text, l.web_application, user_text, agent_text;
+  IF EXISTS (SELECT 1 FROM internal.iis_requests)
+    INSERT INTO @grouped
+    SELECT site_guid, site_text, web_guid, web_text, iis_application, user_text, agent_text, MIN(hit_time), MAX(hit_time),
+      SUM(CAST(is_counted AS bigint)), is_sure
+    FROM internal.iis_hits
+    GROUP BY site_guid, site_text, web_guid, web_text, iis_application, user_text, agent_text, is_sure;
 
   -- Without RECOMPILE, the server plans for table variables of one row.
   DECLARE @automated TABLE (is_agent int, logged_text nvarchar(max) COLLATE Latin1_General_BIN2, is_automated int);
@@ -43,13 +44,14 @@ BEGIN
     site_key, first_hit, last_hit, last_use, automated_hits, human_hits)
   SELECT ROW_NUMBER() OVER (ORDER BY site_guid), site_guid, site_text, web_guid, web_text, web_application,
     internal.path_key(site_text), internal.path_key(web_text), internal.origin_of(internal.path_key(site_text)), N'',
-    MIN(first_hit), MAX(last_hit), MAX(CASE WHEN a.is_automated + u.is_automated = 0 THEN last_hit END),
+    MIN(CASE is_sure WHEN 1 THEN first_hit END), MAX(last_hit), MAX(CASE WHEN a.is_automated + u.is_automated = 0 THEN last_hit END),
     SUM(CASE WHEN a.is_automated + u.is_automated = 0 THEN 0 ELSE hits END),
     SUM(CASE WHEN a.is_automated + u.is_automated = 0 THEN hits ELSE 0 END)
   FROM @grouped AS g
   JOIN @automated AS a ON a.is_agent = 1 AND a.logged_text = g.agent_text
   JOIN @automated AS u ON u.is_agent = 0 AND u.logged_text = g.user_text
   GROUP BY site_guid, site_text, web_guid, web_text, web_application
+  HAVING MAX(is_sure) = 1
   OPTION (RECOMPILE);
 
   -- Level 1 joins the names of site collections, and level 2 those of the webs in each.

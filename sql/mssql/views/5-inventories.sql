@@ -9,7 +9,7 @@ FROM (
   SELECT user_name, RIGHT(user_name, CHARINDEX(N'\', REVERSE(user_name) + N'\') - 1) AS account_key, MAX(is_logged) AS is_logged
   FROM (
     SELECT internal.person_key(user_text) COLLATE Latin1_General_BIN2 AS user_name, 1 AS is_logged
-    FROM internal.logged_hits GROUP BY user_text
+    FROM internal.logged_texts GROUP BY user_text
     UNION ALL
     SELECT owner_key, 0 FROM internal.inventory_sites WHERE owner_key IS NOT NULL
   ) AS spellings

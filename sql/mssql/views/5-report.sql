@@ -15,13 +15,13 @@ SELECT hit_time, site_id, site_url, web, document, full_url, user_name, referrer
   (1 - is_automated) * CAST(COALESCE(bytes, 0) AS bigint) AS human_bytes,
   CASE WHEN is_automated = 0 AND user_key <> '' THEN user_key END AS person,
   CASE WHEN is_automated = 0 THEN hit_time END AS use_time,
-  kind, DATEADD(day, 1 - DATEPART(day, hit_time), CAST(hit_time AS date)) AS month
+  kind, DATEADD(day, 1 - DATEPART(day, hit_time), CAST(hit_time AS date)) AS month, source, client_ip
 FROM (
-  SELECT h.*, CAST(l.web_application AS nvarchar(400)) COLLATE Latin1_General_BIN2 AS web_application,
+  SELECT h.*, CASE h.source WHEN 'iis' THEN h.iis_application ELSE l.web_application COLLATE Latin1_General_BIN2 END AS web_application,
     CAST(h.hit_time AS date) AS day,
     DATEDIFF(day, CAST('19000101' AS date), CAST(h.hit_time AS date)) % 7 + 1 AS weekday,
     DATEPART(hour, h.hit_time) AS hour,
-    w.site_key, w.web_key, d.document_key, d.kind, u.user_key,
+    w.site_key, w.web_key, d.document_key, CASE h.is_service WHEN 1 THEN 'service' ELSE d.kind END AS kind, u.user_key,
     CAST(COALESCE(h.referrer, '') AS nvarchar(max)) COLLATE Latin1_General_BIN2 AS referrer_key,
     CASE WHEN h.search_text = '' THEN '' ELSE internal.search_key(h.search_text) END COLLATE Latin1_General_BIN2 AS search_key,
     RTRIM(h.agent_text) AS agent_key,
@@ -44,12 +44,12 @@ FROM (
     SELECT user_text, user_key, internal.is_automated_user(user_key) AS is_automated
     FROM (
       SELECT user_text, internal.person_key(user_text) COLLATE Latin1_General_BIN2 AS user_key
-      FROM internal.logged_hits GROUP BY user_text
+      FROM internal.logged_texts GROUP BY user_text
     ) AS users
   ) AS u ON u.user_text = h.user_text
   JOIN (
     SELECT agent_text, internal.is_automated_agent(agent_text) AS is_automated
-    FROM (SELECT DISTINCT agent_text FROM internal.logged_hits) AS agents
+    FROM (SELECT DISTINCT agent_text FROM internal.logged_texts) AS agents
   ) AS a ON a.agent_text = h.agent_text
 ) AS keyed;
 GO
@@ -189,7 +189,7 @@ FROM (
     SELECT referrer_text, url, internal.host_of(url) COLLATE Latin1_General_BIN2 AS host
     FROM (
       SELECT referrer_text, internal.url_key(referrer_text) COLLATE Latin1_General_BIN2 AS url
-      FROM internal.logged_hits GROUP BY referrer_text
+      FROM internal.logged_texts GROUP BY referrer_text
     ) AS logged
   ) AS r
   CROSS APPLY internal.prefixes(r.url) AS p
@@ -232,16 +232,23 @@ FROM (
     MAX(is_logged), MAX(size_bytes), MAX(last_modified)
   FROM (
     SELECT v.kind, v.site_url, v.url, v.use_time, v.first_hit, v.automated_hits, s.logs_from, s.logs_to,
-      1 AS is_logged, CAST(NULL AS bigint) AS size_bytes, CAST(NULL AS date) AS last_modified
+      1 AS is_logged, CAST(NULL AS bigint) AS size_bytes, CAST(NULL AS date) AS last_modified, 1 AS is_sure
     FROM internal.visits AS v
     JOIN (SELECT DISTINCT site_key, logs_from, logs_to FROM internal.logged_webs) AS s ON s.site_key = v.site_url
     WHERE v.kind IN ('page', 'document')
     UNION ALL
-    SELECT 'document', site_url, url, NULL, NULL, 0, logs_from, logs_to, is_logged, size_bytes, last_modified
+    SELECT 'document', site_url, url, NULL, NULL, 0, logs_from, logs_to, is_logged, size_bytes, last_modified, 1
     FROM internal.listed_documents
     WHERE kind = 'document' AND logs_to IS NOT NULL
+    UNION ALL
+    SELECT u.kind, w.site_key, w.web_url + CASE WHEN u.document_key = '' THEN '' ELSE '/' END + u.document_key,
+      u.last_use, u.first_hit, 0, w.logs_from, w.logs_to, 1, NULL, NULL, u.is_sure
+    FROM internal.iis_use AS u
+    JOIN internal.logged_webs AS w
+      ON w.site_guid = u.site_guid AND w.site_text = u.site_text AND w.web_guid = u.web_guid AND w.web_text = u.web_text
   ) AS content
   GROUP BY kind, url
+  HAVING MAX(is_sure) = 1
 ) AS items;
 GO
 
@@ -297,19 +304,27 @@ FROM (
 GO
 
 CREATE VIEW dbo.LoggedDays AS
-SELECT web_application, server, day, SUM(row_count) AS hits, SUM(pruned_count) AS pruned_hits
+SELECT web_application COLLATE DATABASE_DEFAULT AS web_application, server COLLATE DATABASE_DEFAULT AS server, day, SUM(row_count) AS hits, SUM(pruned_count) AS pruned_hits, 'usage' AS source
 FROM internal.logs
 WHERE format = N'wss'
+GROUP BY web_application, server, day
+UNION ALL
+SELECT web_application COLLATE DATABASE_DEFAULT, server COLLATE DATABASE_DEFAULT, day, SUM(hits), 0, 'iis'
+FROM internal.iis_days
+WHERE is_covered = 0
 GROUP BY web_application, server, day;
 GO
 
--- Where each log was found, for telling which front end lacks a day: the folder that holds its GUID folder, or ''.
+-- Where each log was found, for telling which front end lacks a day: the folder that holds its GUID or W3SVC folder, or ''.
 -- is_first is 1 for the place where it was first seen. Logs that were pruned to nothing are left out.
+-- An IIS log stands for all days up to last_day. It can open with the last minutes of the day before its own.
 CREATE VIEW internal.log_places AS
-SELECT DISTINCT file_id, day, web_application, server, is_first,
+SELECT DISTINCT file_id, format, day, last_day, web_application, server, is_first,
   CASE WHEN guid_at > 0 THEN LEFT(path, guid_at - 1) ELSE N'' END AS folder
 FROM (
-  SELECT l.file_id, l.day, l.web_application, p.server, p.is_first, p.path,
+  SELECT l.file_id, l.format, l.web_application, p.server, p.is_first, p.path,
+    CASE WHEN l.format = N'wss' THEN l.day WHEN i.day > l.last_day THEN l.last_day ELSE COALESCE(i.day, l.first_day) END AS day,
+    CASE WHEN l.format = N'wss' THEN l.day ELSE l.last_day END AS last_day,
     CHARINDEX(l.web_application COLLATE Latin1_General_BIN2, LOWER(p.path) COLLATE Latin1_General_BIN2) AS guid_at
   FROM internal.logs AS l
   JOIN (
@@ -317,6 +332,11 @@ FROM (
     UNION ALL
     SELECT file_id, server, path, 0 FROM internal.files WHERE file_id IS NOT NULL
   ) AS p ON p.file_id = l.file_id
-  WHERE l.format = N'wss' AND (l.row_count > 0 OR l.pruned_count = 0)
+  LEFT JOIN (
+    SELECT file_id, CAST(DATEADD(hour, 1, MIN([time])) AS date) AS day FROM dbo.IisLog
+    WHERE file_id IN (SELECT file_id FROM internal.logs WHERE format = N'iis' AND first_day < last_day)
+    GROUP BY file_id
+  ) AS i ON i.file_id = l.file_id
+  WHERE l.row_count > 0 OR l.pruned_count = 0
 ) AS places;
 GO

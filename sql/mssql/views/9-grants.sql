@@ -25,6 +25,12 @@ GO
 
 -- What the report and export commands read.
 GRANT SELECT ON internal.logged_hits TO etl_reader;
+GRANT SELECT ON internal.usage_hits TO etl_reader;
+GRANT SELECT ON internal.iis_requests TO etl_reader;
+GRANT SELECT ON internal.iis_days TO etl_reader;
+GRANT SELECT ON internal.iis_hits TO etl_reader;
+GRANT SELECT ON internal.iis_use TO etl_reader;
+GRANT SELECT ON internal.listed_paths TO etl_reader;
 GRANT SELECT ON internal.logged_webs TO etl_reader;
 GRANT SELECT ON internal.log_applications TO etl_reader;
 GRANT SELECT ON internal.last_import TO etl_reader;
@@ -48,10 +54,12 @@ GRANT EXECUTE ON internal.is_automated_user TO PUBLIC;
 GO
 
 -- On Babelfish a right to a view does not cover the functions that it calls, and a function that gives rows takes EXECUTE.
--- It also needs SELECT on the hidden tables that Babelfish keeps for the results of identify_webs and match_sites.
+-- It also needs SELECT on the hidden table that Babelfish keeps for the result of each such function.
 IF SERVERPROPERTY('Babelfish') IS NULL
   EXEC (N'GRANT SELECT ON internal.prefixes TO etl_reader');
 ELSE
   EXEC (N'GRANT EXECUTE ON SCHEMA::internal TO etl_reader; GRANT SELECT ON internal.[@webs_identify_webs] TO etl_reader;
-    GRANT SELECT ON internal.[@sites_match_sites] TO etl_reader');
+    GRANT SELECT ON internal.[@sites_match_sites] TO etl_reader;
+    GRANT SELECT ON internal.[@days_find_iis_days] TO etl_reader; GRANT SELECT ON internal.[@places_place_iis_paths] TO etl_reader;
+    GRANT EXECUTE ON SCHEMA::internal TO etl_loader; GRANT SELECT ON internal.[@days_find_iis_days] TO etl_loader');
 GO

@@ -8,6 +8,7 @@ import { forgetCommand } from './forget.js';
 import { importCommand } from './import.js';
 import { inspectCommand } from './inspect.js';
 import { loadCommand } from './load.js';
+import { managedPathsCommand } from './managed-paths.js';
 import { migrateCommand } from './migrate.js';
 import { pruneCommand } from './prune.js';
 import { queryCommand } from './query.js';
@@ -41,5 +42,6 @@ export const COMMANDS: ((program: Command) => void)[] = [
   exploreCommand,
   exportCommand,
   automatedCommand,
+  managedPathsCommand,
   sampleCommand,
 ];

@@ -12,6 +12,8 @@ const WAITS: ReasonCode[] = ['awaits-midnight', 'changed-while-read'];
 /** A file that is refused for one of these is a log of which nothing is loaded, so its size tells its hits. */
 const WHOLE_LOGS: (ReasonCode | null)[] = [
   'destroyed',
+  'iis-no-header',
+  'iis-no-time',
   'unproven',
   'unreadable',
   'dismissed-loss',
@@ -23,7 +25,17 @@ const WHOLE_LOGS: (ReasonCode | null)[] = [
   'awaits-midnight',
 ];
 /** The day of such a file is itself in doubt. */
-const UNSURE_DAYS: (ReasonCode | null)[] = ['future-day', 'day-changed', 'copy-of-other-day', 'copied-to-other-day'];
+const UNSURE_DAYS: (ReasonCode | null)[] = [
+  'future-day',
+  'future-hits',
+  'iis-no-header',
+  'iis-no-time',
+  'iis-utf-16',
+  'iis-advanced-logging',
+  'day-changed',
+  'copy-of-other-day',
+  'copied-to-other-day',
+];
 const GUID_FOLDER = /(?<=[/\\]\{?)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?=\}?[/\\])/g;
 
 /** One gap for each file whose hits are not all in the table, or may not be. */
@@ -42,7 +54,10 @@ export async function fileGaps(context: GapContext): Promise<Gap[]> {
       state,
       path,
       fileId: file_id ?? undefined,
-      days: day && !UNSURE_DAYS.includes(reason_code) ? { from: day, to: day } : undefined,
+      days:
+        day && !UNSURE_DAYS.includes(reason_code)
+          ? { from: file.first_day ?? day, to: file.last_day ?? day }
+          : undefined,
       webApplication: path.toLowerCase().match(GUID_FOLDER)?.at(-1),
     };
   });

@@ -18,12 +18,13 @@ import {
   hitsOf,
   overlaps,
 } from './gap.js';
+import { hostGaps } from './hosts.js';
 import { recordGaps } from './records.js';
 import { runGaps } from './run.js';
 
 /** Only these find gaps that wait for a person. They are quick, since each load asks them before it starts. */
 export const ATTENTION_FINDERS: GapFinder[] = [runGaps, fileGaps, recordGaps];
-const FINDERS: GapFinder[] = [...ATTENTION_FINDERS, missingDayGaps];
+const FINDERS: GapFinder[] = [...ATTENTION_FINDERS, missingDayGaps, hostGaps];
 
 export function gapContext(db: Database, { timezone, command }: Settings, { clock }: Host): GapContext {
   return { db, now: clock.now(), today: wallTime(clock.now(), timezone).day, command };

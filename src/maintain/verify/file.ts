@@ -1,7 +1,7 @@
 // One file against the table, field by field. Which log it is follows from its records, as it does in a load.
 import { basename } from 'node:path';
 import { wallTime } from '../../core/clock.js';
-import { addDays, type Day } from '../../core/day.js';
+import { addDays, type Day, dayAt } from '../../core/day.js';
 import type { Host } from '../../core/host.js';
 import { examine } from '../../formats/formats.js';
 import { entryRangeOf, findMatches, pairUp } from '../../ledger/compare.js';
@@ -54,6 +54,9 @@ export async function checkFile(
 
   const day = identity.layout.day ?? place.day ?? (await loadedDayOf(stored.db, path));
   if (!day) return unreadable(place.problem as Reason);
+  const { from = '', to = '9999' } = settings;
+  const isAskedFor = (other: Day): boolean => other >= from && other <= to;
+  if (!identity.layout.day && place.day && !isAskedFor(place.day)) return { findings: [] };
   return stored.withDay(day, async (dayLedger) => {
     const stream = new RecordStream(file, identity.layout, { clock: host.clock });
     const { matches, objection } = judge(await findMatches(stream, dayLedger, source.server), {
@@ -63,7 +66,7 @@ export async function checkFile(
     });
     const logs = objection ? [objection.other] : matches.map(({ log }) => log);
     const check = new FieldCheck(stored, dayLedger, logs, await readingsOf(logs, settings.codec));
-    for await (const chunk of stream.chunks()) await check.take(chunk);
+    for await (const chunk of stream.chunks()) await check.take(chunk, isAskedFor);
     return {
       records: check.records,
       findings: findingsOf(check.observations, { file_id: logs[0]?.file_id ?? null, day, path }),
@@ -103,7 +106,8 @@ class FieldCheck {
     private readonly readings: TextCodec[][],
   ) {}
 
-  async take(chunk: Chunk): Promise<void> {
+  /** `isAskedFor` chooses among records that have their own day. */
+  async take(chunk: Chunk, isAskedFor: (day: Day) => boolean): Promise<void> {
     for (const span of [...chunk.spans, chunk.tail?.span]) if (span) this.observations.note('damaged', span.offset);
     if (chunk.count === 0) return;
     const range = entryRangeOf(chunk);
@@ -118,6 +122,7 @@ class FieldCheck {
       holdings.push({ entries, pairs, rows });
     }
     for (let index = 0; index < chunk.count; index++) {
+      if (chunk.times && !isAskedFor(dayAt(chunk.times[index]))) continue;
       const paired = holdings.filter(({ pairs }) => pairs[index] >= 0);
       const holding = paired.find(({ entries, pairs }) => !(entries.marks(pairs[index]) & REJECTED)) ?? paired[0];
       this.checkRecord(chunk, index, holding ?? holdings[0]);

@@ -1,7 +1,7 @@
 import type { Day } from '../../core/day.js';
 import type { Host } from '../../core/host.js';
 import { retry } from '../../core/retry.js';
-import { FORMATS } from '../../formats/formats.js';
+import { asksForDatedRecords, FORMATS } from '../../formats/formats.js';
 import { type Gap, overlaps } from '../../health/gaps/gap.js';
 import { findGaps, gapContext } from '../../health/gaps/gaps.js';
 import { Ledger } from '../../ledger/ledger.js';
@@ -81,7 +81,7 @@ export async function verify(
   const progress: VerifyProgress = { unit: 'files', done: 0, total: inputs.length, size: 0, totalSize, rows: 0 };
   for (const input of inputs) {
     onProgress?.({ ...progress, rows: compared.records });
-    const check = await retry(policy, () => openAndCheck(stored, settings, host, input));
+    const check = await retry(policy, () => openAndCheck(stored, { ...settings, from, to }, host, input));
     findings.push(...check.findings);
     progress.done++;
     progress.size += input.size;
@@ -97,10 +97,10 @@ function isStillDismissed({ size, container }: Input, file: StoredFile | undefin
   return file?.size === size || file?.stamp === container.stamp;
 }
 
-/** A file with no day may be of any. */
-function isAskedFor({ folders }: Input, settings: Settings, days: Days): boolean {
-  const { day } = placeOf(folders, settings);
-  return day === undefined || overlaps({ from: day, to: day }, days);
+/** A file with no day may be of any, and so may one whose records have their own. */
+function isAskedFor({ folders, source }: Input, settings: Settings, days: Days): boolean {
+  const { day, inDayFolder } = placeOf(folders, settings);
+  return day === undefined || (!inDayFolder && asksForDatedRecords(source)) || overlaps({ from: day, to: day }, days);
 }
 
 function unreadable(path: string, why: string): Finding {

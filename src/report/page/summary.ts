@@ -4,7 +4,7 @@ import { type Child, el, set } from './dom.js';
 import { defaultIdlePeriod, idleSentence, TOO_SHORT } from './idle.js';
 import { MEASURES } from './lists.js';
 import { link, type RouteChanges } from './route.js';
-import { trustSentence } from './trust.js';
+import { sourcesNote, trustSentence } from './trust.js';
 import { leftOutNote } from './when.js';
 import { change, counted, percent } from './words.js';
 
@@ -61,7 +61,7 @@ export function summary(figures: Figures): HTMLElement {
     'p.card.empty',
     'There are no hits to report. Load some logs, or check the days and site asked for.',
   );
-  const notes = [leftOutNote(figures), automatedNote(figures)];
+  const notes = [leftOutNote(figures), automatedNote(figures), sourcesNote(figures)];
   const top = usage.hits > 0 ? [headline(figures), el('p.note', notes.join(' ').trim())] : [nothing];
   return set(el('section', el('h2.unseen', 'Summary'), ...top, answers), { id: 'summary', tabindex: '-1' });
 }

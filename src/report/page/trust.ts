@@ -21,6 +21,18 @@ export function trustSentence({ trust: { complete, gapSummary, coverage, incompl
   return { sound: true, text: `Nothing is known to be missing. ${quiet}` };
 }
 
+/** Nothing when all hits are from usage logs. */
+export function sourcesNote({ trust: { sources } }: Figures): string {
+  const daysOf = (wanted: string): string => {
+    const stretches = sources.filter(({ source }) => source === wanted).map(dates);
+    return stretches.slice(-LISTED_GAPS).join(', ') + (stretches.length > LISTED_GAPS ? ', and earlier days' : '');
+  };
+  const [usage, iis] = [daysOf('usage'), daysOf('iis')];
+  if (!iis) return '';
+  const caution = 'IIS logs can miss who opened a file, since Office does not always ask for it by its name.';
+  return `${usage && `From usage logs: ${usage}. `}From IIS logs: ${iis}. ${caution}`;
+}
+
 function gapsTable({ gaps, gapCount }: Trust): HTMLElement {
   return table(
     { total: gapCount, rows: gaps },
@@ -153,6 +165,7 @@ export function trustSection(figures: Figures): HTMLElement {
     'Can I trust it?',
     trustSentence(figures).text,
     !complete && card('What is missing', gapsTable(figures.trust)),
+    sourcesNote(figures) !== '' && el('p.note', sourcesNote(figures)),
     card('Days with a log', coverageTable(coverage)),
     loading
       ? tabs('Lists of loads', {

@@ -8,9 +8,10 @@ export interface LoggedDay {
   day: Day;
   hits: number;
   pruned_hits: number;
+  source: 'usage' | 'iis';
 }
 
-export const daysWithLogs: Statement<LoggedDay> = sql`SELECT web_application, server, day, hits, pruned_hits FROM ${dbo('LoggedDays')} ORDER BY day`;
+export const daysWithLogs: Statement<LoggedDay> = sql`SELECT web_application, server, day, hits, pruned_hits, source FROM ${dbo('LoggedDays')} ORDER BY day`;
 
 export const spanOfLogs: Statement<Record<'first_day' | 'last_day', Day | null>> =
   sql`SELECT MIN(day) AS first_day, MAX(day) AS last_day FROM ${dbo('LoggedDays')}`;
@@ -18,7 +19,10 @@ export const spanOfLogs: Statement<Record<'first_day' | 'last_day', Day | null>>
 /** A place where a log, or a copy of it, was found. */
 export interface LogPlace {
   file_id: number;
+  format: string;
+  /** It stands for all the days from the one to the other. */
   day: Day;
+  last_day: Day;
   web_application: string | null;
   server: string | null;
   /** The folder that holds its GUID folder, with a final separator. Empty when it is in no GUID folder. */
@@ -28,7 +32,7 @@ export interface LogPlace {
 }
 
 export const logPlaces: Statement<LogPlace> = sql`
-  SELECT file_id, day, web_application, server, folder, MAX(is_first) AS is_first
+  SELECT file_id, format, day, last_day, web_application, server, folder, MAX(is_first) AS is_first
   FROM internal.log_places
-  GROUP BY file_id, day, web_application, server, folder
+  GROUP BY file_id, format, day, last_day, web_application, server, folder
   ORDER BY day, file_id`;

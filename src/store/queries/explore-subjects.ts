@@ -36,4 +36,5 @@ export const isContent = (content: Fragment, condition: Fragment): Fragment =>
 
 /** Differs once hits were added or removed, also those of the SSIS package, which are in no log. */
 export const hitCounts: Statement<Record<string, number | null>> = sql`
-  SELECT ${ROW_COUNT} AS hits, SUM(CAST(file_id AS bigint)) AS file_ids FROM internal.logged_hits`;
+  SELECT ${ROW_COUNT} AS hits, SUM(CAST(file_id AS bigint)) AS file_ids
+  FROM (SELECT file_id FROM internal.usage_hits UNION ALL SELECT file_id FROM internal.iis_requests) AS h`;

@@ -59,13 +59,13 @@ const isUser = (pattern: string): Fragment =>
 function chosenHits(tables: NameTables, filter: HitFilter, columns: Fragment, moreJoins: Fragment = sql``): Fragment {
   return sql`(
     SELECT ${columns}, w.web_no, d.document_no, u.person_no, CASE WHEN u.is_automated + a.is_automated > 0 THEN 1 ELSE 0 END AS is_automated
-    FROM internal.logged_hits AS h
+    FROM ${tables.loggedHits} AS h
     JOIN ${tables.webs} AS w
       ON w.site_guid = h.site_guid AND w.site_text = h.site_text AND w.web_guid = h.web_guid AND w.web_text = h.web_text
     JOIN (
-      SELECT logged_text, document_no, CASE WHEN kind IN ('page', 'document') THEN 1 ELSE 0 END AS is_viewable
+      SELECT logged_text, is_service, document_no, CASE WHEN kind IN ('page', 'document') THEN 1 ELSE 0 END AS is_viewable
       FROM ${tables.documents}
-    ) AS d ON d.logged_text = h.document_text
+    ) AS d ON d.logged_text = h.document_text AND d.is_service = h.is_service
     JOIN ${tables.users} AS u ON u.logged_text = h.user_text
     JOIN ${tables.agents} AS a ON a.logged_text = h.agent_text
     ${moreJoins}
@@ -98,15 +98,16 @@ export const filteredHits = (tables: NameTables, hits: Fragment, filter: HitFilt
     filter.only,
   )}`;
 
-/** The columns of `Hits` as logged, and `is_automated`. With `byPerson`, `user_name` is the person's key instead. */
+/** The columns of `Hits` as logged, with `is_automated`, `source` and `client_ip`. With `byPerson`, `user_name` is the person's key instead. */
 export const wholeHits = (tables: NameTables, filter: HitFilter, byPerson = false): Statement => sql`
   SELECT hit_time, site_id, site_url, web, document, full_url, user_name, referrer, query_string, user_agent, command,
-    web_id, status, bytes, server, file_id, file_offset, is_automated
+    web_id, status, bytes, server, file_id, file_offset, is_automated, source, client_ip
   FROM ${chosenHits(
     tables,
     filter,
     sql`h.hit_time, h.site_id, h.site_url, h.web, h.document, h.full_url, ${byPerson ? sql`u.user_name` : sql`h.user_name`},
-      h.referrer, h.query_string, h.user_agent, h.command, h.web_id, h.status, h.bytes, h.server, h.file_id, h.file_offset`,
+      h.referrer, h.query_string, h.user_agent, h.command, h.web_id, h.status, h.bytes, h.server, h.file_id, h.file_offset,
+      h.source, h.client_ip`,
   )}`;
 
 /** Each path that was requested in a web, with the URL that it is shown under. */

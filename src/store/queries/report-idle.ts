@@ -32,8 +32,17 @@ const IDLE_SINCE = sql`CASE WHEN is_logged = 1 THEN CAST(COALESCE(last_use, firs
 
 const withListed = ({ listedDocuments }: NameTables): Fragment =>
   listedDocuments
-    ? sql`UNION ALL SELECT 'document', site_url, url, NULL, NULL, 0, logs_from, logs_to, is_logged, size_bytes, last_modified
+    ? sql`UNION ALL SELECT 'document', site_url, url, NULL, NULL, 0, logs_from, logs_to, is_logged, size_bytes, last_modified, 1
         FROM ${listedDocuments} WHERE kind = 'document' AND logs_to IS NOT NULL`
+    : sql``;
+
+const withIisUse = ({ iisUse, webs }: NameTables): Fragment =>
+  iisUse
+    ? sql`UNION ALL
+        SELECT u.kind, w.site_url, ${below(sql`w.web_url`, sql`u.document_key`)}, u.last_use, u.first_hit, 0,
+          w.logs_from, w.logs_to, ${ONLY_LOGGED}, u.is_sure
+        FROM ${iisUse} AS u
+        JOIN ${webs} AS w ON w.site_guid = u.site_guid AND w.site_text = u.site_text AND w.web_guid = u.web_guid AND w.web_text = u.web_text`
     : sql``;
 
 /** A document that was never requested has no other names, but a web above it may have matched under one of its own. */
@@ -66,7 +75,7 @@ export const lastUse = (
       MAX(is_logged), MAX(size_bytes), MAX(last_modified)
     FROM (
       SELECT d.kind, w.site_url, ${below(sql`w.web_url`, sql`d.document_key`)} AS url, t.last_use, t.first_hit,
-        t.automated_hits, w.logs_from, w.logs_to, ${ONLY_LOGGED}
+        t.automated_hits, w.logs_from, w.logs_to, ${ONLY_LOGGED}, 1 AS is_sure
       FROM (
         SELECT web_no, document_no, MAX(CASE WHEN is_automated = 0 THEN last_hit END) AS last_use, MIN(first_hit) AS first_hit,
           SUM(hit_count * is_automated) AS automated_hits
@@ -77,8 +86,10 @@ export const lastUse = (
       JOIN ${documentNames(tables)} AS d ON d.document_no = t.document_no
       WHERE d.kind IN ('page', 'document')
       ${withListed(tables)}
+      ${withIisUse(tables)}
     ) AS content
     GROUP BY kind, url
+    HAVING MAX(is_sure) = 1
   ) AS items
   WHERE ${allOf(
     site !== undefined && sql`site_url IN (${sitesLoggedAs(tables, site)})`,

@@ -15,27 +15,38 @@ export type NameTables = Record<
   listedDocuments?: Fragment;
   /** The view MigrationPlan. */
   plan: Fragment;
-};
+} & HitViews;
+
+/** Where the hits are read from. With no IIS rows, the views that cost least. */
+export interface HitViews {
+  loggedHits: Fragment;
+  /** The view internal.iis_use, if there are IIS rows. */
+  iisUse?: Fragment;
+}
 
 const TEXTS = ['document', 'user', 'agent', 'referrer', 'search'] as const;
 type Text = (typeof TEXTS)[number];
 
 const textRows = TEXTS.map((name) => ({ field: verbatim(`'${name}'`), column: verbatim(`${name}_text`) }));
 
+/** A path that was asked for with a method such as PROPFIND is also a document of its own, of the kind `service`. */
+const SERVICE_TEXTS = sql`UNION ALL SELECT 'service', document_text FROM internal.iis_hits WHERE is_service = 1 GROUP BY document_text`;
+
 /** DuckDB reads one column at a time. SQL Server reads whole rows, so there one pass serves all five. */
-export const distinctTexts: Fragment = byDialect({
-  duckdb: joined(
-    textRows.map(
-      ({ field, column }) =>
-        sql`SELECT ${field} AS field, ${column} AS logged_text FROM internal.logged_hits GROUP BY ${column}`,
+export const distinctTexts = ({ loggedHits, iisUse }: HitViews): Fragment =>
+  sql`${byDialect({
+    duckdb: joined(
+      textRows.map(
+        ({ field, column }) =>
+          sql`SELECT ${field} AS field, ${column} AS logged_text FROM ${loggedHits} GROUP BY ${column}`,
+      ),
+      ' UNION ALL ',
     ),
-    ' UNION ALL ',
-  ),
-  mssql: sql`SELECT DISTINCT t.field, t.logged_text FROM internal.logged_hits CROSS APPLY (VALUES ${joined(
-    textRows.map(({ field, column }) => sql`(${field}, CAST(${column} AS nvarchar(max)))`),
-    ', ',
-  )}) AS t (field, logged_text)`,
-});
+    mssql: sql`SELECT DISTINCT t.field, t.logged_text FROM ${loggedHits} CROSS APPLY (VALUES ${joined(
+      textRows.map(({ field, column }) => sql`(${field}, CAST(${column} AS nvarchar(max)))`),
+      ', ',
+    )}) AS t (field, logged_text)`,
+  })} ${iisUse ? SERVICE_TEXTS : sql``}`;
 
 const keyed = (texts: Fragment, field: Text, key: Fragment): Fragment =>
   sql`(SELECT logged_text, ${key} AS text_key FROM ${texts} WHERE field = ${verbatim(`'${field}'`)}) AS keyed`;
@@ -53,8 +64,15 @@ export const webs = (spellings: Fragment): Fragment => sql`
   FROM ${spellings}`;
 
 export const documents = (texts: Fragment): Fragment => sql`
-  SELECT logged_text, ${KEY_NUMBER} AS document_no, text_key AS document_key, internal.kind_of(text_key) AS kind
-  FROM ${keyed(texts, 'document', keyOf('path_key', LOGGED_TEXT))}`;
+  SELECT logged_text, is_service, CAST(DENSE_RANK() OVER (ORDER BY document_key, kind) AS int) AS document_no, document_key, kind
+  FROM (
+    SELECT logged_text, is_service, text_key AS document_key,
+      CASE is_service WHEN 1 THEN 'service' ELSE internal.kind_of(text_key) END AS kind
+    FROM (
+      SELECT logged_text, CASE field WHEN 'service' THEN 1 ELSE 0 END AS is_service, ${keyOf('path_key', LOGGED_TEXT)} AS text_key
+      FROM ${texts} WHERE field IN ('document', 'service')
+    ) AS keyed
+  ) AS kinds`;
 
 /** `person_no` is 0 for anonymous hits. */
 export const users = (texts: Fragment): Fragment => sql`

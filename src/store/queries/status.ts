@@ -1,7 +1,7 @@
 // How loading is going: for `status` and `--alert-after`.
 import { addDays, type Day } from '../../core/day.js';
-import { USAGE_LOG } from '../../model/table.js';
-import { dbo, type Fragment, type Statement, sql } from '../statement.js';
+import { IIS_LOG, USAGE_LOG } from '../../model/table.js';
+import { dbo, type Fragment, joined, type Statement, sql } from '../statement.js';
 import type { OpenRun } from './runs.js';
 
 const IS_LOAD = sql`operation_type = 200`;
@@ -59,7 +59,7 @@ export const serverActivity = (): Statement<ServerActivity> => sql`
   SELECT l.server_key, l.server, l.last_day, f.new_hits_time
   FROM (
     SELECT LOWER(COALESCE(server, '')) AS server_key, MIN(server) AS server,
-      MAX(CASE WHEN row_count > 0 THEN day END) AS last_day
+      MAX(CASE WHEN row_count > 0 THEN last_day END) AS last_day
     FROM internal.logs
     GROUP BY LOWER(COALESCE(server, ''))
   ) AS l
@@ -72,16 +72,18 @@ export const serverActivity = (): Statement<ServerActivity> => sql`
   ORDER BY l.server_key`;
 
 /** A server's newest hit, given its last day. With both `file_id` and `time`, no form of the table is read whole. */
-export const newestHit = (serverKey: string, lastDay: Day): Statement<{ hit_time: string | null }> => sql`
-  SELECT MAX(hit_time) AS hit_time
-  FROM (
-    SELECT (
-      SELECT MAX(u."time") FROM ${dbo(USAGE_LOG.name)} AS u
-      WHERE u.file_id = l.file_id AND u."time" >= ${`${addDays(lastDay, -1)}T00:00:00`}
-    ) AS hit_time
-    FROM internal.logs AS l
-    WHERE l.last_day >= ${lastDay} AND LOWER(COALESCE(l.server, '')) = ${serverKey}
-  ) AS newest`;
+export function newestHit(serverKey: string, lastDay: Day): Statement<{ hit_time: string | null }> {
+  const ofTables = [USAGE_LOG, IIS_LOG].map(
+    ({ name }) => sql`
+      SELECT (
+        SELECT MAX(u."time") FROM ${dbo(name)} AS u
+        WHERE u.file_id = l.file_id AND u."time" >= ${`${addDays(lastDay, -2)}T00:00:00`}
+      ) AS hit_time
+      FROM internal.logs AS l
+      WHERE l.last_day >= ${lastDay} AND LOWER(COALESCE(l.server, '')) = ${serverKey}`,
+  );
+  return sql`SELECT MAX(hit_time) AS hit_time FROM (${joined(ofTables, ' UNION ALL ')}) AS newest`;
+}
 
 /** Files that are loaded, and stay in place because of a fault. */
 export const unretiredCount = (): Statement<{ total: number }> => sql`
