@@ -67,7 +67,7 @@ describe('a settings file', () => {
     ['', /not JSON/],
     ['['.repeat(100_000), /nested more than 32/],
     [' '.repeat(2 ** 20 + 1), /larger than 1 MiB/],
-    [Buffer.from('\ufeff{}', 'utf16le'), /not UTF-8/],
+    [Buffer.from('{ "name": "é" }', 'latin1'), /not UTF-8/],
   ])('number %# is refused with its cause', async (content, message) => {
     const error = await resolveSettings({ config: file(content) }, {}).catch((caught) => caught);
     expect(error).toBeInstanceOf(UsageError);

@@ -28,6 +28,7 @@ describeStores('a signal in mid-run', (fresh) => {
   posix.each([
     ['load', 'SIGINT', 130, []],
     ['load', 'SIGTERM', 143, []],
+    ['load', 'SIGHUP', 129, []],
     ['watch', 'SIGTERM', 0, []],
     ['schedule', 'SIGINT', 0, ['--cron', '* * * * * *']],
   ])('to %s (%s) commits the batch in hand and exits %i', async (command, signal, status, more) => {

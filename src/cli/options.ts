@@ -52,6 +52,26 @@ export function refuseLogins(_program: Command, command: Command): void {
   }
 }
 
+/**
+ * Windows reads `\"` as a quote that belongs to the text. So in `--archive "C:\The Archive\" --dry-run` the path runs on to
+ * the end of the line, and the load would be a real one. No Windows path holds a quote.
+ */
+export function refuseRunOnQuotes(_program: Command, command: Command): void {
+  const values = [
+    ...(command.name() === 'query' ? [] : command.args),
+    ...command.options.flatMap((option) => command.getOptionValue(option.attributeName())),
+  ];
+  // A query, a connection string or a field's text may have quotes in pairs.
+  const runsOn = (value: string): boolean =>
+    /^[^"]*" -/.test(value) || (value.split('"').length === 2 && /^([a-z]+=)?([a-z]:|[^;=]*\\)/i.test(value));
+  if (values.some((value) => typeof value === 'string' && runsOn(value))) {
+    throw new UsageError(
+      'A path holds a quote ("), so nothing was done. On Windows, a backslash before a closing quote makes the path run on ' +
+        'over the options after it. Leave that backslash out: "C:\\My Logs", not "C:\\My Logs\\".',
+    );
+  }
+}
+
 /** For every command that uses the database. */
 export function databaseOptions(command: Command): Command {
   return command

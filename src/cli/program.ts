@@ -4,7 +4,7 @@ import { VERSION } from '../core/package.js';
 import { redact } from '../core/secrets.js';
 import { printable } from '../core/text.js';
 import { COMMANDS } from './commands/all.js';
-import { refuseLogins, refuseRepeats } from './options.js';
+import { refuseLogins, refuseRepeats, refuseRunOnQuotes } from './options.js';
 
 /** Commander repeats a mistyped option with its value, which may be a password. */
 function safeUsageError(text: string): string {
@@ -21,6 +21,7 @@ export async function runProgram(args: string[]): Promise<void> {
     .description('Loads SharePoint 2007 usage logs into DuckDB or SQL Server, exactly once.')
     .version(VERSION)
     .exitOverride()
+    .hook('preAction', refuseRunOnQuotes)
     .hook('preAction', refuseLogins)
     .configureOutput({ outputError: (text, write) => write(safeUsageError(text)) })
     .addHelpText('after', '\nStart with:\n  moss-etl load <folder>\n  moss-etl <command> --help');

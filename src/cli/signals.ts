@@ -1,11 +1,12 @@
-const EXIT_STATUSES = { SIGINT: 130, SIGTERM: 143 } as const;
+/** On Windows, closing the console gives SIGHUP and Ctrl+Break gives SIGBREAK. Elsewhere SIGBREAK never comes. */
+const EXIT_STATUSES = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143, SIGBREAK: 149 } as const;
 
 /** After a signal: how long the batch in hand may take, and when the process ends whatever it is doing. */
 const GIVE_UP_MS = 3000;
 const EXIT_MS = 4500;
 
 /**
- * `signal` fires at the first SIGINT or SIGTERM, with the usual exit status as its reason, and `giveUp` a little later.
+ * `signal` fires at the first of those signals, with the usual exit status as its reason, and `giveUp` a little later.
  * A second one ends the process at once. `status` replaces the usual exit status.
  */
 export function stopSignals(status?: number): { signal: AbortSignal; giveUp: AbortSignal } {
@@ -14,7 +15,8 @@ export function stopSignals(status?: number): { signal: AbortSignal; giveUp: Abo
     // Safe at any moment, like a kill.
     const die = (): void => {
       process.removeAllListeners(name);
-      process.kill(process.pid, name);
+      // Windows can send neither SIGHUP nor SIGBREAK.
+      process.kill(process.pid, process.platform === 'win32' ? 'SIGKILL' : name);
     };
     // `process.exit` waits for a file operation in progress, which on a dead share never returns.
     const exit = (): void =>

@@ -49,6 +49,10 @@ const SYSTEM_ERRORS: Record<string, string> = {
   ENOTDIR: 'part of the path is not a folder',
   EPERM: 'permission denied',
   EROFS: 'the volume is read-only',
+  // Node has no codes for Windows' network and logon errors.
+  UNKNOWN:
+    'Windows gave an error that Node has no name for. On a share, it means that the server is out of reach, has no such ' +
+    'share, or refuses this account. "dir" on that path, under the same account, shows which',
 };
 
 /** The `ENOENT` of a system error. */

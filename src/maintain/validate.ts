@@ -1,8 +1,6 @@
-import { constants } from 'node:fs';
-import { access } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { describeError, EtlError } from '../core/errors.js';
-import { isWithin } from '../core/files.js';
+import { checkWritable, isWithin } from '../core/files.js';
 import type { Host } from '../core/host.js';
 import { counted } from '../core/text.js';
 import { masked } from '../runs/catalog/parameters.js';
@@ -77,7 +75,7 @@ async function checkSource(source: Source, archive: string | undefined, { retire
   }
   const loose = inputs.filter(({ container }) => !container.packed);
   for (const folder of source.retire ? new Set(loose.map(({ container }) => dirname(container.path))) : []) {
-    await access(folder, constants.W_OK).catch((error: unknown) => {
+    await checkWritable(folder, 'file').catch((error: unknown) => {
       throw new EtlError(`The files in ${folder} can't be ${retirement}d: ${describeError(error)}.`);
     });
   }

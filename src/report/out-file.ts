@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
-import { chmod, mkdir, mkdtemp, open, realpath, rename, rm, stat } from 'node:fs/promises';
+import { chmod, mkdtemp, open, realpath, rename, rm, stat } from 'node:fs/promises';
 import { basename, dirname, extname, join, resolve } from 'node:path';
-import { describeError, EtlError, UsageError } from '../core/errors.js';
-import { ifExists } from '../core/files.js';
+import { describeError, EtlError, errorCode, UsageError } from '../core/errors.js';
+import { ensureFolder, ifExists, openingError } from '../core/files.js';
 import { identify } from '../formats/formats.js';
 import type { Settings } from '../settings/settings.js';
 import { openLogFile } from '../source/log-file.js';
@@ -110,7 +110,7 @@ export async function replaceFile(
   };
   signal?.addEventListener('abort', removeAtOnce);
   try {
-    await mkdir(dirname(path), { recursive: true });
+    await ensureFolder(dirname(path));
     folder = await mkdtemp(join(dirname(path), '.moss-etl-unfinished-'));
     const unfinished = join(folder, 'out');
     await write(unfinished);
@@ -119,7 +119,11 @@ export async function replaceFile(
     await handle.sync().finally(() => handle.close());
     const earlier = await ifExists(stat(path));
     if (earlier) await chmod(unfinished, earlier.mode);
-    await rename(unfinished, path);
+    await rename(unfinished, path).catch(async (error: unknown) => {
+      // Windows calls it a lack of permission when the file to be replaced is open.
+      if (errorCode(error) !== 'EPERM' || (await openingError(path, 'r+')) !== 'EBUSY') throw error;
+      throw new Error('another program, such as Excel, has it open. Close it there, or name another file');
+    });
   } catch (error) {
     throw unwritable(path, signal?.aborted ? 'the command was interrupted' : error);
   } finally {

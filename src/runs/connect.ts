@@ -1,8 +1,6 @@
-// Helpers for connecting without creating the database, or without a long wait.
-import { constants } from 'node:fs';
-import { access } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { describeError, EtlError } from '../core/errors.js';
+import { checkWritable } from '../core/files.js';
 import type { Host } from '../core/host.js';
 import type { RetryPolicy } from '../core/retry.js';
 import type { Settings } from '../settings/settings.js';
@@ -34,7 +32,8 @@ export function connectIfThere(
 
 export async function checkCreatable(path: string): Promise<void> {
   try {
-    await access((await nearestExisting(dirname(path)))[0], constants.W_OK);
+    const [existing, folder] = await nearestExisting(dirname(path));
+    await checkWritable(existing, existing === folder ? 'file' : 'folder');
   } catch (error) {
     throw new EtlError(`The database ${path} can't be created: ${describeError(error)}.`);
   }

@@ -1,7 +1,8 @@
-import { lstat, mkdir, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { lstat, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Day } from '../core/day.js';
 import { describeError, EtlError, errorCode } from '../core/errors.js';
+import { ensureFolder } from '../core/files.js';
 import { fileHeader, WSS3, writeRecord } from '../formats/wss/writer.js';
 import { WEB_APP_IDS } from './farm.js';
 import { iisLogBytes, iisPathOf } from './iis-lines.js';
@@ -90,7 +91,7 @@ async function confirmLog(path: string, bytes: Iterable<Buffer>): Promise<number
 
 async function writeWhole(path: string, write: (partial: string) => Promise<void>): Promise<number> {
   const partial = `${path}.partial`;
-  await mkdir(dirname(path), { recursive: true });
+  await ensureFolder(dirname(path));
   try {
     await write(partial);
     // If the process dies before this line, there is no cut file, and the next run writes the partial file anew.

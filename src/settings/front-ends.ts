@@ -1,7 +1,7 @@
 // `--front-ends PATTERN`: each matching folder becomes a source, with the folder's name as its server's.
 import { isAbsolute, resolve, sep } from 'node:path';
 import { UsageError } from '../core/errors.js';
-import { isWithin } from '../core/files.js';
+import { isSamePath, isWithin } from '../core/files.js';
 import { isGuidOrDay } from '../source/place.js';
 import { type Options, optionsSchema } from './schema.js';
 
@@ -44,7 +44,7 @@ export async function withFrontEnds(options: Options, folder: string): Promise<O
   const frontEnds = matches
     .sort()
     .map((path) => ({ ...holderOf(path), path, server: serverName(path.split(sep).reverse()[level], path) }));
-  const others = sources.filter(({ path }) => !matches.includes(resolve(folder, path)));
+  const others = sources.filter(({ path }) => !matches.some((match) => isSamePath(match, resolve(folder, path))));
   return { ...options, sources: [...others, ...frontEnds] };
 }
 

@@ -1,5 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 import { describeError, errorCode, refuseLogin, UsageError } from '../core/errors.js';
+import { encodingOf } from '../core/text.js';
 
 const MAX_SETTINGS_BYTES = 1024 * 1024;
 const MAX_NESTING = 32;
@@ -49,10 +50,11 @@ async function readText(path: string): Promise<string> {
     const stats = await stat(path);
     if (stats.isCharacterDevice()) throw new Error('it is a device');
     if (stats.size > MAX_SETTINGS_BYTES) throw new Error('it is larger than 1 MiB');
-    return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path));
+    const bytes = await readFile(path);
+    return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
   } catch (error) {
     const notUtf8 = errorCode(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA';
-    const problem = notUtf8 ? 'it is not UTF-8. Save it as UTF-8, not as "Unicode" or ANSI' : describeError(error);
+    const problem = notUtf8 ? 'it is not UTF-8. Save it as UTF-8, not as ANSI' : describeError(error);
     throw new UsageError(`The settings file ${path} can't be read: ${problem}.`, { cause: error });
   }
 }

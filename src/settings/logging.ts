@@ -1,5 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import { refuseLogin, UsageError } from '../core/errors.js';
+import { isSamePath } from '../core/files.js';
 import { type DatabaseTarget, parseTarget } from '../store/target.js';
 import { check } from './check.js';
 import { readJsonFile } from './json-file.js';
@@ -111,7 +112,8 @@ function resolveProvider(
   if (path === undefined && FILE_TYPES.some((known) => known === type)) {
     throw new UsageError(`${who}: ${type} needs a file, as in ${type}=FILE.`);
   }
-  if (path === addressOf(db)) throw new UsageError(`${who}: ${path} is the database. Name another file.`);
+  if (path && isSamePath(path, addressOf(db)))
+    throw new UsageError(`${who}: ${path} is the database. Name another file.`);
   return { type, target: path, ...rest };
 }
 
@@ -121,7 +123,10 @@ function withoutRepeats(providers: ProviderSetup[]): ProviderSetup[] {
     const earlier = providers.slice(0, at);
     if (provider.name === undefined && earlier.some((other) => spelled(other) === spelled(provider))) return false;
     const isFile = ({ type }: ProviderSetup): boolean => FILE_TYPES.some((known) => known === type);
-    if (isFile(provider) && earlier.some((other) => isFile(other) && other.target === provider.target)) {
+    if (
+      isFile(provider) &&
+      earlier.some((other) => isFile(other) && isSamePath(other.target ?? '', provider.target ?? ''))
+    ) {
       throw new UsageError(`Two log providers write to ${provider.target}. Give each its own file.`);
     }
     return true;

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { UsageError } from '../core/errors.js';
-import { isWithin } from '../core/files.js';
+import { isSamePath, isWithin } from '../core/files.js';
 import type { Source } from '../source/input.js';
 import type { Options } from './schema.js';
 
@@ -39,7 +39,7 @@ export function resolveSources(given: Options, file: Options, folder: string): S
   const within = listed.filter(
     ({ path, server, host }) =>
       (server ?? host) &&
-      paths.some((up) => !(up.server ?? given.server) && up.path !== path && isWithin(path, up.path)) &&
+      paths.some((up) => !(up.server ?? given.server) && !isSamePath(up.path, path) && isWithin(path, up.path)) &&
       existsSync(path),
   );
   const sources = (paths.length > 0 ? [...paths, ...within] : listed).map(({ path, server, iis, host }) => {
@@ -53,8 +53,9 @@ export function resolveSources(given: Options, file: Options, folder: string): S
       retire:
         byFlag !== undefined ||
         (byFile !== undefined &&
-          own?.path === path &&
-          (paths.length === 0 || paths.some((named) => named.path === path))),
+          own !== undefined &&
+          isSamePath(own.path, path) &&
+          (paths.length === 0 || paths.some((named) => isSamePath(named.path, path)))),
     };
   });
   const archive = given.archive ? resolve(given.archive) : file.archive && resolve(folder, file.archive);

@@ -1,22 +1,8 @@
 import { createHash } from 'node:crypto';
-import { constants } from 'node:fs';
-import {
-  access,
-  chmod,
-  copyFile,
-  lstat,
-  mkdir,
-  open,
-  realpath,
-  rm,
-  rmdir,
-  stat,
-  unlink,
-  utimes,
-} from 'node:fs/promises';
+import { chmod, copyFile, lstat, open, realpath, rm, rmdir, stat, unlink, utimes } from 'node:fs/promises';
 import { basename, dirname, join, parse } from 'node:path';
 import { describeError, EtlError, errorCode } from '../core/errors.js';
-import { flushFolder, ifExists, isWithin, moveWithoutReplacing } from '../core/files.js';
+import { checkWritable, ensureFolder, flushFolder, ifExists, isWithin, moveWithoutReplacing } from '../core/files.js';
 import { isSameFolder } from './folder-identity.js';
 import { stampOf } from './input.js';
 import { ChangedError, openLogFile } from './log-file.js';
@@ -30,7 +16,7 @@ export async function checkArchive(archive: string): Promise<string> {
   try {
     const [existing, real] = await nearestExisting(archive);
     if (!(await stat(existing)).isDirectory()) throw new Error(`${existing} is not a folder`);
-    await access(existing, constants.W_OK);
+    await checkWritable(existing, 'folder');
     return real;
   } catch (error) {
     throw new EtlError(`The archive ${archive} can't be used: ${describeError(error)}.`, { cause: error });
@@ -105,7 +91,7 @@ export async function findArchived(path: string, stamp: string, folder: string):
 }
 
 async function makeFolder(folder: string): Promise<void> {
-  const first = await mkdir(folder, { recursive: true });
+  const first = await ensureFolder(folder);
   if (first === undefined) return;
   for (let made = folder; made.length >= first.length; made = dirname(made)) await flushFolder(dirname(made));
 }

@@ -19,6 +19,8 @@ import type { FoundZip, Scan } from './scan.js';
 
 export { isOutOfReach, type Problem, type Scan, sourceOf } from './scan.js';
 
+/** Windows keeps these at the top of each drive. The first can't be listed, and the others hold what was deleted. */
+const DRIVE_FOLDERS = /^(System Volume Information|\$RECYCLE\.BIN|RECYCLER)$/i;
 const MAX_DEPTH = 64;
 /** Enough to hide a slow share's delay, and few enough that a signal is not kept waiting behind thousands of calls. */
 const FOLDERS_AT_ONCE = 16;
@@ -174,9 +176,12 @@ class Search {
     const subfolders: Visit[] = [];
     const files: Visit[] = [];
     for (const entry of entries) {
+      if (depth === 0 && DRIVE_FOLDERS.test(entry.name)) continue;
       const child = { ...visit, real: below(real, entry.name), found: below(found, entry.name), depth: depth + 1 };
-      if (entry.isSymbolicLink()) this.links.push(child);
-      else if (entry.isDirectory()) subfolders.push(child);
+      // A listing on Windows calls every reparse point a link, even a deduplicated file or one that is tiered to the cloud.
+      const kind = entry.isSymbolicLink() ? await lstat(child.real).catch(() => entry) : entry;
+      if (kind.isSymbolicLink()) this.links.push(child);
+      else if (kind.isDirectory()) subfolders.push(child);
       else if (isWanted(entry.name)) files.push(child);
       else this.other(entry.name);
     }

@@ -39,14 +39,22 @@ function syslogCommand({ target, source = DEFAULT_SOURCE }: EventLogOptions, ent
   return { file: 'logger', args: target ? [...args, `--socket=${target}`] : args, input: lines.join('') };
 }
 
-/** Windows registers a source at its first use, which only an administrator may do. */
+/**
+ * Only an administrator may register a source. So unless one is named, this takes one that is registered already: SSIS's,
+ * which has carried a version number since 2008, or else the log's own.
+ */
 const WINDOWS_SCRIPT = `
 $ErrorActionPreference = 'Stop'
 try {
   $batch = [Console]::In.ReadToEnd() | ConvertFrom-Json
-  [void][Diagnostics.EventLog]::SourceExists($batch.source)
+  $source = $batch.source
+  if (-not $source) {
+    $known = (Get-Item 'HKLM:\\SYSTEM\\CurrentControlSet\\Services\\EventLog\\Application').GetSubKeyNames()
+    $source = @($known -like '${DEFAULT_SOURCE}*' | Sort-Object -Descending) + 'Application' | Select-Object -First 1
+  }
+  [void][Diagnostics.EventLog]::SourceExists($source)
   foreach ($entry in $batch.entries) {
-    [Diagnostics.EventLog]::WriteEntry($batch.source, $entry.text, [Diagnostics.EventLogEntryType]$entry.type, [int]$entry.id)
+    [Diagnostics.EventLog]::WriteEntry($source, $entry.text, [Diagnostics.EventLogEntryType]$entry.type, [int]$entry.id)
   }
 } catch {
   [Console]::Error.WriteLine($_.Exception.Message + ' An administrator registers a source with New-EventLog')
@@ -66,7 +74,7 @@ const WINDOWS_LABELS = {
 } as const;
 
 /** The command is the same whatever is logged. The input is ASCII, so that no code page can change it. */
-export function windowsCommand({ source = DEFAULT_SOURCE }: EventLogOptions, entries: LogEntry[]): Command {
+export function windowsCommand({ source }: EventLogOptions, entries: LogEntry[]): Command {
   const batch = entries.map((entry) => ({
     id: EVENTS[entry.event].windowsId,
     type: ENTRY_TYPES[severityOf(entry.event)],

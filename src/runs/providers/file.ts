@@ -1,10 +1,10 @@
 // What the providers that write a file share. The file is open only during a write, so it can be rotated at any time.
 import { constants } from 'node:fs';
 import { access, type FileHandle, open, rm, stat, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { dirname, join, parse } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { describeError, errorCode } from '../../core/errors.js';
-import { ifExists } from '../../core/files.js';
+import { checkWritable, ifExists } from '../../core/files.js';
 import type { LogEntry, LogProvider } from '../../model/log-provider.js';
 
 /** A write takes milliseconds, so a lock this old was left by a process that died. */
@@ -44,17 +44,18 @@ export interface FileFormat {
 export function fileProvider(path: string, format: FileFormat): LogProvider {
   let pending: string[] = [];
   let isDevice = false;
+  /** Another file, once Excel or its like is found to hold the first. */
+  let target = path;
   return {
     async validate() {
       const found = await ifExists(stat(path));
       isDevice = found?.isCharacterDevice() === true && format.tail === '';
       if (found && !found.isFile() && !isDevice) throw new Error('it is not a file');
-      if (found) await access(path, constants.W_OK);
-      if (isDevice) return;
-      await access(dirname(path), constants.W_OK).catch((error: unknown) => {
+      if (isDevice) return access(path, constants.W_OK);
+      await checkWritable(dirname(path), 'file').catch((error: unknown) => {
         throw new Error(`its folder can't be written to: ${describeError(error)}`);
       });
-      if (found) await withFile(path, 'r', (handle) => examine(handle, format));
+      if (found) await withFile(path, 'r+', (handle) => examine(handle, format)).catch(unlessHeld);
     },
     log(entry) {
       pending.push(format.format(entry));
@@ -63,10 +64,28 @@ export function fileProvider(path: string, format: FileFormat): LogProvider {
       const text = pending.join('');
       pending = [];
       if (isDevice) return writeFile(path, text, format.encoding);
-      const flags = constants.O_RDWR | constants.O_CREAT;
-      await locked(path, () => withFile(path, flags, (handle) => append(handle, format, text)));
+      try {
+        await appendTo(target, format, text);
+      } catch (error) {
+        if (errorCode(error) !== 'EBUSY' || target !== path) throw error;
+        const { dir, name, ext } = parse(path);
+        target = join(dir, `${name}-while-open${ext}`);
+        await appendTo(target, format, text);
+      }
+    },
+    close() {
+      if (target !== path) throw new Error(`another program had the file open, so the entries went to ${target}`);
     },
   };
+}
+
+function unlessHeld(error: unknown): void {
+  if (errorCode(error) !== 'EBUSY') throw error;
+}
+
+function appendTo(path: string, format: FileFormat, text: string): Promise<void> {
+  const flags = constants.O_RDWR | constants.O_CREAT;
+  return locked(path, () => withFile(path, flags, (handle) => append(handle, format, text)));
 }
 
 /** If the process dies in here, the file may end in half an entry, which the next write repairs. */

@@ -1,15 +1,32 @@
 import { describeError, EtlError, isBug, TransientError } from '../../core/errors.js';
+import { openingError } from '../../core/files.js';
+import type { OpenMode } from '../database.js';
+
+function inUse(name: string, error: unknown): TransientError {
+  const holder = /(?:held in|already open in)\s+(.*?\(PID \d+\))/s.exec(describeError(error))?.[1] ?? 'another program';
+  return new TransientError(`The database ${name} is in use by ${holder}. Close that, or give --wait more seconds.`, {
+    cause: error,
+  });
+}
+
+/**
+ * As `explain`, for a failure to open the file. DuckDB passes on Windows' reason only as a sentence in the system's
+ * language, so we try the file ourselves. If that works, whoever held it has just let go, or shares it as DuckDB can't.
+ */
+export async function explainOpening(error: unknown, path: string, mode: OpenMode): Promise<Error> {
+  if (process.platform === 'win32' && /Cannot open file/.test(describeError(error))) {
+    const code = await openingError(path, mode === 'read' ? 'r' : 'r+');
+    if (code === undefined || code === 'EBUSY') return inUse(path, error);
+  }
+  return explain(error, path);
+}
 
 /** Turns DuckDB's error into one that says what to do. Our own errors and bugs are returned as they are. */
 export function explain(error: unknown, name: string): Error {
   if (error instanceof EtlError || isBug(error)) return error;
   const text = describeError(error);
   const options = { cause: error };
-  if (/Could not set lock|being used by another process|already open in/i.test(text)) {
-    const holder = /(?:held in|already open in)\s+(.*?\(PID \d+\))/s.exec(text)?.[1] ?? 'another program';
-    const remedy = 'Close that, or give --wait more seconds.';
-    return new TransientError(`The database ${name} is in use by ${holder}. ${remedy}`, options);
-  }
+  if (/Could not set lock|already open in/i.test(text)) return inUse(name, error);
   if (/No space left|not enough space|disk is full|quota|File too large|size limit is reached/i.test(text)) {
     return new EtlError(`The disk is full: the database ${name} can't grow. Free some space and run again.`, options);
   }

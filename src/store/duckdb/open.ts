@@ -1,16 +1,16 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, readdir, readFile, realpath, rm, stat, writeFile } from 'node:fs/promises';
+import { mkdtemp, readdir, readFile, realpath, rm, stat, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { DuckDBConnection } from '@duckdb/node-api';
 import { EtlError, errorCode, TransientError } from '../../core/errors.js';
-import { flushFolder, ifExists, moveWithoutReplacing } from '../../core/files.js';
+import { ensureFolder, flushFolder, ifExists, moveWithoutReplacing } from '../../core/files.js';
 import { packagePath } from '../../core/package.js';
 import type { Database, OpenMode } from '../database.js';
 import { dueMigrations, migrationsOf, withNewViews } from '../migrations.js';
 import { duckdb, sqlText } from './driver.js';
-import { explain } from './errors.js';
+import { explainOpening } from './errors.js';
 import { memorySettings, WriterMemory } from './memory.js';
 import { DuckDbStore } from './store.js';
 import { threadsAtStart } from './threads.js';
@@ -65,7 +65,7 @@ export async function openDuckDb(path: string, mode: OpenMode, fromTemplate = fa
     return store;
   } catch (error) {
     await release();
-    throw explain(error, path);
+    throw await explainOpening(error, path, mode);
   }
 }
 
@@ -129,7 +129,7 @@ const UNFINISHED = /^\.[0-9a-f]{12}\.new(\.wal)?$/;
 
 /** The file is renamed only once it is complete, so a kill or a full disk never leaves one that can't be opened. */
 async function createFile(connection: DuckDBConnection, path: string, template?: Buffer): Promise<void> {
-  await mkdir(dirname(path), { recursive: true });
+  await ensureFolder(dirname(path));
   const unfinished = `${path}.${randomBytes(6).toString('hex')}.new`;
   try {
     try {
