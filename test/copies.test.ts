@@ -68,7 +68,6 @@ describeStores('a copy under another day', (fresh) => {
 describe('a copy under another day', () => {
   it.each([
     ['in a day folder, strong and of many users', true, hits(40), 40],
-    ['in a day folder, of nine documents', true, hits(9), 18],
     ['in a day folder, of one user', true, warmUp, 60],
     ['elsewhere, of one signed-in user', false, hits(1), 1],
     ['elsewhere, strong and anonymous', false, anonymous(hits(10)), 10],
@@ -81,6 +80,46 @@ describe('a copy under another day', () => {
     const { status, log } = await site.load();
     const fuss = rows === values.length;
     expect([await site.rows(), status, log.length]).toEqual([rows, fuss ? 'completed' : 'succeeded', fuss ? 2 : 1]);
+  });
+
+  it.each([
+    ['of nine documents', logBytes(hits(9)), logBytes(hits(9)), OTHER],
+    ['of nine documents, and shifted', logBytes(hits(9)), inTextMode(logBytes(hits(9))), DAY],
+  ])('%s and many users is loaded, kept and named', async (_, first, second, day) => {
+    const site = await farm(FRESH.duckdb);
+    putLog(join(site.logs, 'a'), first);
+    await site.load({ delete: true });
+    const path = putLog(join(site.logs, 'b'), second, { day });
+    const { status, said } = await site.load({ delete: true });
+    expect([status, await site.rows(), existsSync(path)]).toEqual(['succeeded', 18, true]);
+    await follow(said, 'forget /', site.db, '--yes');
+    expect(await days(site)).toEqual([{ day: DAY, n: 9 }]);
+  });
+
+  it.each([0, 17, 200, 399])('is found when its record %i is altered', async (index) => {
+    const site = await farm(FRESH.duckdb);
+    putLog(site.logs, whole.bytes);
+    const altered = hits(400).map((one, at) => (at === index ? { ...one, bytes: one.bytes + 1 } : one));
+    const path = putLog(site.logs, altered, { day: '2008-05-15' });
+    expect((await site.load({ delete: true })).said).toContain('is an altered copy');
+    expect([await site.rows(), existsSync(path)]).toEqual([400, true]);
+  });
+
+  it('is not made by a warm-up under two accounts, on days with few hits of their own', async () => {
+    const site = await farm(FRESH.duckdb);
+    const opening = warmUp.map((one, index) => ({ ...one, user: `example\\warmup${index % 2}` }));
+    for (const day of [1, 2, 3]) putLog(site.logs, [...opening, ...hits(3, 100 * day)], { day: addDays(OTHER, day) });
+    expect(await site.load()).toMatchObject({ rows: { inserted: 99 }, log: [{ event: 'PackageEnd' }] });
+  });
+
+  it('that is the true one is loaded, by the advice, with the --date that it needs', async () => {
+    const site = await farm(FRESH.duckdb);
+    putLog(site.logs, whole.bytes, { day: OTHER });
+    putLog(site.logs, whole.bytes, { day: `Copy of ${DAY}` });
+    const { said } = await site.load({ date: DAY });
+    await follow(said, 'forget', site.db, '--yes');
+    await follow(said, 'load', site.db);
+    expect(await days(site)).toEqual([{ day: DAY, n: 400 }]);
   });
 
   it('is found when it is loaded with the --date that the message advises', async () => {
@@ -145,6 +184,7 @@ describe('a copy whose bytes have shifted', () => {
   it.each([
     ['by FTP in text mode, and came first', inTextMode(whole.bytes), whole.bytes, DAY],
     ['by FTP in text mode, and came second', whole.bytes, inTextMode(whole.bytes), DAY],
+    ['by FTP in text mode, and was cut short', inTextMode(logBytes(hits(100))), whole.bytes, DAY],
     ['near its start', whole.bytes, inserted, DAY],
     [
       'near its end, and is under another day',
@@ -200,6 +240,36 @@ describeStores('two unnamed front ends with equal quiet logs', (fresh) => {
 });
 
 describe('a quiet log and its equal', () => {
+  it.each([
+    ['beside a backup', (server) => `${server}/${WEB_APP}/${DAY}`],
+    ["inside the day's folder", (server) => `${DAY}/${server}`],
+    ["inside the web application's", (server) => `${WEB_APP}/${server}/${DAY}`],
+  ])('of two front ends %s are parted by the advice', async (_, folder) => {
+    const site = await farm(FRESH.duckdb);
+    for (const server of ['WFE1', 'WFE2']) loose(site, folder(server), probes(20));
+    loose(site, `old/${folder('WFE1')}`, probes(20));
+    await follow((await site.load()).said, 'load', site.db);
+    expect(await site.select('SELECT server, COUNT(*) AS n FROM Hits GROUP BY server ORDER BY 1')).toEqual([
+      { server: 'WFE1', n: 20 },
+      { server: 'WFE2', n: 20 },
+    ]);
+  });
+
+  it.each([
+    ['files accept', [], 90],
+    ['forget', ['--yes'], 70],
+  ])('that goes on, after the first is deleted, waits for "%s"', async (command, more, rows) => {
+    const site = await farm(FRESH.duckdb);
+    putLog(join(site.logs, 'WFE1'), probes(20));
+    await site.load({ delete: true });
+    putLog(join(site.logs, 'WFE2'), [...probes(20), ...hits(50, 1000)]);
+    const { said } = await site.load({ delete: true });
+    expect(await site.rows()).toBe(20);
+    await follow(said, command, site.db, ...more);
+    await site.load({ delete: true });
+    expect([await site.rows(), filesIn(site.logs)]).toEqual([rows, []]);
+  });
+
   it('are one log, and both go, when they share a server name or a folder tree', async () => {
     const site = await farm(FRESH.duckdb);
     for (const tree of ['a', 'b']) putLog(join(site.logs, tree), probes(20));
@@ -264,3 +334,10 @@ it.each([
   ['win32', '\\\\wfe1\\d$\\00.log', '"\\\\wfe1\\d$\\00.log"'],
   ['win32', 'D:\\$(calc)\\00.log', "'D:\\$(calc)\\00.log'"],
 ])('on %s, a command has the path %s as text', (platform, path, word) => expect(shellWord(path, platform)).toBe(word));
+
+it('a run with no --archive deletes no archived file that its search comes upon', async () => {
+  const site = await farm(FRESH.duckdb);
+  putLog(site.logs, hits(40));
+  await site.load({ archive: join(site.logs, 'archive') });
+  expect((await site.load({ delete: true })).files).toMatchObject({ found: 1, deleted: 0 });
+});

@@ -13,7 +13,11 @@ import { explainOpening } from '../src/store/duckdb/errors.js';
 import { cli } from './support/cli.js';
 import { put, tempFolder } from './support/folders.js';
 
-vi.mock('node:fs/promises', { spy: true });
+vi.mock('node:fs/promises', async (original) => {
+  const real = await original();
+  const spies = ['open', 'rename', 'mkdir', 'writeFile', 'readdir'].map((name) => [name, vi.fn(real[name])]);
+  return { ...real, ...Object.fromEntries(spies) };
+});
 const real = await vi.importActual('node:fs/promises');
 
 const PLATFORM = process.platform;
@@ -25,10 +29,9 @@ afterEach(() => {
 
 /** Makes a function of `fs` fail for the paths that `matches`. */
 function fail(mock, code, matches = () => true) {
+  const [name] = Object.entries(fs).find(([, value]) => value === mock);
   mock.mockImplementation((path, ...rest) =>
-    matches(String(path))
-      ? Promise.reject(Object.assign(new Error(code), { code }))
-      : real[mock.getMockName()](path, ...rest),
+    matches(String(path)) ? Promise.reject(Object.assign(new Error(code), { code })) : real[name](path, ...rest),
   );
 }
 

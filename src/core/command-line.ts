@@ -9,7 +9,10 @@ export function shellWord(word: string, platform: NodeJS.Platform = process.plat
   return /\$[^\\]|[`"]|%.*%/.test(word) ? `'${word.replaceAll("'", "''")}'` : `"${word}"`;
 }
 
-/** `flags` are added to every command. They name the database and the settings file in use. */
-export function commandSpeller(flags: string[] = []): CommandSpeller {
-  return (...words) => ['moss-etl', ...[...words, ...flags].map((word) => shellWord(String(word)))].join(' ');
+/** `flags` are added to every command: they name the database and the settings file in use. A `load` gets `loadFlags` too. */
+export function commandSpeller(flags: string[] = [], loadFlags: string[] = []): CommandSpeller {
+  return (...words) => {
+    const all = [...words, ...(words[0] === 'load' ? loadFlags : []), ...flags];
+    return ['moss-etl', ...all.map((word) => shellWord(String(word)))].join(' ');
+  };
 }

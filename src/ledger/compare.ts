@@ -21,7 +21,7 @@ export class Evidence {
     return this.documents.size;
   }
 
-  /** How many signed-in users they have, up to two. */
+  /** How many signed-in users they have, up to three. */
   get userCount(): number {
     return this.users.size;
   }
@@ -35,9 +35,14 @@ export class Evidence {
     return (this.strong && this.users.size >= 2) || this.documents.size >= CONCLUSIVE_DOCUMENTS;
   }
 
+  /** Probes and a warm-up script run under one or two accounts. */
+  get hasPeople(): boolean {
+    return this.users.size >= 3;
+  }
+
   add(chunk: Chunk, index: number): void {
     if (!this.conclusive) this.documents.add(chunk.layout.documentOf(chunk, index));
-    const user = this.users.size < 2 && chunk.layout.userOf(chunk, index);
+    const user = this.users.size < 3 && chunk.layout.userOf(chunk, index);
     if (user) this.users.add(user.toLowerCase());
   }
 }
@@ -52,8 +57,8 @@ export interface Match {
   evidence: Evidence;
   /** The days that the log gives to the equal records, noted at each change. */
   shifts: DayShift[];
-  /** The file has a whole record where the log has one that a person gave the values of. */
-  meetsFixedRow: boolean;
+  /** How many whole records the file has where the log has one that a person gave the values of. */
+  fixedRows: number;
 }
 
 /** The offsets between which an entry must start to overlap one of the chunk's records. */
@@ -140,7 +145,7 @@ function age({ file_id }: Log): number {
 }
 
 function emptyMatch(log: Log): Match {
-  return { log, equal: 0, clash: false, evidence: new Evidence(), shifts: [], meetsFixedRow: false };
+  return { log, equal: 0, clash: false, evidence: new Evidence(), shifts: [], fixedRows: 0 };
 }
 
 function addChunk(match: Match, chunk: Chunk, cache: EntryCache): void {
@@ -153,7 +158,7 @@ function addChunk(match: Match, chunk: Chunk, cache: EntryCache): void {
     if (pairs[index] < 0) continue;
     const marks = entries.marks(pairs[index]);
     if (marks & UNREAD) {
-      match.meetsFixedRow = true;
+      match.fixedRows++;
       continue;
     }
     match.equal++;

@@ -1,14 +1,16 @@
 // The duplicate rules across days and offsets. They catch a copy that the rules of its own day would take for a new log.
 import type { Day } from '../core/day.js';
+import { counted } from '../core/text.js';
 import type { Log } from '../model/log.js';
 import type { Reason } from '../model/reasons.js';
 import { folderOf, placeOf } from '../source/place.js';
-import { compareWith, Evidence, entryRangeOf, type Match, pairUp } from './compare.js';
+import { compareWith, type Evidence, type Match } from './compare.js';
 import { SEGMENT_BYTES } from './entries.js';
 import type { EntryCache } from './entry-cache.js';
 import type { Ledger } from './ledger.js';
-import { LogIndex, MOVED_DOCUMENTS } from './log-index.js';
+import { LogIndex } from './log-index.js';
 import type { RecordStream } from './record-stream.js';
+import { resemblance } from './resemblance.js';
 
 /** Days that hold only the same probes all resemble the same few logs, so those logs' entries are kept. */
 const MOST_CACHED_LOGS = 8;
@@ -29,9 +31,19 @@ export interface CopyAnswer {
   doubt?: Reason;
 }
 
-/** Whether records that a file shares with another day's log, with no clash, make it a copy. */
-export function provesCopy({ strong, userCount }: Evidence, inDayFolder: boolean): boolean {
-  return inDayFolder ? strong && userCount >= 2 : strong || userCount >= 1;
+/**
+ * Whether the records that a file shares with a log make it a copy. The `strict` test is for a file in a `<GUID>/<day>`
+ * folder, and for any match that is not exact.
+ */
+export function provesCopy({ strong, userCount }: Evidence, strict: boolean): boolean {
+  return strict ? strong && userCount >= 2 : strong || userCount >= 1;
+}
+
+/** A match that proves no copy, and is no chance either. */
+function mayBeCopied({ log, evidence }: Match): boolean {
+  // Had this file come first, a loose one would have been set aside as its copy.
+  const isLoose = !placeOf([folderOf(log.path)], {}).inDayFolder;
+  return evidence.hasPeople || (isLoose && provesCopy(evidence, false));
 }
 
 export class CopyFinder {
@@ -43,52 +55,30 @@ export class CopyFinder {
   }
 
   async check({ stream, day, inDayFolder, ownRecords }: CopyQuestion): Promise<CopyAnswer> {
-    const { aligned, shifted } = await this.index.candidatesFor(stream);
+    const { aligned, similar } = await this.index.candidatesFor(stream);
     const matches: Match[] = [];
     for (const log of aligned.filter((other) => other.day !== day)) {
       const [match] = await compareWith(stream, this.entriesOf(log), [log]);
       if (!match.clash && match.equal > ownRecords) matches.push(match);
-      // Only a large file's start was looked up, and its bytes may shift further on.
-      else if (match.clash && !stream.isCached && !shifted.includes(log)) shifted.push(log);
+      // It may be an altered copy. And only a large file's start was looked up, so its bytes may shift further on.
+      else if (match.clash && !similar.includes(log)) similar.push(log);
     }
     matches.sort((a, b) => b.equal - a.equal);
     const original = matches.find(({ evidence }) => provesCopy(evidence, inDayFolder));
-    if (original) return { objection: { code: 'copy-of-other-day', other: original.log } };
-
-    for (const log of shifted) {
-      if (await this.isShiftedCopy(stream, log, ownRecords)) return { objection: { code: 'shifted-copy', other: log } };
+    if (original) {
+      const text = stream.records > original.equal ? counted(stream.records - original.equal, 'record') : undefined;
+      return { objection: { code: 'copy-of-other-day', other: original.log, text } };
     }
 
-    // Had this file come first, the other one would have been set aside as its copy.
-    const copy = matches.find(
-      ({ log, evidence }) => provesCopy(evidence, false) && !placeOf([folderOf(log.path)], {}).inDayFolder,
-    );
-    return copy ? { doubt: { code: 'copied-to-other-day', other: copy.log } } : {};
-  }
-
-  /**
-   * Most of the file's records are the log's, and they name ten documents and two signed-in users. Probes recur every
-   * day at other offsets, so those that have moved must by themselves name two users and a few documents.
-   */
-  private async isShiftedCopy(stream: RecordStream, log: Log, ownRecords: number): Promise<boolean> {
-    const cache = this.entriesOf(log);
-    const checksums = await sortedChecksums(cache, log);
-    const [all, moved] = [new Evidence(), new Evidence()];
-    let shared = 0;
-    for await (const chunk of stream.chunks()) {
-      const range = entryRangeOf(chunk);
-      await cache.load(...range);
-      const pairs = new Int32Array(chunk.count);
-      pairUp(chunk, cache.entries(log, ...range), pairs);
-      for (let index = 0; index < chunk.count; index++) {
-        if (pairs[index] < 0 && !includes(checksums, chunk.checksums[index])) continue;
-        shared++;
-        all.add(chunk, index);
-        if (pairs[index] < 0) moved.add(chunk, index);
-      }
+    let doubted = matches.find((match) => mayBeCopied(match))?.log;
+    for (const log of similar) {
+      const found = await resemblance(stream, log, this.entriesOf(log));
+      // The rules of the file's own day have judged its altered copies.
+      if (!found || found.shared <= ownRecords || (found.kind === 'altered' && log.day === day)) continue;
+      if (provesCopy(found.evidence, true)) return { objection: { code: `${found.kind}-copy`, other: log } };
+      if (found.evidence.hasPeople) doubted ??= log;
     }
-    const hasMoved = moved.userCount >= 2 && moved.documentCount >= MOVED_DOCUMENTS;
-    return shared * 2 > stream.records && shared > ownRecords && provesCopy(all, true) && hasMoved;
+    return doubted ? { doubt: { code: 'copied-to-other-day', other: doubted } } : {};
   }
 
   private entriesOf(log: Log): EntryCache {
@@ -99,25 +89,4 @@ export class CopyFinder {
     if (log.last_offset < 16 * SEGMENT_BYTES) this.caches.set(log, { cache, records: log.record_count });
     return cache;
   }
-}
-
-async function sortedChecksums(cache: EntryCache, log: Log): Promise<Uint32Array> {
-  const checksums = new Uint32Array(log.record_count);
-  let count = 0;
-  for (let from = 0; from <= log.last_offset; from += SEGMENT_BYTES) {
-    await cache.load(from, from);
-    const entries = cache.entries(log, from, from);
-    for (let at = 0; at < entries.count && count < checksums.length; at++) checksums[count++] = entries.checksum(at);
-  }
-  return checksums.subarray(0, count).sort();
-}
-
-function includes(sorted: Uint32Array, value: number): boolean {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (sorted[middle] < value) low = middle + 1;
-    else high = middle;
-  }
-  return sorted[low] === value;
 }

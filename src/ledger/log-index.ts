@@ -23,8 +23,8 @@ const BACKFILL_RECORDS = 1_000_000;
 export interface Candidates {
   /** Logs that may have the file's records at the same offsets, with no clash. */
   aligned: Log[];
-  /** Logs that may have most of them at other offsets. */
-  shifted: Log[];
+  /** Logs that may have most of them, at other offsets or with a clash. */
+  similar: Log[];
 }
 
 /** The fingerprints of one log that a file has. */
@@ -66,7 +66,7 @@ export class LogIndex {
 
   async candidatesFor(stream: RecordStream): Promise<Candidates> {
     await this.update();
-    if (this.logs.length === 0) return { aligned: [], shifted: [] };
+    if (this.logs.length === 0) return { aligned: [], similar: [] };
     const sightings = new Map<number, Sightings>();
     const head: Chunk[] = [];
     let readTo = 0;
@@ -81,11 +81,12 @@ export class LogIndex {
     const clashing = new Set(
       found.filter((one) => one.aligned > 0 && one.fingerprints.some((print) => clashes(print, head))),
     );
-    // A file that follows a log for most of its length, and then clashes, may have shifted there.
-    const shiftsLate = (one: Sightings): boolean => clashing.has(one) && one.alignedTo * 2 > readTo;
+    // A file that clashes with a log, but follows it for most of the way, may be altered or have shifted late.
+    const followsMost = (one: Sightings): boolean =>
+      clashing.has(one) && one.alignedTo * 2 > Math.min(readTo, one.log.last_offset);
     return {
       aligned: likeliest(found.filter((one) => one.aligned > 0 && !clashing.has(one))),
-      shifted: likeliest(found.filter((one) => mayBeShifted(one, readTo) || shiftsLate(one))),
+      similar: likeliest(found.filter((one) => mayBeShifted(one, readTo) || followsMost(one))),
     };
   }
 

@@ -1,6 +1,9 @@
-// May this file be archived or deleted? `whyKept` is the one function that decides it.
+// May this file be archived or deleted? `whyKept` is the one function that decides it. `load/retire.ts` then acts, once
+// the file has been unchanged for `--settle` seconds, and records it if that fails.
+import { realpath } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Day } from '../core/day.js';
+import { isWithin } from '../core/files.js';
 import type { KnownFile } from '../model/file.js';
 import type { Log } from '../model/log.js';
 import type { Reason, ReasonCode } from '../model/reasons.js';
@@ -17,7 +20,10 @@ import { checkRows, isSound } from './row-check.js';
 /** A file may end in this many zeros and be retired. More suggests a copy that did not finish. */
 const MOST_TRAILING_ZEROS = 64 * 1024;
 
-/** Doubts that reading a file raised, and which kinds of retirement each forbids. An archived file can be read again. */
+/**
+ * Doubts that reading a file raised, and which kinds of retirement each forbids. Some allow archiving, since the file's
+ * bytes can then still be had. `rows-pruned` is here so that the proof that found it is not repeated at each run.
+ */
 const DOUBTS: Partial<Record<ReasonCode, Retirement[]>> = {
   'front-end': ['archive', 'delete'],
   'front-ends-merged': ['archive', 'delete'],
@@ -31,7 +37,7 @@ const DOUBTS: Partial<Record<ReasonCode, Retirement[]>> = {
 export type Retirement = 'archive' | 'delete';
 
 export interface RetirementFacts {
-  /** Without it, the answer is what the file's content would say against any retirement. */
+  /** Absent when the caller asks only about faults of the file itself, which would forbid deleting it. */
   retirement: Retirement | undefined;
   input: Input;
   dayClosed: boolean;
@@ -51,8 +57,8 @@ export interface Proof {
 }
 
 /**
- * Why the file must stay, or nothing when all the facts that are given let it go. It is asked three times, with more
- * facts each time: when the load is planned, when the file has been read, and just before it is moved or deleted.
+ * Why the file must stay, or nothing when all the facts that are given let it go. It is asked with more facts
+ * each time: when the load is planned, when the file has been read, and just before it is moved or deleted.
  */
 export function whyKept({ retirement, input, dayClosed, content, proof }: RetirementFacts): Reason | undefined {
   const forbidden = content?.reason && DOUBTS[content.reason.code];
@@ -95,6 +101,7 @@ export async function proveRetirement(
   files: LoadedFile[],
   retirement: Retirement,
 ): Promise<(Reason | undefined)[]> {
+  // A log that is not committed, as in a dry run, has no id yet, and is its own key.
   const current = new Map([...days.values()].flatMap(({ logs }) => logs.map((log) => [log.file_id || log, log])));
   const ids = [...new Set(files.flatMap(({ logs }) => logs.map((log) => log.file_id)))].filter((id) => id !== 0);
   const differing = new Set<number>();
@@ -110,8 +117,11 @@ export async function proveRetirement(
     const { input, row } = file;
     const logs = file.logs.flatMap((log) => current.get(log.file_id || log) ?? []);
     const siblings = others.filter(({ file_id }) => logs.some((log) => log.file_id === file_id));
-    const archiveFolders = siblings.flatMap(({ archive_path }) =>
-      archive_path && archive_path !== input.key ? dirname(archive_path) : [],
+    // An archived file may go only when the archive itself is the source: one that does not hold the file's first place.
+    const isArchived = siblings.some(({ archive_path }) => archive_path === input.key);
+    const source = isArchived ? await realpath(input.source.path) : input.source.path;
+    const archiveFolders = siblings.flatMap(({ path, archive_path }) =>
+      archive_path && (archive_path !== input.key || isWithin(path, source)) ? dirname(archive_path) : [],
     );
     if (retirement === 'delete' && file.archiveFolder) archiveFolders.push(file.archiveFolder);
     const proof: Proof = {
@@ -120,7 +130,7 @@ export async function proveRetirement(
       sharesMergedLog: siblings.some((other) => other.reason_code === 'front-ends-merged' && other.state === 'loaded'),
       isArchivedCopy: await isAnyOf(dirname(input.container.path), archiveFolders),
     };
-    // A rejection that a later file of this run has filled still counts. The next run's reading judges that filling.
+    // A rejection still counts when a later file of this run has filled it. The next run reads this file again, and decides.
     const hasUnsettledRejection =
       row.reason?.code === 'rejection' || (await hasUnsettled(days.get(file.day) as DayLedger, logs, row.size));
     reasons.push(whyKept({ retirement, input, dayClosed: true, content: { ...row, hasUnsettledRejection }, proof }));

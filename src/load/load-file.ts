@@ -105,7 +105,8 @@ function withoutRecords(read: FileRead, identity: Exclude<Examined, { kind: 'log
 function loaded(read: FileRead, { stream, matches, doubt }: Recognized, router: RecordRouter): FileResult {
   const { plan, before } = read.task;
   const earlier = stream.from === undefined ? undefined : before;
-  // Nothing after the damage confirms the match, so a few shared probes would be all that speaks for deleting it.
+  // The file ends in damage, and a log that it matches has records there. If they share only a few probes, that log may be
+  // another front end's, and those records not this file's.
   const weakEnd: Reason | undefined =
     router.endIsBorrowed && !matches[0].evidence.strong ? { code: 'weak-end' } : undefined;
   const trailing_zeros = stream.tail?.zeros ?? 0;

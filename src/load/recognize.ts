@@ -5,6 +5,7 @@ import { compareWith, findMatches, type Match } from '../ledger/compare.js';
 import { type Dating, dateFile } from '../ledger/dating.js';
 import { RecordStream } from '../ledger/record-stream.js';
 import { isSameFrontEnd, judge, logsToName, mayBeAnotherFrontEnd, type Origin } from '../ledger/verdict.js';
+import { hasLeft } from '../model/file.js';
 import type { Log } from '../model/log.js';
 import type { RecordLayout } from '../model/log-format.js';
 import { ONE_DAY, shifted } from '../model/midnight.js';
@@ -38,7 +39,7 @@ export async function recognize(read: DatedRead, layout: RecordLayout): Promise<
     const { stream, match, calendar } = grown;
     const dating = { calendar, overrulesLogs: false };
     const doubt = frontEndDoubt(read, match, stream) ?? standingDoubt(read, match);
-    return { stream, matches: [match], dating, toName: [], doubt };
+    return objectionTo(read, doubt) ?? { stream, matches: [match], dating, toName: [], doubt };
   }
   const stream = new RecordStream(file, layout, { clock: context.host.clock, checkpoint });
   const mayBeUnwanted = layout.format.hasDatedRecords && read.plan.rules.isLimited;
@@ -89,13 +90,21 @@ export async function recognizeWhole(read: DatedRead, stream: RecordStream): Pro
   if (ssisRows) return setAside(ssisRows);
 
   const frontEnd = matches[0] && frontEndDoubt(read, matches[0], stream);
-  const fixed = matches.find(({ meetsFixedRow }) => meetsFixedRow);
+  const fixed = matches.find(({ fixedRows }) => fixedRows > 0);
   const doubt =
     frontEnd ??
     copy.doubt ??
     (matches[0] && standingDoubt(read, matches[0])) ??
     (fixed && { code: 'fixed-row', other: fixed.log });
-  return { stream, matches, dating, toName: origin.server && !frontEnd ? logsToName(matches, origin) : [], doubt };
+  const toName = origin.server && !frontEnd ? logsToName(matches, origin) : [];
+  return objectionTo(read, doubt) ?? { stream, matches, dating, toName, doubt };
+}
+
+/** Two front ends that were joined in one log are parted by loading both files again. So both must still be there. */
+function objectionTo({ plan, task }: DatedRead, doubt: Reason | undefined): FileResult | undefined {
+  if (doubt?.code !== 'front-ends-merged' || !doubt.other || task.before?.reason?.code === doubt.code) return undefined;
+  const first = plan.snapshot.known.get(doubt.other.path);
+  return first && hasLeft(first.state) ? setAside({ code: 'longer-or-front-end', other: doubt.other }) : undefined;
 }
 
 function setAside(reason: Reason): FileResult {
@@ -155,19 +164,20 @@ function frontEndDoubt(read: DatedRead, best: Match, stream: RecordStream): Reas
   const firstFile = plan.snapshot.known.get(log.path);
   if (firstFile?.file_id != null && log.file_id !== 0 && firstFile.file_id !== log.file_id) return undefined;
 
-  // Once a file has added to the log it matches that strongly, and of a grown file only the end is compared.
-  // In both cases the earlier doubt stands.
+  // A file that has added its own records to the log now seems its certain copy. So the earlier doubt must stand.
   const earlier = task.before?.file_id === log.file_id ? task.before.reason?.code : undefined;
   if (earlier === 'front-ends-merged') return { code: earlier, other: log };
-  const doubted = stream.from === undefined ? mayBeAnotherFrontEnd(best, origin) : earlier === 'front-end';
-  if (!doubted || isArchivedCopy(read, log)) return undefined;
+  // Of a file that has grown, only the end was compared, which says too little.
+  const isReadWhole = stream.from === undefined;
+  const doubted = isReadWhole ? mayBeAnotherFrontEnd(best, origin) : earlier === 'front-end';
+  if (!doubted || wasArchived(read)) return undefined;
   const adds = best.equal < stream.records;
   return { code: adds ? 'front-ends-merged' : 'front-end', other: log };
 }
 
-function isArchivedCopy({ plan, task }: DatedRead, log: Log): boolean {
+function wasArchived({ plan, task }: DatedRead): boolean {
   const { key, container } = task.plan.input;
-  return container.inArchive || unpackedPaths(key).some((path) => plan.snapshot.archived.get(path) === log.file_id);
+  return container.inArchive || unpackedPaths(key).some((path) => plan.snapshot.archived.has(path));
 }
 
 /** A doubt that a later reading can't raise again, since the file is a known log by then. */

@@ -15,7 +15,7 @@ import { withOpen } from '../source/input.js';
 import { ChangedError, UnreadableError } from '../source/log-file.js';
 import { NamedFiles, type NamedLog } from '../source/named.js';
 import type { Database } from '../store/database.js';
-import { allFiles, filesOfLogs } from '../store/queries/files.js';
+import { allFiles, filesOfLogs, filesRefusedFor } from '../store/queries/files.js';
 import { logsWithRowsOf, rowCounts } from '../store/queries/hits.js';
 import { logOrigins, logsBegunBy, selectedLogs, selectionOf } from '../store/queries/logs.js';
 import { fixCount } from '../store/queries/rejections.js';
@@ -106,7 +106,9 @@ export async function describeForget(db: Database, host: Host, ids: number[]): P
 /** A path may hold another log by now, so each file is judged by its records. */
 async function whereabouts(ledger: Ledger, host: Host, log: Log, named: NamedFiles): Promise<string[]> {
   const files = await ledger.db.rows(filesOfLogs([log.file_id]));
-  const paths = new Set([log.path, ...files.flatMap(({ path, archive_path }) => [path, archive_path ?? path])]);
+  const copies = await ledger.db.rows(filesRefusedFor(log.file_id));
+  const known = [...files, ...copies].flatMap(({ path, archive_path }) => [path, archive_path ?? path]);
+  const paths = new Set([log.path, ...known]);
   const lines: string[] = [];
   for (const path of paths) {
     const input = await named.find(path);
@@ -129,10 +131,12 @@ async function recordsHeld(ledger: Ledger, { clock }: Host, log: Log, input: Nam
       const identity = await identify(file);
       if (identity.kind !== 'log') return undefined;
       if (log.record_count === 0) return 0;
-      const [{ equal }] = await compareWith(new RecordStream(file, identity.layout, { clock }), ledger.entriesOf(log), [
-        log,
-      ]);
-      return equal || undefined;
+      const [{ equal, fixedRows }] = await compareWith(
+        new RecordStream(file, identity.layout, { clock }),
+        ledger.entriesOf(log),
+        [log],
+      );
+      return equal + fixedRows || undefined;
     });
   } catch (error) {
     if (error instanceof UnreadableError || error instanceof ChangedError) return undefined;

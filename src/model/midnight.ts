@@ -11,6 +11,9 @@ const LATE_RECORD_STEP = 23 * HOUR;
 /** While a file grows, a first side of this many hours is taken to stay the longer one. */
 const DECISIVE_HOURS = 13;
 
+/** An hour's file may run this long past midnight. Both its sides then span one hour of the clock. */
+const OVERRUN = 5 * 60;
+
 /** From this offset on, hits are `shift` days after the log's own day. */
 export interface DayShift {
   offset: number;
@@ -75,10 +78,12 @@ export class MidnightFinder {
     const [longest, second] = [...this.times]
       .map(([side, { earliest, latest }]) => ({
         side,
+        seconds: latest - earliest,
         hours: Math.floor(latest / HOUR) - Math.floor(earliest / HOUR) + 1,
       }))
-      .sort((a, b) => b.hours - a.hours);
-    if (longest.hours === second.hours) return undefined;
+      .sort((a, b) => b.hours - a.hours || b.seconds - a.seconds);
+    const isOverrun = longest.seconds >= HOUR / 2 && second.seconds <= OVERRUN;
+    if (longest.hours === second.hours && !isOverrun) return undefined;
     const mayBeOvertaken = !dayClosed && this.times.has(longest.side + 1) && longest.hours < DECISIVE_HOURS;
     return mayBeOvertaken ? undefined : this.withSideAsDay(longest.side);
   }

@@ -3,6 +3,7 @@
 import { sep } from 'node:path';
 import type { CommandSpeller } from '../core/command-line.js';
 import { readDays } from '../core/day.js';
+import { isGuidOrDay } from './folder-names.js';
 import type { Log } from './log.js';
 
 export type OtherLog = Pick<Log, 'file_id' | 'path' | 'day' | 'server'>;
@@ -40,7 +41,7 @@ const SKIPPED = {
   'dismissed-loss': ({ text }) => text,
 } satisfies Record<string, Wording>;
 
-/** These complete "kept: ...". `ledger/retirement.ts` decides which applies. */
+/** These complete "kept: ...". `ledger/retirement.ts` decides, and `load/retire.ts` adds what goes wrong as it acts. */
 const KEPT = {
   'day-open': 'its day is still open',
   rejection: 'a rejection is open or was ignored',
@@ -49,7 +50,7 @@ const KEPT = {
   'front-end': "it may be another front end's log, and not a copy; name the front ends with --front-ends or --server",
   'front-ends-merged': "its log may join two front ends' hits; forget it, and name them with --front-ends or --server",
   'shares-merged-log': "another file of its log may be a second front end's, and both are needed to part them",
-  'copied-to-other-day': 'its hits may also be loaded under another day',
+  'copied-to-other-day': 'its hits may be loaded twice, since another log has the same records',
   'fixed-row': 'it has the true values of a record that was fixed by hand',
   'partly-loaded': 'some of its hits are outside --from, --to or --retain, and are not loaded',
   'in-archive': 'it is in the archive',
@@ -102,8 +103,8 @@ const REFUSED = {
     `If its first hits do, run ${run('files', 'accept', path)}. ` +
     `If they are of the day before, run ${run('files', 'accept', path, '--first-day', text)}.`,
   'altered-copy': ({ other, path, run }) =>
-    `It is an altered copy of ${loaded(other, path)}: they share many records and differ in others. ` +
-    `If it is another front end's log, name that with --server, or run ${run('files', 'accept', path)}. ` +
+    `It is an altered copy of ${loaded(other, path)} as ${other.day}: they share many records and differ in others. ` +
+    `If it is a log of its own, such as another front end's, run ${run('files', 'accept', path)}. ` +
     `If it is the true one, ${replacement(other, path, run)}. Otherwise run ${dismissal(path, run)}.`,
   'renamed-server': ({ other, path, run }) =>
     `It has the records of ${other.path}, which was loaded from the server ${other.server ?? 'of that path'}. ` +
@@ -113,14 +114,20 @@ const REFUSED = {
   'day-changed': ({ other, text, run }) =>
     `Its records were loaded from this path as ${other.day}, and it now reads as ${text}. ` +
     `If the first day was wrong, run ${run('forget', other.file_id)} and load again.`,
-  'copy-of-other-day': ({ other, path, run }) =>
+  'copy-of-other-day': ({ other, text, path, run }) =>
     `It has the records of ${other.path}, which is loaded as ${other.day}, so it looks like a copy under another day. ` +
-    `If so, run ${dismissal(path, run)}. If this file's day is the right one, ${replacement(other, path, run)}. ` +
+    (text && `It also has ${text} more, which are not loaded. `) +
+    `If this file's day is the right one, ${replacement(other, path, run)}. ` +
+    `If the other day is right, ${text ? "move it into that day's folder" : `run ${dismissal(path, run)}`}. ` +
     `If it is a log of its own, run ${run('files', 'accept', path)}.`,
   'shifted-copy': ({ other, path, run }) =>
     `It has the records of ${loaded(other, path)}, at other offsets, as after an FTP transfer in text mode. ` +
     `If this file is the sound one, ${replacement(other, path, run)}. Otherwise run ${dismissal(path, run)}. ` +
     `If it is a log of its own, run ${run('files', 'accept', path)}.`,
+  'longer-or-front-end': ({ other, path, run }) =>
+    `It starts with the same few records as ${other.path}, which is loaded and no longer there. ` +
+    `If it is a second front end's log, run ${run('files', 'accept', path)}. ` +
+    `If it is a longer copy of that file, run ${run('forget', other.file_id)} and load again.`,
   'ssis-rows': ({ text }) =>
     `The old package's rows run to ${text}, so its hits may be in UsageLog already. ` +
     'Leave such days out with --from, or choose --legacy-days gaps, replace or load.',
@@ -162,7 +169,8 @@ const ADVICE: Partial<Record<ReasonCode, (facts: Facts) => string>> = {
     'If it is a copy, nothing is missing: remove it yourself, or load both folders with one --server name.',
   'copied-to-other-day': ({ other, path, run }) =>
     `${path} is loaded and kept. ${other.path}, which is loaded as ${other.day}, has the same records and may be a ` +
-    `copy of it. If so, run ${run('forget', other.file_id)}. If not, run ${run('files', 'accept', path)}.`,
+    `copy of it. If so, run ${run('forget', other.file_id)}. If this file is the copy, run ${run('forget', path)}. ` +
+    `Then move the copy out of the source. If neither is a copy, run ${run('files', 'accept', path)}.`,
   'fixed-row': ({ other, path, run }) =>
     `${path} has the true values of a record that was fixed by hand, and is not deleted. ` +
     `To load those in place of the fix, run ${run('forget', other.file_id)} and load again.`,
@@ -217,11 +225,16 @@ function replacement(other: OtherLog, path: string, run: CommandSpeller): string
 function naming(other: OtherLog, path: string, run: CommandSpeller): string {
   const [one, another] = [path.split(sep), other.path.split(sep)];
   const level = one.findIndex((name, at) => name !== another[at]);
-  const parent = one.slice(0, level).join(sep);
   // `--front-ends` matches folders on disk. A source in a settings file may also be a zip, or a folder inside one.
   const zipped = [one, another].some((names) => names.slice(0, level + 1).some((name) => /\.zip$/i.test(name)));
-  const siblings = one.length === another.length && level > 2 && !zipped;
-  return siblings
-    ? `run ${run('load', parent, '--front-ends', '*')}, and give that option to later loads too`
-    : `list both folders${zipped ? ', or their zips,' : ''} in --config, each with a "server" name of its own, and load again`;
+  const names = [another[level], one[level]];
+  const isPlain = (name: string): boolean => /^[\p{L}\d _.-]+$/u.test(name) && !isGuidOrDay(name);
+  if (one.length !== another.length || level <= 2 || zipped || !names.every(isPlain)) {
+    return `list both folders${zipped ? ', or their zips,' : ''} in --config, each with a "server" name of its own, and load again`;
+  }
+  // Front ends' folders that lie inside a day's or a web application's are to be found inside all the others too.
+  const top = one.slice(0, level).findLastIndex((name) => !isGuidOrDay(name)) + 1;
+  const pattern = `${'*/'.repeat(level - top)}{${names.join(',')}}`;
+  const load = run('load', one.slice(0, top).join(sep), '--front-ends', pattern);
+  return `run ${load}, with any other front end's folder added to that list, and give that option to later loads too`;
 }

@@ -2,7 +2,7 @@
 import { isAbsolute, resolve, sep } from 'node:path';
 import { UsageError } from '../core/errors.js';
 import { isSamePath, isWithin } from '../core/files.js';
-import { isGuidOrDay } from '../source/place.js';
+import { isGuidOrDay } from '../model/folder-names.js';
 import { type Options, optionsSchema } from './schema.js';
 
 /** The options with the pattern's folders added to their sources. Relative paths are taken from `folder`. */

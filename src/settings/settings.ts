@@ -111,7 +111,7 @@ export async function resolveSettings({ config, ...input }: Input, env = process
     logging: logging.setup,
     db: target,
     config: config === undefined ? undefined : resolve(config),
-    command: commandSpeller(databaseFlags(target, given.db !== undefined, config)),
+    command: commandSpeller(databaseFlags(target, given.db !== undefined, config), readingFlags(given)),
     dbNamed: (db ?? file.db) !== undefined,
     dbInConfig: db === undefined && file.db !== undefined,
     from,
@@ -153,4 +153,12 @@ export function checkLoadable({ sources, retirement, dbNamed }: Settings): void 
 /** How long to wait for the database. */
 export function retryPolicyOf({ wait }: Settings, { clock, signal }: Host): RetryPolicy {
   return { waitSeconds: wait, clock, signal };
+}
+
+/** The flags that a file needs to be read again as this run reads it. */
+function readingFlags(given: Options): string[] {
+  return (['date', 'dateOrder', 'encoding', 'timezone', 'legacyDays'] as const).flatMap((key) => {
+    const value = given[key];
+    return value === undefined ? [] : [flagName(key), value];
+  });
 }

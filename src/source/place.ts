@@ -1,5 +1,6 @@
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, parse } from 'node:path';
 import { type DateOrder, type Day, readDays } from '../core/day.js';
+import { GUID, isWebApplication } from '../model/folder-names.js';
 import type { Reason } from '../model/reasons.js';
 import { splitMemberPath, unpackedPaths } from './packed-path.js';
 
@@ -21,8 +22,7 @@ export interface DateSettings {
   dateOrder?: DateOrder;
 }
 
-const GUID = /^\{?[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\}?$/i;
-const IIS_SITE = /^W3SVC\d+$/i;
+const DATE_INSIDE = /(?<!\d)(\d{4}[-_.]\d\d?[-_.]\d\d?|\d\d?[-_.]\d\d?[-_.]\d{4})(?!\d)/;
 const SHORT_YEAR = /^\d\d?([-_.])\d\d?\1\d\d$/;
 
 /** `folders` are the paths by which a file's folder is known. Through a link they differ, and the nearest date wins. */
@@ -40,7 +40,8 @@ export function placeOf(folders: readonly string[], settings: DateSettings): Pla
     }
   }
   if (settings.date) return { day: settings.date, webApplication, inDayFolder };
-  return { day: undefined, problem: { code: 'no-day' }, webApplication, inDayFolder };
+  const own = chains.map(([name = '']) => name).find((name) => !GUID.test(name) && DATE_INSIDE.test(name));
+  return { ...(own ? uncertain(own) : { day: undefined, problem: { code: 'no-day' } }), webApplication, inDayFolder };
 }
 
 /**
@@ -58,20 +59,10 @@ export function folderOf(path: string): string {
   return folders[bare.inDayFolder && bare.day === named.day && !GUID.test(member.stem) ? 1 : 0];
 }
 
-/** Usage logs lie in a folder that is named by its GUID, and IIS logs in one that is named by its number. */
-function isWebApplication(name: string): boolean {
-  return GUID.test(name) || IIS_SITE.test(name);
-}
-
 /** `names` are a folder and those above it. A date with slashes takes three. */
 function isDayFolder(names: string[]): boolean {
   const levels = readDays(names[0]) ? 1 : 3;
   return GUID.test(names[levels] ?? '') && Boolean(readDays(names.slice(0, levels).reverse().join('/'))?.length);
-}
-
-/** Whether a folder's name is a web application's or a day's, and so can't be a front end's. */
-export function isGuidOrDay(name: string): boolean {
-  return isWebApplication(name) || readDays(name) !== undefined;
 }
 
 /**
@@ -84,15 +75,13 @@ export function inSameTree(one: string, other: string): boolean {
   return ones.some((tree) => others.includes(tree));
 }
 
-/**
- * The folder that stands for a file's front end when that has no name: the one that holds its web application's folder,
- * or else the one that holds its day's.
- */
+/** What stands for a file's front end when that has no name: its folders, but for the web application's and the day's. */
 function treeOf(path: string): string {
   const names = namesUpward(dirname(path));
-  const level = names.findIndex(isWebApplication);
-  const levels = level >= 0 ? level + 1 : (placeOf([dirname(path)], {}).dayLevel ?? -1) + 1;
-  return names.slice(0, levels).reduce((folder) => dirname(folder), dirname(path));
+  const { dayLevel = -1, webApplication } = placeOf([dirname(path)], {});
+  const dayLevels = dayLevel < 0 ? 0 : readDays(names[dayLevel]) || SHORT_YEAR.test(names[dayLevel]) ? 1 : 3;
+  const others = names.toSpliced(dayLevel, dayLevels).filter((name) => name !== webApplication);
+  return join(parse(path).root, ...others.reverse());
 }
 
 /**
@@ -101,7 +90,7 @@ function treeOf(path: string): string {
  */
 function unreadDayFolder(names: string[], day: Day): string | undefined {
   return names.find((name, level) => {
-    const [inside] = /(?<!\d)(\d{4}[-_.]\d\d?[-_.]\d\d?|\d\d?[-_.]\d\d?[-_.]\d{4})(?!\d)/.exec(name) ?? [];
+    const [inside] = DATE_INSIDE.exec(name) ?? [];
     return inside && !GUID.test(name)
       ? !readDays(inside)?.includes(day)
       : GUID.test(names[level + 1] ?? '') && !GUID.test(name);

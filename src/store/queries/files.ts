@@ -46,6 +46,10 @@ export const filesAtPath = (path: string): Statement<StoredFileRow> =>
 export const filesOfLogs = (ids: number[]): Statement<StoredFileRow> =>
   sql`${wholeFilesWhere(sql`f.file_id IN (${keyList(ids)})`)} ORDER BY f.machine, f.path`;
 
+/** The files that were set aside as this log's copies. */
+export const filesRefusedFor = (id: number): Statement<StoredFileRow> =>
+  sql`${wholeFilesWhere(sql`f.reason_file_id = ${id} AND f.state IN ('set aside', 'dismissed')`)} ORDER BY f.path`;
+
 const BY_DAY = sql`ORDER BY CASE WHEN f.day IS NULL THEN 1 ELSE 0 END, f.day, f.path, f.machine`;
 
 const isAnyOf = (column: Fragment, values: readonly string[] = []): Fragment =>

@@ -1,0 +1,79 @@
+// Compares a file with one log whatever the offsets of their records, to find a copy that was shifted or altered.
+import type { Log } from '../model/log.js';
+import { Evidence, entryRangeOf, pairUp } from './compare.js';
+import { SEGMENT_BYTES } from './entries.js';
+import type { EntryCache } from './entry-cache.js';
+import { MOVED_DOCUMENTS } from './log-index.js';
+import type { RecordStream } from './record-stream.js';
+
+/** A log counts as a part of a longer file when the file has this share of its records. */
+const MOST_OF_LOG = 0.8;
+/** With this many equal records for each unequal one, it does not matter where the unequal ones lie. */
+const EQUAL_PER_UNEQUAL = 100;
+
+export interface Resemblance {
+  /** `shifted`: its records lie at other offsets. `altered`: they lie at the same ones, and some differ. */
+  kind: 'shifted' | 'altered';
+  shared: number;
+  evidence: Evidence;
+}
+
+/**
+ * Nothing unless most of the file is the log, or the file starts with most of the log. Probes recur every day at other
+ * offsets, and a warm-up script opens every day alike. So the records that have moved, or that agree again after a
+ * difference, must by themselves name two users and a few documents.
+ */
+export async function resemblance(stream: RecordStream, log: Log, cache: EntryCache): Promise<Resemblance | undefined> {
+  const checksums = await sortedChecksums(cache, log);
+  const [evidence, moved, afterDifference] = [new Evidence(), new Evidence(), new Evidence()];
+  let [read, shared, readAtLastShared, unequal] = [0, 0, 0, 0];
+  for await (const chunk of stream.chunks()) {
+    const range = entryRangeOf(chunk);
+    await cache.load(...range);
+    const pairs = new Int32Array(chunk.count);
+    pairUp(chunk, cache.entries(log, ...range), pairs);
+    for (let index = 0; index < chunk.count; index++) {
+      read++;
+      if (pairs[index] < 0 && !includes(checksums, chunk.checksums[index])) {
+        if (chunk.base + chunk.starts[index] <= log.last_offset) unequal++;
+        continue;
+      }
+      shared++;
+      readAtLastShared = read;
+      evidence.add(chunk, index);
+      if (pairs[index] < 0) moved.add(chunk, index);
+      else if (unequal > 0) afterDifference.add(chunk, index);
+    }
+    if (read > 2 * log.record_count) break;
+  }
+  const startsWithLog = shared >= MOST_OF_LOG * log.record_count && shared * 2 > readAtLastShared;
+  if (shared * 2 <= read && !startsWithLog) return undefined;
+  if (isVaried(moved)) return { kind: 'shifted', shared, evidence };
+  const isAltered = isVaried(afterDifference) || (unequal > 0 && shared >= EQUAL_PER_UNEQUAL * unequal);
+  return isAltered ? { kind: 'altered', shared, evidence } : undefined;
+}
+
+function isVaried({ userCount, documentCount }: Evidence): boolean {
+  return userCount >= 2 && documentCount >= MOVED_DOCUMENTS;
+}
+
+async function sortedChecksums(cache: EntryCache, log: Log): Promise<Uint32Array> {
+  const checksums = new Uint32Array(log.record_count);
+  let count = 0;
+  for (let from = 0; from <= log.last_offset; from += SEGMENT_BYTES) {
+    await cache.load(from, from);
+    const entries = cache.entries(log, from, from);
+    for (let at = 0; at < entries.count && count < checksums.length; at++) checksums[count++] = entries.checksum(at);
+  }
+  return checksums.subarray(0, count).sort();
+}
+
+function includes(sorted: Uint32Array, value: number): boolean {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (sorted[middle] < value) low = middle + 1;
+    else high = middle;
+  }
+  return sorted[low] === value;
+}
