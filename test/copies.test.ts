@@ -85,7 +85,7 @@ describe('a copy under another day', () => {
   it.each([
     ['of nine documents', logBytes(hits(9)), logBytes(hits(9)), OTHER],
     ['of nine documents, and shifted', logBytes(hits(9)), inTextMode(logBytes(hits(9))), DAY],
-  ])('%s and many users is loaded, kept and named', async (_, first, second, day) => {
+  ])('%s, with many users, is loaded, kept and named', async (_, first, second, day) => {
     const site = await farm(FRESH.duckdb);
     putLog(join(site.logs, 'a'), first);
     await site.load({ delete: true });

@@ -29,3 +29,30 @@ jobs:
           cache: npm
       - run: npm ci
       - run: npm test
+
+  portable:
+    runs-on: windows-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: '20.19'
+          cache: npm
+      - run: npm ci
+      - run: npm run portable
+      - name: Try it with no other Node on the path
+        shell: powershell
+        run: |
+          Expand-Archive (Get-Item moss-etl-*.zip).FullName $env:RUNNER_TEMP
+          Set-Location $env:RUNNER_TEMP
+          $env:Path = "$((Get-Item moss-etl-*-win32-x64).FullName);$env:SystemRoot\System32"
+          function Invoke-Etl { moss-etl @args; if ($LASTEXITCODE -ne 0) { exit $LASTEXITCODE } }
+          Invoke-Etl sample logs --days 7 --hits 2000
+          Invoke-Etl load logs --archive archive --settle 0 --log eventlog
+          Invoke-Etl verify archive
+          Invoke-Etl report --out usage.html
+          Invoke-Etl export --out hits.xlsx
+      - uses: actions/upload-artifact@v4
+        with:
+          name: moss-etl-windows
+          path: moss-etl-*.zip
