@@ -106,20 +106,25 @@ export async function describeForget(db: Database, host: Host, ids: number[]): P
 /** A path may hold another log by now, so each file is judged by its records. */
 async function whereabouts(ledger: Ledger, host: Host, log: Log, named: NamedFiles): Promise<string[]> {
   const files = await ledger.db.rows(filesOfLogs([log.file_id]));
-  const copies = await ledger.db.rows(filesRefusedFor(log.file_id));
-  const known = [...files, ...copies].flatMap(({ path, archive_path }) => [path, archive_path ?? path]);
-  const paths = new Set([log.path, ...known]);
+  const paths = new Set([log.path, ...files.flatMap(({ path, archive_path }) => [path, archive_path ?? path])]);
   const lines: string[] = [];
-  for (const path of paths) {
+  const shareAt = async (path: string): Promise<string | undefined> => {
     const input = await named.find(path);
     const held = input && (await recordsHeld(ledger, host, log, input));
-    if (held === undefined) continue;
+    if (held === undefined) return undefined;
+    return `${held < log.record_count ? `only ${grouped(held)} of its` : 'all its'} ${counted(log.record_count, 'record')}`;
+  };
+  for (const path of paths) {
+    const share = await shareAt(path);
     const where = files.some((file) => file.archive_path === path) ? `in the archive, as ${path}` : `at ${path}`;
-    const share = held < log.record_count ? `only ${grouped(held)} of its` : 'all its';
-    lines.push(`Its file is ${where}, with ${share} ${counted(log.record_count, 'record')}.`);
+    if (share) lines.push(`Its file is ${where}, with ${share}.`);
   }
   if (lines.length === 0)
     lines.push(`Its file can't be found (${[...paths].join(', ')}). Only a copy can restore the rows.`);
+  for (const { path } of await ledger.db.rows(filesRefusedFor(log.file_id))) {
+    const share = paths.has(path) ? undefined : await shareAt(path);
+    if (share) lines.push(`A copy that was set aside is at ${path}, with ${share}.`);
+  }
   const elsewhere = files.filter(({ machine }) => machine !== MACHINE);
   return [...lines, ...elsewhere.map(({ machine, path }) => `The machine ${machine} knew it as ${path}.`)];
 }

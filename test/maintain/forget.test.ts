@@ -9,7 +9,7 @@ describeStores('forget', (fresh) => {
   test('says what goes, asks, and lets the next load put the log right', async () => {
     const site = await farm(fresh);
     const path = putLog(site.logs, notUtf8(buildLog(hits(20)), 2));
-    putLog(site.logs, hits(7), { day: '2008-04-30' });
+    putLog(site.logs, hits(7, 100), { day: '2008-04-30' });
     await site.load();
     await site.byHand(`UPDATE UsageLog SET "time" = '2001-01-01T00:00:00' WHERE file_id = 1 AND file_offset = 350`);
 
@@ -39,7 +39,9 @@ describeStores('forget', (fresh) => {
     putLog(site.logs, hits(20), { name: '01.log' });
     expect((await site.load()).files.failed).toBe(1);
     rmSync(wrong);
-    expect((await site.cli('forget', '1', '--yes')).stdout).toContain("Its file can't be found");
+    expect((await site.cli('forget', '1', '--yes')).stdout).toMatch(
+      /Its file can't be found.*\n.*set aside is at .*01.log, with only 19 of/,
+    );
     expect(await site.load()).toMatchObject({ status: 'succeeded', rows: { inserted: 20 } });
     expect(await site.findings([site.logs])).toEqual([]);
   });
