@@ -6,6 +6,7 @@ import { describe, expect, it } from 'vitest';
 import { systemClock } from '../src/core/clock.js';
 import { findGaps, gapContext } from '../src/health/gaps/gaps.js';
 import { matchesPattern } from '../src/ledger/dismissals.js';
+import { missingDaysIn } from '../src/ledger/missing-days.js';
 import { dismissFiles, dismissMissingDays, removeDismissal } from '../src/maintain/dismiss.js';
 import { verify } from '../src/maintain/verify/verify.js';
 import { gatherFigures } from '../src/report/figures.js';
@@ -27,7 +28,67 @@ const settingsOf = ({ db }) => resolveSettings({ db }, {});
 const dismiss = async (site, paths, more = {}) =>
   dismissFiles(await settingsOf(site), HOST, paths, { reason: 'checked', ...more });
 
+describe('no all-clear is given', () => {
+  const dayOf = (site, server, day) =>
+    putLog(join(site.logs, server), hits(20, 100 * day + 1000 * server.at(-1)), { day: `2008-03-0${day}` });
+
+  it('by an export of days that lack a log', async () => {
+    const site = await farm(FRESH.duckdb);
+    for (const day of [1, 3]) dayOf(site, 'WFE1', day);
+    await site.load();
+    expect((await site.cli('export', '--user', 'user3')).stderr).toContain('not complete: 1 day with a missing log');
+    expect((await site.cli('export', '--from', '2008-03-03')).stderr).toBe('');
+  });
+
+  it.each([
+    ['a log that is cut inside its banner', `${WEB_APP}/2008-03-01/01.log`, logBytes(hits(5)).subarray(0, 100)],
+    ['a cut zip', '2008-02.zip', Buffer.concat([Buffer.from('PK\x03\x04'), NOISE])],
+    ['a log with no day', 'loose/00.log', logBytes(hits(5))],
+  ])('over %s, even once it is dismissed', async (_, name, bytes) => {
+    const site = await farm(FRESH.duckdb);
+    dayOf(site, 'WFE1', 1);
+    const path = put(join(site.logs, name), bytes);
+    await site.load();
+    await dismiss(site, [path]);
+    expect(await brief(site)).toEqual(['file']);
+  });
+
+  it("over a front end's missing day, when its months are zipped", () => {
+    const place = (folder, day, file_id) => ({
+      folder,
+      day,
+      file_id,
+      web_application: WEB_APP,
+      server: null,
+      is_first: 1,
+    });
+    const places = [
+      place('/WFE1/2008-03.zip/', '2008-03-30', 1),
+      place('/WFE2-200803.zip/', '2008-03-30', 2),
+      place('/WFE1/2008-03.zip/', '2008-03-31', 3),
+      place('/WFE1/', '2008-04-01', 4),
+      place('/WFE2/', '2008-04-01', 5),
+    ];
+    expect(missingDaysIn(places, '2009-01-01')).toEqual([
+      { day: '2008-03-31', frontEnd: '/WFE2', webApplication: WEB_APP },
+    ]);
+  });
+});
+
 describeStores('gaps', (fresh) => {
+  it('a source out of reach is a gap until it is read or dismissed', async () => {
+    const site = await farm(fresh);
+    const [there, away, never] = ['WFE1', 'WFE2', 'typo'].map((name) => join(site.logs, name));
+    putLog(there, hits(20));
+    for (const _ of [1, 2]) await site.load({ sources: [there, away, never] });
+    await site.load({ sources: [there] });
+    expect(await brief(site)).toEqual(['source!', 'source!']);
+    await dismiss(site, [never]);
+    putLog(away, hits(20, 100));
+    await site.load({ sources: [there, away, never] });
+    expect([await brief(site), await site.rows()]).toEqual([[], 40]);
+  });
+
   it('destroyed logs give no all-clear anywhere, and stay a gap when they are dismissed', async () => {
     const site = await farm(fresh);
     putLog(site.logs, hits(40));
@@ -110,7 +171,7 @@ describeStores('gaps', (fresh) => {
     const undated = (name, first) => put(join(site.logs, 'tests', name), logBytes(hits(3, first)));
     undated('a.log', 0);
     await site.load();
-    await dismiss(site, [join(site.logs, '**', '?.LOG')]);
+    await dismiss(site, [join(site.logs, '**', '?.LOG')], { noLoss: true });
     undated('b.log', 100);
     putLog(site.logs, hits(7, 200), { name: 'c.log' });
     expect(await site.load()).toMatchObject({

@@ -13,8 +13,11 @@ export const LOSSES: readonly ReasonCode[] = [
   'unproven',
   'unreadable',
   'stopped',
+  'archive-damaged',
   'dismissed-loss',
 ];
+/** Such a log is lost when it is dismissed, but not when it leaves its path: to rename its folder is how it is mended. */
+const UNDATED: readonly ReasonCode[] = ['no-day', 'uncertain-day', 'ambiguous-day', 'future-day', 'uncertain-midnight'];
 
 /** The reason that a file gets in place of `refusal`. With `noLoss`, a person has said that none of its hits is missing. */
 export function dismissalOf(
@@ -22,7 +25,10 @@ export function dismissalOf(
   note: string,
   noLoss: boolean,
 ): Required<Omit<Reason, 'other'>> {
-  return { code: !noLoss && refusal && LOSSES.includes(refusal) ? 'dismissed-loss' : 'dismissed', text: note };
+  return {
+    code: !noLoss && refusal && [...LOSSES, ...UNDATED].includes(refusal) ? 'dismissed-loss' : 'dismissed',
+    text: note,
+  };
 }
 
 const WILDCARDS: Record<string, string> = { '**/': '(?:.*/)?', '**': '.*', '*': '[^/]*', '?': '[^/]' };

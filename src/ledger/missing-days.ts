@@ -96,11 +96,16 @@ function daysByApplication(places: LogPlace[]): Map<string | null, Set<Day>> {
   return days;
 }
 
+/** `WFE1/2008-03.zip/` and `WFE1-2008-03.zip/` hold a month of the front end `WFE1/`, and are no front ends themselves. */
+function withoutDatedZip(folder: string): string {
+  return folder.replace(/[-_ /\\]?(?<!\d)(19|20)\d\d([-_.]?\d\d?){0,2}\.zip(?=[/\\])/i, '');
+}
+
 /** The named servers, and for logs with no server the folders that hold GUID folders, but not those with only copies. */
 function frontEndsOf(places: LogPlace[]): FrontEnd[] {
   const byKey = new Map<string, FrontEnd>();
   for (const place of places) {
-    const name = place.server ?? place.folder.replace(/(?<=.)[/\\]$/, '');
+    const name = place.server ?? withoutDatedZip(place.folder).replace(/(?<=.)[/\\]$/, '');
     if (name === '') continue;
     const key = place.server?.toLowerCase() ?? name;
     const frontEnd = byKey.get(key) ?? { name, isNamed: place.server !== null, places: [], logIds: new Set<number>() };

@@ -13,6 +13,7 @@ import { placeOf } from '../source/place.js';
 import { deleteFiles } from '../store/queries/files.js';
 import type { LoadContext } from './context.js';
 import type { LoadPlan } from './plan.js';
+import { noteUnreadPlaces } from './unread-places.js';
 
 /** The files that the ledger has as present, in folders that were searched, and that are no longer there. */
 export function goneFiles({ scan, snapshot }: LoadPlan): KnownFile[] {
@@ -34,7 +35,13 @@ export async function noteSearch(context: LoadContext, plan: LoadPlan): Promise<
   const { owner } = plan.snapshot;
   if (!context.accept) await retry(policy, () => rememberSources(db, owner, plan.scan));
   const left: Parameters<typeof noteLeftFiles>[2] = [];
-  for (const file of goneFiles(plan)) {
+  const gone = goneFiles(plan);
+  await noteUnreadPlaces(
+    context,
+    plan,
+    gone.map(({ path }) => path),
+  );
+  for (const file of gone) {
     // A zip has a row of its own only while it gives no members. This one has not left: it is whole now.
     if (plan.scan.contents.has(file.path)) await retry(policy, () => db.run(deleteFiles([pathKey(owner, file.path)])));
     else left.push({ path: file.path, archivePath: await finishRetirement(context, plan.scan, file) });

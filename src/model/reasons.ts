@@ -70,12 +70,14 @@ const KEPT = {
 /** Whole sentences, which follow "... is set aside." or "... failed.". */
 const REFUSED = {
   unreadable: ({ text }) => `It can't be read: ${text}.`,
+  'out-of-reach': ({ text, path, run }) =>
+    `${text} Its logs are missing until a load can read it. If it is not needed, run ${dismissal(path, run)}.`,
   stopped: ({ text }) => text,
   unproven: ({ path, run }) =>
     'It looks like a usage log, but no layout of its records can be proven, and none is guessed. ' +
     `Please report what "moss-etl inspect --layout" prints for it. To go on without it, run ${dismissal(path, run)}.`,
   destroyed: ({ path, run }) =>
-    'It is named like a usage log of a closed day, but holds only noise or zeros, so its hits are lost. ' +
+    'It is named like a usage log of a closed day, but holds only noise, zeros or a part of its banner, so its hits are lost. ' +
     `Put a sound copy in its place and load again. If there is none, run ${dismissal(path, run)}.`,
   'iis-advanced-logging': ({ path, run }) =>
     'It is from IIS Advanced Logging, whose quoted fields and local times are not read. ' +

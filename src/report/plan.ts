@@ -1,6 +1,6 @@
 // The migration plan's part of the figures.
 import { commandSpeller } from '../core/command-line.js';
-import type { GapContext } from '../health/gaps/gap.js';
+import type { Gap, GapContext } from '../health/gaps/gap.js';
 import { findGaps, summarizeGaps } from '../health/gaps/gaps.js';
 import type { Database } from '../store/database.js';
 import { applicationsOfSites, migrationPlan, PLAN_ORDER, type PlannedSite } from '../store/queries/report-plan.js';
@@ -21,6 +21,10 @@ export function verdictsOf(sites: PlannedSite[]): Plan['verdicts'] {
     verdicts.set(verdict, sum);
   }
   return [...verdicts.values()];
+}
+
+export function notComplete(gaps: Gap[]): string {
+  return `The logs are not complete: ${summarizeGaps(gaps)}. What looks unused may have been used.`;
 }
 
 type Moment = Pick<GapContext, 'now' | 'today'>;
@@ -45,8 +49,7 @@ export async function gapWarnings(
     // A site that is known only by its host may be in any web application.
     const takesAll = !bySite || [...own].some((key) => !/^[0-9a-f-]{36}$/.test(key));
     const bearing = gaps.filter(({ webApplication }) => takesAll || !webApplication || own.has(bare(webApplication)));
-    if (bearing.length === 0) return null;
-    return `The logs are not complete: ${summarizeGaps(bearing)}. What looks unused may have been used.`;
+    return bearing.length > 0 ? notComplete(bearing) : null;
   };
 }
 

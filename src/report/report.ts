@@ -5,6 +5,7 @@ import { EtlError, UsageError } from '../core/errors.js';
 import { ifExists } from '../core/files.js';
 import type { RetryPolicy } from '../core/retry.js';
 import { counted } from '../core/text.js';
+import { findGaps } from '../health/gaps/gaps.js';
 import { cellJson } from '../output/cells.js';
 import type { Settings } from '../settings/settings.js';
 import { withDatabase } from '../store/open.js';
@@ -14,7 +15,7 @@ import { renderPage } from './html.js';
 import { withIdentities } from './identities.js';
 import { checkExtension, checkOut, replaceFile } from './out-file.js';
 import { pageCommands } from './page-commands.js';
-import { gapWarnings } from './plan.js';
+import { notComplete } from './plan.js';
 
 export interface Terminal {
   write(text: string): Promise<void>;
@@ -111,12 +112,13 @@ export async function writeExport(
   });
   const count = await withDatabase(settings.db, 'read', policy, async (db) => {
     const written = await exportRows(db, plan, terminal.write, policy.signal);
-    if (!JUDGING_VIEWS.includes(plan.view) || settings.quiet) return written;
+    if (settings.quiet) return written;
     const now = policy.clock.now();
-    const warning = (await gapWarnings(db, { now, today: wallTime(now, settings.timezone).day }, { bySite: false }))(
-      [],
-    );
-    if (warning) terminal.warn(`${warning} "${settings.command('status')}" lists the gaps.`);
+    // Whether something is idle rests on all the logs, whatever the period.
+    const period = JUDGING_VIEWS.includes(plan.view) ? {} : { from, to };
+    const { command, timezone } = settings;
+    const gaps = await findGaps({ db, now, today: wallTime(now, timezone).day, command, ...period });
+    if (gaps.length > 0) terminal.warn(`${notComplete(gaps)} "${command('status')}" lists the gaps.`);
     return written;
   });
   for (const warning of [plan.warning, count === 0 && noHits(settings, flags)]) {

@@ -100,7 +100,7 @@ class Search {
   problem(path: string, what: string, error: unknown): void {
     const garbled = errorCode(error) === 'ENOENT' && path.includes('\ufffd');
     const why = garbled ? 'its name is not UTF-8. Rename it' : describeError(error);
-    this.scan.problems.push({ path, message: `${what}: ${why}.` });
+    this.scan.problems.push({ path, message: `${what}: ${why}.`, unread: true });
   }
 
   async enter(source: Source, real: string, onDisk: string): Promise<void> {

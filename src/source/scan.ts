@@ -4,6 +4,8 @@ import type { Container, Input, Source } from './input.js';
 export interface Problem {
   path: string;
   message: string;
+  /** It may hold logs, and could not be searched. */
+  unread?: boolean;
 }
 
 /** What a search of the sources found. */

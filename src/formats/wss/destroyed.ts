@@ -13,7 +13,7 @@ const MOST_PADDING = 64 * 1024;
 /** Whether a file of a closed day, which `identify` found no records in, is a destroyed usage log. */
 export async function isDestroyed(name: string, identity: Identity, source: ByteSource): Promise<boolean> {
   if (!USAGE_LOG_NAME.test(name)) return false;
-  if (identity.kind === 'not-written') return identity.zeros > 0;
+  if (identity.kind === 'not-written') return source.size > 0;
   if (identity.kind === 'no-hits') return identity.zeros > MOST_PADDING;
   return identity.kind === 'other' && !isLinesOfText(await source.read(0, SAMPLE_BYTES));
 }

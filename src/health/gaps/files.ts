@@ -71,6 +71,9 @@ function wordGap(
   const { path, state } = file;
   const why = reasonInWords(file, command);
   const aLog = file.day ? `A log of ${file.day}` : 'A log with no day';
+  if (file.reason_code === 'out-of-reach') {
+    return { kind: 'source', attention: true, message: `${why}`, publicMessage: 'A folder of logs could not be read.' };
+  }
   if (state === 'loaded') {
     const reason = reasonOf(file);
     const message = (reason && wordAdvice(reason, path, command)) ?? `${path} is kept: ${why}.`;

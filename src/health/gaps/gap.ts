@@ -44,6 +44,7 @@ export type GapFinder = (context: GapContext) => Promise<Gap[]>;
 /** Each kind of gap, with the words for a number of them. */
 export const GAP_KINDS = {
   run: () => 'the last load did not finish',
+  source: (count) => `${counted(count, 'source or folder', 'sources or folders')} not searched`,
   file: (count) => `${counted(count, 'file')} not loaded`,
   archive: (count) => `${counted(count, 'archive')} not opened`,
   records: (count) => counted(count, 'damaged stretch or rejected record', 'damaged stretches or rejected records'),
