@@ -43,12 +43,13 @@ export function resolveSources(given: Options, file: Options, folder: string): S
       existsSync(path),
   );
   const sources = (paths.length > 0 ? [...paths, ...within] : listed).map(({ path, server, iis, host }) => {
-    const [own] = listed.filter((source) => isWithin(path, source.path)).sort((a, b) => b.path.length - a.path.length);
+    const around = listed.filter((source) => isWithin(path, source.path)).sort((a, b) => b.path.length - a.path.length);
+    const [own] = around;
     return {
       path,
       server: server ?? given.server ?? own?.server ?? file.server,
-      iis: (given.iis ?? iis ?? own?.iis ?? file.iis) || undefined,
-      host: host ?? given.host ?? own?.host ?? file.host,
+      iis: (given.iis ?? iis ?? around.find((source) => source.iis !== undefined)?.iis ?? file.iis) || undefined,
+      host: host ?? given.host ?? around.find((source) => source.host)?.host ?? file.host,
       // A settings file that deletes must not reach a folder that someone loads by hand with it.
       retire:
         byFlag !== undefined ||

@@ -96,7 +96,7 @@ describe('IIS logs', () => {
     const { db, source } = await farm(FRESH.duckdb);
     putIis(join(source, 'a'), requests(3));
     putIis(join(source, 'b'), requests(3, 10));
-    const sources = [{ path: 'a', iis: true, host: 'HTTP://Portal/' }, 'b'];
+    const sources = [{ path: 'a', iis: true }, { path: 'a/W3SVC1', host: 'HTTP://Portal/' }, 'b'];
     await load({ db, config: put(join(source, 'farm.json'), JSON.stringify({ sources })) });
     expect(await select(db, 'SELECT host, web_application FROM internal.logs')).toEqual([
       { host: 'portal', web_application: 'w3svc1' },
