@@ -1,7 +1,7 @@
 // How many rows of a list the logs know, and why the others may not be there.
 import { grouped } from '../core/text.js';
 import type { Database } from '../store/database.js';
-import { type Match, matchesOf } from '../store/queries/inventories.js';
+import { chooseJoinSides, keepJoinSides, type Match, matchesOf } from '../store/queries/inventories.js';
 import type { InventoryKind } from './fields.js';
 
 const WORDS: Record<Exclude<Match, 'matched'>, string> = {
@@ -15,7 +15,9 @@ const WORDS: Record<Exclude<Match, 'matched'>, string> = {
 };
 
 export async function describeMatches(db: Database, kind: InventoryKind): Promise<string[]> {
+  if (db.dialect === 'duckdb') await db.run(keepJoinSides);
   const groups = await db.rows(matchesOf[kind]);
+  if (db.dialect === 'duckdb') await db.run(chooseJoinSides);
   const matched = groups.find(({ outcome }) => outcome === 'matched')?.row_count ?? 0;
   const lines = [`${grouped(matched)} matched the logs.`];
   for (const [match, words] of Object.entries(WORDS)) {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { TEXT_COLUMNS } from '../../src/formats/wss/hit.js';
 import { readConnection } from '../../src/store/mssql/connection-string.js';
+import { importAll } from '../inventory/support.js';
 import { cli } from '../support/cli.js';
 import { filesIn, tempFolder } from '../support/folders.js';
 import { buildLog, damaged, hits, putLog } from '../support/logs.js';
@@ -137,6 +138,11 @@ describeMssql('the roles', (fresh) => {
       for (const { name } of views) await database.rows(`SELECT TOP (1) * FROM dbo.${name}`);
     });
 
+    const importer = await loginIn(db, 'etl_loader');
+    const [{ name }] = await select(importer, 'SELECT USER_NAME() AS name');
+    await onServer(db, `ALTER ROLE etl_reader ADD MEMBER ${name}`);
+    await importAll(importer, { sites: 'Url\nhttp://h/a', documents: 'Url\nhttp://h/a/b.doc', people: 'Login\nann' });
+
     const report = await cli(['report', '--db', reader, '--out', join(tempFolder(), 'usage.html')]);
     expect(report.status, report.stderr).toBe(0);
 
@@ -148,8 +154,8 @@ describeMssql('the roles', (fresh) => {
         'DELETE FROM internal.migrations',
         'CREATE TABLE dbo.mine (n int)',
       ],
-      [reader, 'DELETE FROM UsageLog', 'SELECT * FROM internal.rejections', 'SELECT * FROM sysssislog'],
-      [logReader, 'SELECT * FROM Hits', 'DELETE FROM internal.operations'],
+      [reader, 'DELETE FROM dbo.UsageLog', 'SELECT * FROM internal.rejections', 'SELECT * FROM dbo.sysssislog'],
+      [logReader, 'SELECT * FROM dbo.Hits', 'DELETE FROM internal.operations'],
     ];
     for (const [login, ...statements] of denied) {
       await onDatabase(login, 'read', async (database) => {

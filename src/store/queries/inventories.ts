@@ -44,6 +44,13 @@ type Matches = Statement<{ outcome: Match; row_count: number; first_name: string
 const counts = (rows: Fragment): Matches =>
   sql`SELECT outcome, COUNT(*) AS row_count, MIN(name) AS first_name, MAX(name) AS last_name FROM (${rows}) AS r GROUP BY outcome`;
 
+/**
+ * For DuckDB, around the count of matched documents. It takes the folders for far more rows than they are, and would hold
+ * all the documents in memory for the join. Without this optimizer, it holds each join's right side.
+ */
+export const keepJoinSides: Statement = sql`SET disabled_optimizers = 'build_side_probe_side'`;
+export const chooseJoinSides: Statement = sql`RESET disabled_optimizers`;
+
 /** How many rows of each list fare in each way, with two of their names. */
 export const matchesOf: Record<Inventory, Matches> = {
   sites: counts(sql`
