@@ -143,6 +143,13 @@ test('bytes are read with thousands marks, exponents and units', async () => {
   ]);
 });
 
+test("an import leaves DuckDB's optimizers as the store set them", async () => {
+  await importOn(db, 'sites', CLEAN);
+  expect(await db.rows(sql`SELECT current_setting('disabled_optimizers') AS off`)).toEqual([
+    { off: 'projection_pullup' },
+  ]);
+});
+
 test('an entity from outside the XML is not resolved', async () => {
   const other = pathToFileURL(put(join(tempFolder(), 'other.txt'), 'http://h/from-outside'));
   const xml = `<!DOCTYPE Sites [<!ENTITY e SYSTEM "${other}">]><Sites><Site><Url>&e;</Url></Site></Sites>`;

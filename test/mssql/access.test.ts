@@ -162,6 +162,6 @@ describeMssql('the roles', (fresh) => {
         for (const sql of statements) await expect(database.run(sql), sql).rejects.toThrow('lacks a permission');
       });
     }
-    expect(await rowCount(reader)).toBe(30);
+    expect(await select(reader, 'SELECT COUNT(*) AS n FROM dbo.UsageLog')).toEqual([{ n: 30 }]);
   });
 });

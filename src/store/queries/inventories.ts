@@ -48,8 +48,8 @@ const counts = (rows: Fragment): Matches =>
  * For DuckDB, around the count of matched documents. It takes the folders for far more rows than they are, and would hold
  * all the documents in memory for the join. Without this optimizer, it holds each join's right side.
  */
-export const keepJoinSides: Statement = sql`SET disabled_optimizers = 'build_side_probe_side'`;
-export const chooseJoinSides: Statement = sql`RESET disabled_optimizers`;
+export const keepJoinSides: Statement = sql`SET disabled_optimizers = current_setting('disabled_optimizers') || ',build_side_probe_side'`;
+export const chooseJoinSides: Statement = sql`SET disabled_optimizers = replace(current_setting('disabled_optimizers'), 'build_side_probe_side', '')`;
 
 /** How many rows of each list fare in each way, with two of their names. */
 export const matchesOf: Record<Inventory, Matches> = {
