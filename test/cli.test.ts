@@ -285,7 +285,7 @@ describe('validate and migrate', () => {
 
 it('every command has examples in its help', async () => {
   const commands = [
-    ...(await cli(['--help'])).stdout.split('Commands:')[1].matchAll(/^ {2}(?!help|moss-etl)([a-z]+)/gm),
+    ...(await cli(['--help'])).stdout.split('Commands:')[1].matchAll(/^ {2}(?!help|moss-etl)([a-z-]+)/gm),
   ].map((match) => match[1]);
   expect(commands.length).toBeGreaterThan(6);
   for (const command of commands)
