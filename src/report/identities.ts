@@ -7,6 +7,7 @@ import { filteredHits, type HitFilter, numberedHits, requestedContent } from '..
 import * as queries from '../store/queries/report-names.js';
 import { type KeyFunction, keyOfText } from '../store/queries/report-text.js';
 import { tallyByDocument } from '../store/queries/report-usage.js';
+import { loggedPaths, RENAMES_FOLLOWED, renames, withRenamedPaths } from '../store/queries/report-web-paths.js';
 import { dbo, type Fragment, sql } from '../store/statement.js';
 import { TempTables } from './temp-tables.js';
 
@@ -74,6 +75,15 @@ export class Identities {
   }
 }
 
+async function keepWebPaths(temp: TempTables, webSpellings: Fragment): Promise<Fragment> {
+  let paths = await temp.keep('web_paths', loggedPaths(webSpellings));
+  const known = await temp.keep('renames', renames(paths));
+  for (let round = 1; round <= RENAMES_FOLLOWED; round++) {
+    paths = await temp.keep(`web_paths_${round}`, withRenamedPaths(paths, known));
+  }
+  return paths;
+}
+
 /** Reads the hits twice, once for the webs and once for the texts. The result lasts as long as the tables of `temp`. */
 export async function readIdentities(db: Database, temp: TempTables): Promise<Identities> {
   const webSpellings = await temp.keep('web_spellings', queries.webSpellings);
@@ -87,6 +97,7 @@ export async function readIdentities(db: Database, temp: TempTables): Promise<Id
     ...views,
     webSpellings,
     webs: await temp.keep('webs', queries.webs(webSpellings)),
+    webPaths: await keepWebPaths(temp, webSpellings),
     documents: await temp.keep('documents', queries.documents(texts)),
     users: await temp.keep('users', queries.users(texts)),
     agents: await temp.keep('agents', queries.agents(texts)),

@@ -47,6 +47,18 @@ function wildcards(text: string): string {
   return literal(text).replaceAll('*', '%');
 }
 
+/** A URL's key without its scheme's default port and with it, since either may have been logged. */
+function portSpellings(key: string): string[] {
+  const [, scheme, host, port, path = ''] = /^(?:(https?):\/\/)?(\[[^/]*\]|[^/:]+)(?::(\d+))?(\/.*)?$/s.exec(key) ?? [];
+  const defaults = Object.entries({ http: '80', https: '443' }).filter(([name, number]) =>
+    scheme ? scheme === name && (port ?? number) === number : port === number,
+  );
+  return [
+    ...defaults.flatMap(([name, number]) => [`${name}://${host}${path}`, `${name}://${host}:${number}${path}`]),
+    key,
+  ];
+}
+
 /**
  * The keys that a typed URL may mean. One that was copied from a browser has escapes and perhaps a query string. One
  * that was copied from a report is decoded already, and a `%`, `?` or `#` in it belongs to the name.
@@ -55,7 +67,7 @@ async function urlKeys(db: Database, typed: string): Promise<string[]> {
   const url = typed.trim();
   const keys: string[] = [];
   for (const text of new Set([url, url.replace(/(?<=.)[?#].*/s, ''), url.replaceAll('%', '%25')])) {
-    keys.push(await textKey(db, 'path_key', text));
+    keys.push(...portSpellings(await textKey(db, 'path_key', text)));
   }
   return [...new Set(keys)];
 }

@@ -27,9 +27,14 @@ describeStores('spellings of a URL', (fresh) => {
       { url: spaced.url },
       { url: escaped.url },
       { site: `${spaced.webapp}/c d` },
+      { url: url.replace('.com/', '.com:80/') },
+      { url: url.replace('.com/', '.com:80/').replace('http://', '') },
+      { site: spaced.webapp.replace('.com/', '.com:80/') },
+      { url: 'http://ported/a.doc' },
+      { url: url.replace('.com/', '.com:443/') },
     ]);
     expect(idle).toEqual([]);
     expect(lastUse).toMatchObject([{ url, idle_days: 0, automated_hits: 1 }]);
-    expect(hits.map((rows) => rows.length)).toEqual([7, 7, 7]);
+    expect(hits.map((rows) => rows.length)).toEqual([7, 7, 7, 7, 7, 7, 1, 0]);
   });
 });

@@ -148,7 +148,7 @@ FROM (
   ) AS d
   JOIN webs AS w
     ON w.site_guid = d.site_guid AND w.site_text = d.site_text AND w.web_guid = d.web_guid AND w.web_text = d.web_text
-  JOIN (SELECT DISTINCT web_url, logged_web FROM webs) AS a ON a.web_url = w.web_url
+  JOIN (SELECT DISTINCT web_url, path AS logged_web FROM internal.web_paths) AS a ON a.web_url = w.web_url
 ) AS paths
 GROUP BY site_key, path_key;
 

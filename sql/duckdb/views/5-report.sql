@@ -150,15 +150,19 @@ SELECT kind, site_url, url, last_use,
     WHEN last_modified > logs_to THEN logs_to WHEN last_modified > logs_from THEN last_modified ELSE logs_from END, logs_to), 0) AS idle_days,
   first_hit, automated_hits, logs_from, logs_to, size_bytes, last_modified
 FROM (
-  -- A web's hits count for it, for each web above it, and for its site collection.
+  -- A web's hits count for it, for each web above any of its paths, and for its site collection.
   SELECT k.kind, w.site_key AS site_url, p.prefix AS url, MAX(w.last_use) AS last_use, MIN(w.first_hit) AS first_hit,
     SUM(w.automated_hits) AS automated_hits, MIN(w.logs_from) AS logs_from, MAX(w.logs_to) AS logs_to,
     1 AS is_logged, CAST(NULL AS bigint) AS size_bytes, CAST(NULL AS date) AS last_modified
   FROM webs AS w
-  CROSS JOIN internal.prefixes(w.web_url) AS p
+  JOIN (
+    SELECT DISTINCT a.site_key, a.web_url, p.prefix
+    FROM internal.web_paths AS a
+    CROSS JOIN internal.prefixes(a.site_key || CASE WHEN a.path = '' THEN '' ELSE '/' END || a.path) AS p
+  ) AS p ON p.site_key = w.site_key AND p.web_url = w.web_url
   JOIN (VALUES ('site'), ('web')) AS k (kind) ON k.kind = 'web' OR p.prefix = w.site_key
   GROUP BY k.kind, w.site_key, p.prefix
-  HAVING k.kind = 'site' OR MAX(CASE WHEN p.rest = '' THEN 1 ELSE 0 END) = 1
+  HAVING k.kind = 'site' OR MAX(CASE WHEN p.prefix = w.web_url THEN 1 ELSE 0 END) = 1
   UNION ALL
   SELECT kind, MAX(site_url), url, MAX(use_time), MIN(first_hit), SUM(automated_hits), MIN(logs_from), MAX(logs_to),
     MAX(is_logged), MAX(size_bytes), MAX(last_modified)

@@ -59,7 +59,7 @@ IF SERVERPROPERTY('Babelfish') IS NULL
   EXEC (N'GRANT SELECT ON internal.prefixes TO etl_reader');
 ELSE
   EXEC (N'GRANT EXECUTE ON SCHEMA::internal TO etl_reader; GRANT SELECT ON internal.[@webs_identify_webs] TO etl_reader;
-    GRANT SELECT ON internal.[@sites_match_sites] TO etl_reader;
+    GRANT SELECT ON internal.[@sites_match_sites] TO etl_reader; GRANT SELECT ON internal.[@paths_follow_renames] TO etl_reader;
     GRANT SELECT ON internal.[@days_find_iis_days] TO etl_reader; GRANT SELECT ON internal.[@places_place_iis_paths] TO etl_reader;
     GRANT EXECUTE ON SCHEMA::internal TO etl_loader; GRANT SELECT ON internal.[@days_find_iis_days] TO etl_loader');
 GO

@@ -1,7 +1,7 @@
 // The hits that a report or an export is about: its filters, and the hits that pass them.
 import { addDays, type Day } from '../../core/day.js';
 import { allOf, type Fragment, joined, type Statement, sql } from '../statement.js';
-import { documentNames, type NameTables, webAliases } from './report-names.js';
+import { documentNames, type NameTables, webUrls } from './report-names.js';
 import { below, concatenated, keyOf } from './report-text.js';
 
 export interface DayRange {
@@ -130,8 +130,8 @@ export function matchingUrls(tables: NameTables, content: Fragment, requirements
   return sql`
     SELECT url FROM (
       SELECT c.url, ${below(sql`a.alias`, sql`c.document_key`)} AS alias
-      FROM ${content} AS c JOIN (${webAliases(tables.webSpellings)}) AS a ON a.web_url = c.web_url
-      UNION ALL SELECT web_url, alias FROM (${webAliases(tables.webSpellings)}) AS a
+      FROM ${content} AS c JOIN (${webUrls(tables)}) AS a ON a.web_url = c.web_url
+      UNION ALL SELECT web_url, alias FROM (${webUrls(tables)}) AS a
       UNION ALL SELECT site_key, logged_site FROM ${tables.webSpellings}
     ) AS aliases
     GROUP BY url

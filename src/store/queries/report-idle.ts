@@ -66,10 +66,13 @@ export const lastUse = (
     SELECT k.kind, w.site_key AS site_url, p.prefix AS url, MAX(w.last_use) AS last_use, MIN(w.first_hit) AS first_hit,
       SUM(w.automated_hits) AS automated_hits, MIN(w.logs_from) AS logs_from, MAX(w.logs_to) AS logs_to, ${ONLY_LOGGED}
     FROM ${tables.webSpellings} AS w
-    ${joinPrefixes(sql`w.web_url`)}
+    JOIN (
+      SELECT DISTINCT a.site_key, a.web_url, p.prefix
+      FROM ${tables.webPaths} AS a ${joinPrefixes(below(sql`a.site_key`, sql`a.path`))}
+    ) AS p ON p.site_key = w.site_key AND p.web_url = w.web_url
     JOIN (VALUES ('site'), ('web')) AS k (kind) ON k.kind = 'web' OR p.prefix = w.site_key
     GROUP BY k.kind, w.site_key, p.prefix
-    HAVING k.kind = 'site' OR MAX(CASE WHEN p.rest = '' THEN 1 ELSE 0 END) = 1
+    HAVING k.kind = 'site' OR MAX(CASE WHEN p.prefix = w.web_url THEN 1 ELSE 0 END) = 1
     UNION ALL
     SELECT kind, MAX(site_url), url, MAX(last_use), MIN(first_hit), SUM(automated_hits), MIN(logs_from), MAX(logs_to),
       MAX(is_logged), MAX(size_bytes), MAX(last_modified)

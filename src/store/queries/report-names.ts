@@ -9,6 +9,8 @@ export type NameTables = Record<
   'webSpellings' | 'webs' | 'documents' | 'users' | 'agents' | 'referrers' | 'searches' | 'people',
   Fragment
 > & {
+  /** Every `path` of each `web_url`, perhaps more than once. See report-web-paths.ts. */
+  webPaths: Fragment;
   /** Whether a directory is imported. Without one, `people` is empty. */
   hasPeople: boolean;
   /** The view of the imported documents, if there are any. */
@@ -96,8 +98,14 @@ export const searches = (texts: Fragment): Fragment => sql`
   SELECT logged_text, CASE WHEN text_key = '' THEN 0 ELSE ${KEY_NUMBER} END AS search_no, text_key AS search_term
   FROM ${keyed(texts, 'search', keyOf('search_key', LOGGED_TEXT))}`;
 
-/** Every URL that a web has: each name of its site collection, with each of its own paths. */
-export const webAliases = (spellings: Fragment): Fragment => sql`
+/** Every URL that a web has had, also by a rename of a web above it. */
+export const webUrls = ({ webPaths, webSpellings }: NameTables): Fragment => sql`
+  SELECT DISTINCT ${below(sql`s.logged_site`, sql`w.path`)} AS alias, w.web_url
+  FROM ${webPaths} AS w
+  JOIN (SELECT DISTINCT site_key, logged_site FROM ${webSpellings}) AS s ON s.site_key = w.site_key`;
+
+/** Each name of a web's site collection, with each path that the web was logged under. */
+const webAliases = (spellings: Fragment): Fragment => sql`
   SELECT ${below(sql`s.logged_site`, sql`w.logged_web`)} AS alias, w.web_url, MAX(w.last_hit) AS last_hit
   FROM ${spellings} AS w
   JOIN (SELECT DISTINCT site_key, logged_site FROM ${spellings}) AS s ON s.site_key = w.site_key
