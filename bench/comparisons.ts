@@ -16,6 +16,7 @@ import {
 } from './data.js';
 import { backfill, deleting, slowShare, startUp, verifying } from './jobs.js';
 import { type Figures, runOnce, type Side } from './measure.js';
+import { oddFiles } from './odd-files.js';
 import { loadedDb, loading, MOSS_ETL, resetDb, rival, SCRATCH_DB } from './sides.js';
 import { zips } from './zips.js';
 
@@ -95,6 +96,8 @@ export const COMPARISONS: Record<string, () => Promise<Comparison | undefined>> 
       ],
     };
   },
+
+  'odd-files': oddFiles,
 
   iis: async () => ({
     sides: [
