@@ -13,7 +13,7 @@ import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { sql } from '../src/store/statement.js';
 import { filesIn, put, tempFolder } from './support/folders.js';
-import { buildLog, DAY, damaged, hits, logBytes, probes, putLog, WEB_APP } from './support/logs.js';
+import { buildLog, DAY, damaged, hits, logBytes, putLog, WEB_APP } from './support/logs.js';
 import { describeStores, FRESH, fakeClock, load, onDatabase, rowCount, select } from './support/stores.js';
 
 const AT = `${WEB_APP}/${DAY}`;
@@ -129,7 +129,7 @@ describe('a file stays', () => {
 
   it('when it is outside --from and --to', async () => {
     const { db, root, sources } = await farm();
-    for (const day of ['2008-04-27', '2008-04-28', DAY, '2008-04-30']) putLog(root, probes(9), { day });
+    for (const day of ['2008-04-27', '2008-04-28', DAY, '2008-04-30']) putLog(root, hits(9, 100 * day.at(-1)), { day });
     const result = await load({ db, sources, delete: true, from: '2008-04-28', to: '29.4.2008' });
     expect(result.files).toMatchObject({ found: 4, loaded: 2, skipped: 2, deleted: 2 });
     expect(filesIn(root)).toEqual([`${WEB_APP}/2008-04-27/00.log`, `${WEB_APP}/2008-04-30/00.log`]);
@@ -213,7 +213,7 @@ describe('a file goes', () => {
   it('with its day folder, unless that holds anything else or is the source', async () => {
     const { db, root } = await farm();
     const [nested, busy, named] = ['2008/04/27', '2008-04-28', DAY].map((day) =>
-      dirname(putLog(join(root, day === DAY ? 'b' : 'a'), probes(3), { day })),
+      dirname(putLog(join(root, day === DAY ? 'b' : 'a'), hits(3, 100 * day.at(-1)), { day })),
     );
     put(join(busy, 'notes.txt'), '');
     expect((await load({ db, sources: [join(root, 'a'), named], delete: true })).files.deleted).toBe(3);

@@ -34,7 +34,14 @@ function liveDetail(figures: Figures, subject: Subject, { period, usage, days, l
   const panels = { ...entryPanels(figures, lists, subject), 'Single hits': () => hitsTable(figures, subject) };
   const trust = trustSentence(figures);
   const gaps = trust.sound ? [] : [el('p.warn', trust.text)];
-  if (!period || usage.hits === 0) return [el('p.card.empty', 'It has no hits on these days.'), ...gaps];
+  if (!period || usage.hits === 0)
+    return [
+      el(
+        'p.card.empty',
+        'There are no hits under this name on these days. A thing that was renamed is listed under its newest name.',
+      ),
+      ...gaps,
+    ];
   const anonymous = usage.anonymousHits > 0 && ` Anonymous visitors made ${counted(usage.anonymousHits, 'hit')}.`;
   return [
     usageTiles(usage),

@@ -6,6 +6,7 @@ import { announceRoute, follow, followKeys, go, routed } from './route.js';
 
 const RETRY_MS = 1000;
 const BUSY = 503;
+const CHANGED = 'The database has changed since this page was opened. Reload the page to bring all of it up to date.';
 
 export type Question = Record<string, string | number | null | undefined>;
 
@@ -22,6 +23,15 @@ function showProgress(text: string): void {
   for (const line of document.querySelectorAll('.progress')) line.textContent = text;
 }
 
+let firstState: string | null = null;
+let hasChanged = false;
+
+/** What is drawn already is not drawn again, so the page must say that it no longer agrees with newer answers. */
+function noticeChange(state: string | null): void {
+  firstState ??= state;
+  hasChanged ||= state !== null && state !== firstState;
+}
+
 /** Asks about the days in the address. While a load holds the database, it shows that load's progress and asks again. */
 export async function request(path: string, question: Question = {}): Promise<Response> {
   const given = Object.entries({ from: routed('from'), to: routed('to'), ...question });
@@ -32,6 +42,7 @@ export async function request(path: string, question: Question = {}): Promise<Re
       const response = await fetch(`${path}?${query}`).catch(() => {
         throw new Error('The explorer has stopped. Run "moss-etl explore" again, and use the address that it prints.');
       });
+      noticeChange(response.headers.get('X-Database-State'));
       if (response.ok) return response;
       const message = await response.text();
       if (response.status !== BUSY) throw new Error(message);
@@ -39,7 +50,7 @@ export async function request(path: string, question: Question = {}): Promise<Re
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
   } finally {
-    if (--unanswered === 0) showProgress('');
+    if (--unanswered === 0) showProgress(hasChanged ? CHANGED : '');
   }
 }
 

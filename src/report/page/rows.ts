@@ -1,7 +1,7 @@
 // Where a table's rows come from. Lists are searched, sorted and saved here, in the mailed page and the explorer alike.
 import type { Top } from '../types.js';
 import { csvFile } from './download.js';
-import { foldCase, searchReadings } from './search.js';
+import { foldCase, searchReadings, typedUrl } from './search.js';
 import type { Column } from './table.js';
 
 export interface RowQuery<Row> {
@@ -15,6 +15,8 @@ export interface Found<Row> {
   found: number;
   /** How many rows of the list could not be searched or sorted. */
   omitted: number;
+  /** No row has the URL that was searched for. These have its path, under another host name. */
+  otherHost?: boolean;
 }
 
 export interface RowSource<Row> {
@@ -23,6 +25,8 @@ export interface RowSource<Row> {
   file(query: RowQuery<Row>): Promise<Blob>;
 }
 
+/** A load may change a list at any time, so one that was fetched serves only while a person keeps typing or sorting. */
+const FRESH_MS = 5000;
 const COLLATOR = new Intl.Collator(undefined, { numeric: true });
 
 function compareValues(a: string | number | null, b: string | number | null): number {
@@ -30,8 +34,8 @@ function compareValues(a: string | number | null, b: string | number | null): nu
   return typeof a === 'number' ? a - Number(b) : COLLATOR.compare(a, String(b));
 }
 
-function searched<Row>(rows: Row[], columns: Column<Row>[], search: string): Row[] {
-  if (search.trim() === '') return rows;
+function searched<Row>(rows: Row[], columns: Column<Row>[], search: string): Pick<Found<Row>, 'rows' | 'otherHost'> {
+  if (search.trim() === '') return { rows: [...rows] };
   const texts = rows.map((row) =>
     foldCase(
       columns
@@ -41,31 +45,40 @@ function searched<Row>(rows: Row[], columns: Column<Row>[], search: string): Row
     ),
   );
   for (const words of searchReadings(search)) {
-    const found = rows.filter((_, index) => words.every((word) => texts[index].includes(word)));
-    if (found.length > 0) return found;
+    // The path must then start right after a host. Further on, it would be another site's file.
+    const otherHost = words[0] === typedUrl(search)?.path;
+    const matches = (text: string): boolean =>
+      words.every((word) => text.includes(word)) &&
+      (!otherHost || text.replace(/:\/\/[^/ ]+/g, '://').includes(`://${words[0]}`));
+    const found = rows.filter((_, index) => matches(texts[index]));
+    if (found.length > 0) return { rows: found, otherHost };
   }
-  return [];
+  return { rows: [] };
 }
 
-/** `whole` fetches the rest of the list. It is called once, when the top rows no longer answer. */
+/** `whole` fetches the rest of the list. It is called when the top rows no longer answer, and again for each download. */
 export function listSource<Row>(
   top: Top<Row>,
   columns: Column<Row>[],
   whole?: () => Promise<Top<Row>>,
 ): RowSource<Row> {
   let fetched: Promise<Top<Row>> | undefined;
+  let usedAt = 0;
   const matching = async ({ search, sort }: RowQuery<Row>): Promise<Found<Row>> => {
-    if (whole && top.rows.length < top.total) {
+    if (whole) {
+      if (Date.now() - usedAt > FRESH_MS) fetched = undefined;
+      usedAt = Date.now();
       fetched ??= whole().catch((error) => {
         fetched = undefined;
         throw error;
       });
     }
     const list = (await fetched) ?? top;
-    const rows = [...searched(list.rows, columns, search)];
+    usedAt = Date.now();
+    const { rows, otherHost } = searched(list.rows, columns, search);
     if (sort)
       rows.sort((a, b) => (sort.ascending ? 1 : -1) * compareValues(sort.column.value(a), sort.column.value(b)));
-    return { rows, found: rows.length, omitted: list.total - list.rows.length };
+    return { rows, found: rows.length, omitted: list.total - list.rows.length, otherHost };
   };
   return {
     async first(count, query) {
@@ -76,6 +89,7 @@ export function listSource<Row>(
       return { ...all, rows: all.rows.slice(0, count) };
     },
     async file(query) {
+      fetched = undefined;
       const { rows } = await matching(query);
       const titles = columns.map(({ title, unit }) => (unit ? `${title} (${unit})` : title));
       return csvFile([titles, ...rows.map((row) => columns.map(({ value }) => value(row)))]);

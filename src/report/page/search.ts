@@ -15,6 +15,19 @@ export function foldCase(text: string): string {
   return text.toLowerCase().replaceAll('i\u0307', 'i').replaceAll('ς', 'σ').normalize();
 }
 
+function unquoted(typed: string): string {
+  return typed.trim().replace(/^["<](.+)[">]$/s, '$1');
+}
+
+/** The parts of a search that is a URL, with or without a login after it. */
+export function typedUrl(typed: string): Record<'whole' | 'origin' | 'path' | 'login', string> | undefined {
+  const [, whole = '', login = ''] = /^(.*?)(\s+\S+\\\S+)?$/s.exec(unquoted(typed)) ?? [];
+  const url = /^([a-z]+:\/\/[^/?#]+)([^?#]*)/i.exec(whole);
+  if (!url) return undefined;
+  const path = decodeEscapes(url[2]).replace(/\/+$/, '');
+  return { whole: foldCase(whole), origin: foldCase(url[1]), path: foldCase(path), login };
+}
+
 /**
  * The ways to read a search, the most literal first. Each is a list of words that must all be in a row, and the first
  * reading that finds a row is taken. A URL from a browser has escapes, may have a query string, and may have another of
@@ -22,11 +35,10 @@ export function foldCase(text: string): string {
  */
 export function searchReadings(typed: string): string[][] {
   const wordsOf = (text: string): string[] => foldCase(text).split(/\s+/).filter(Boolean);
-  const text = typed.trim();
-  const url = /^([a-z]+:\/\/[^/?#]+)([^?#]*)/i.exec(text);
-  const path = url && decodeEscapes(url[2]).replace(/\/+$/, '');
+  const text = unquoted(typed);
+  const url = typedUrl(typed);
   const readings = url
-    ? [[foldCase(text)], [foldCase(url[1] + path)], ...(path ? [[foldCase(path)]] : [])]
+    ? [url.whole, url.origin + url.path, url.path].filter(Boolean).map((form) => [form, ...wordsOf(url.login)])
     : [wordsOf(text), wordsOf(decodeEscapes(text.replace(/^(i:)?0[^|]{3}\|/i, '')))];
   return [...new Map(readings.map((words) => [words.join(' '), words])).values()];
 }

@@ -7,6 +7,12 @@ import { followKeys, go, routed, sectionOf } from './route.js';
 import { type Found, listSource, type RowQuery, type RowSource } from './rows.js';
 import { number } from './words.js';
 
+const OTHER_HOST =
+  'That URL is not in this list. These rows have its path under another host name, which may be another site.';
+const NOT_LISTED =
+  'This list has no pictures, XML files, scripts or styles, and has a renamed file only under its newest URL. ' +
+  '"moss-etl export --url" finds the hits of any file, by any of its URLs.';
+
 const FIRST_ROWS = 10;
 const MORE_ROWS = 100;
 
@@ -109,6 +115,8 @@ export function tableOf<Row>(source: RowSource<Row>, options: TableOptions<Row>)
     more.hidden = found <= rows.length;
     if (hadFocus && more.hidden) scroller.focus({ preventScroll: true });
     notes.replaceChildren(...(omitted > 0 ? [omission(result)] : []));
+    if (result.otherHost) notes.prepend(el('p.warn', OTHER_HOST));
+    if (searching && found === 0 && /documents|pages/.test(of)) notes.append(el('p.note', NOT_LISTED));
   };
   const draw = async (): Promise<void> => {
     const [turn, asked] = [++latest, query()];

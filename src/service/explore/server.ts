@@ -106,6 +106,7 @@ export async function startExplorer(
     if (!answer) return send(response, 404, 'text/plain', 'There is no such page.');
     const context = { clock, command, timezone: settings.timezone };
     const result = await source.read((reading) => answer(reading, query, context), signal);
+    response.setHeader('X-Database-State', source.state);
     send(response, 200, 'application/json', JSON.stringify(result));
   };
   const refuse = async (response: ServerResponse, error: unknown): Promise<void> => {

@@ -1,5 +1,6 @@
 // The explorer's way into the database. It keeps one reading for as long as the database is unchanged, and holds a
 // DuckDB file only during a request.
+import { createHash } from 'node:crypto';
 import { realpath } from 'node:fs/promises';
 import pLimit from 'p-limit';
 import { systemClock } from '../../core/clock.js';
@@ -61,6 +62,13 @@ export class ExplorerSource {
         if (this.kept) await letGo().catch(() => this.forget());
       }
     });
+  }
+
+  /** It differs once a request has found the database changed. */
+  get state(): string {
+    return createHash('sha256')
+      .update(this.kept?.stamp ?? '')
+      .digest('hex');
   }
 
   close(): Promise<void> {
