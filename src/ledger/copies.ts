@@ -10,7 +10,7 @@ import type { EntryCache } from './entry-cache.js';
 import type { Ledger } from './ledger.js';
 import { LogIndex } from './log-index.js';
 import type { RecordStream } from './record-stream.js';
-import { resemblance } from './resemblance.js';
+import { repeatsRecords, resemblance } from './resemblance.js';
 
 /** Days that hold only the same probes all resemble the same few logs, so those logs' entries are kept. */
 const MOST_CACHED_LOGS = 8;
@@ -22,6 +22,8 @@ export interface CopyQuestion {
   inDayFolder: boolean;
   /** How many records it shares with the best log of its own day. Another log must explain it better than that. */
   ownRecords: number;
+  /** The logs of its own day that it is a state of. */
+  ownLogs: Log[];
 }
 
 export interface CopyAnswer {
@@ -54,8 +56,8 @@ export class CopyFinder {
     this.index = new LogIndex(ledger);
   }
 
-  async check({ stream, day, inDayFolder, ownRecords }: CopyQuestion): Promise<CopyAnswer> {
-    const { aligned, similar } = await this.index.candidatesFor(stream);
+  async check({ stream, day, inDayFolder, ownRecords, ownLogs }: CopyQuestion): Promise<CopyAnswer> {
+    const { aligned, similar, overlapping } = await this.index.candidatesFor(stream, day);
     const matches: Match[] = [];
     for (const log of aligned.filter((other) => other.day !== day)) {
       const [match] = await compareWith(stream, this.entriesOf(log), [log]);
@@ -77,6 +79,11 @@ export class CopyFinder {
       if (!found || found.shared <= ownRecords || (found.kind === 'altered' && log.day === day)) continue;
       if (provesCopy(found.evidence, true)) return { objection: { code: `${found.kind}-copy`, other: log } };
       if (found.evidence.hasPeople) doubted ??= log;
+    }
+    for (const log of overlapping) {
+      if (ownLogs.some((own) => own === log || (own.file_id !== 0 && own.file_id === log.file_id))) continue;
+      if (await repeatsRecords(stream, log, this.entriesOf(log)))
+        return { objection: { code: 'repeats-hits', other: log } };
     }
     return doubted ? { doubt: { code: 'copied-to-other-day', other: doubted } } : {};
   }

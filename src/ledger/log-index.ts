@@ -1,4 +1,6 @@
 // Finds, among the logs of all days, the few that a file may be a copy of. It works from fingerprints alone.
+
+import { addDays, type Day } from '../core/day.js';
 import { type Chunk, offsetOf } from '../model/chunk.js';
 import type { Log } from '../model/log.js';
 import { logsAfter, selectedSegments, selectionOf, setFingerprints } from '../store/queries/logs.js';
@@ -25,6 +27,8 @@ export interface Candidates {
   aligned: Log[];
   /** Logs that may have most of them, at other offsets or with a clash. */
   similar: Log[];
+  /** For dated records: logs of the same days, some of whose records the file may repeat. */
+  overlapping: Log[];
 }
 
 /** The fingerprints of one log that a file has. */
@@ -45,6 +49,7 @@ export class LogIndex {
   /** The fingerprints at each place. A log of version 0.1.0 has none of its own when its day was read first. */
   private readonly fingerprints: Buffer[] = [];
   private readonly places = new Map<Log | number, number>();
+  private readonly placesByDay = new Map<Day, Set<number>>();
   /** Logs that this run has changed since the last search. */
   private readonly changed = new Set<Log>();
   private lastStoredId: number | undefined;
@@ -64,20 +69,25 @@ export class LogIndex {
     this.stale ||= this.ledger.db.dialect !== 'duckdb';
   }
 
-  async candidatesFor(stream: RecordStream): Promise<Candidates> {
+  async candidatesFor(stream: RecordStream, day: Day): Promise<Candidates> {
     await this.update();
-    if (this.logs.length === 0) return { aligned: [], similar: [] };
+    if (this.logs.length === 0) return { aligned: [], similar: [], overlapping: [] };
     const sightings = new Map<number, Sightings>();
     const head: Chunk[] = [];
+    const { name, hasDatedRecords } = stream.layout.format;
+    // A joined file can hold a loaded log anywhere in it, not only at its start.
+    const mayBeJoined =
+      hasDatedRecords && !stream.isCached && this.logs.some((log) => log.format === name && log.last_day >= day);
     let readTo = 0;
     for await (const chunk of stream.chunks()) {
       this.lookUp(chunk, sightings);
       if (stream.isCached || head.length < HEAD_CHUNKS) head.push(chunk);
       readTo = chunk.base + chunk.bytes.length;
-      if (!stream.isCached && head.length === HEAD_CHUNKS && stream.spans === 0 && readTo > this.latestStart) break;
+      if (stream.isCached || mayBeJoined) continue;
+      if (head.length === HEAD_CHUNKS && stream.spans === 0 && readTo > this.latestStart) break;
     }
 
-    const found = [...sightings.values()].filter(({ log }) => log.format === stream.layout.format.name);
+    const found = [...sightings.values()].filter(({ log }) => log.format === name);
     const clashing = new Set(
       found.filter((one) => one.aligned > 0 && one.fingerprints.some((print) => clashes(print, head))),
     );
@@ -87,7 +97,21 @@ export class LogIndex {
     return {
       aligned: likeliest(found.filter((one) => one.aligned > 0 && !clashing.has(one))),
       similar: likeliest(found.filter((one) => mayBeShifted(one, readTo) || followsMost(one))),
+      overlapping: hasDatedRecords && stream.tail ? this.overlapping(stream, sightings) : [],
     };
+  }
+
+  /** An excerpt may hold no fingerprint of its log, so a log that is much larger than the file is a candidate in any case. */
+  private overlapping({ days, records, layout }: RecordStream, sightings: Map<number, Sightings>): Log[] {
+    const places = new Set(
+      days ? daysFrom(days.first, days.last).flatMap((day) => [...(this.placesByDay.get(day) ?? [])]) : [],
+    );
+    return [...places]
+      .map((place) => ({ log: this.logs[place], moved: sightings.get(place)?.moved ?? 0 }))
+      .filter(({ log, moved }) => log.format === layout.format.name && (moved > 0 || log.record_count >= 2 * records))
+      .sort((a, b) => b.moved - a.moved || b.log.record_count - a.log.record_count)
+      .slice(0, 2 * MOST_CANDIDATES)
+      .map(({ log }) => log);
   }
 
   private lookUp(chunk: Chunk, sightings: Map<number, Sightings>): void {
@@ -133,6 +157,9 @@ export class LogIndex {
     this.fingerprints[place] = log.fingerprints ?? this.fingerprints[place] ?? Buffer.alloc(0);
     this.logs[place] = log;
     this.places.set(log.file_id || log, place);
+    for (const day of daysFrom(log.first_day, log.last_day)) {
+      this.placesByDay.set(day, (this.placesByDay.get(day) ?? new Set<number>()).add(place));
+    }
     const fingerprints = readFingerprints(this.fingerprints[place]);
     fingerprints.forEach(({ checksum }, at) => {
       // Many logs may start as a short one does. It must be found all the same, since a longer copy of it may come.
@@ -160,6 +187,12 @@ export class LogIndex {
       });
     }
   }
+}
+
+function daysFrom(first: Day, last: Day): Day[] {
+  const days = [first];
+  while (days[days.length - 1] < last) days.push(addDays(days[days.length - 1], 1));
+  return days;
 }
 
 function byRecordCount(logs: Log[]): Log[][] {

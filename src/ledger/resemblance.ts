@@ -53,6 +53,27 @@ export async function resemblance(stream: RecordStream, log: Log, cache: EntryCa
   return isAltered ? { kind: 'altered', shared, evidence } : undefined;
 }
 
+/**
+ * For records that hold their date: whether the file repeats some of the log's, as a joined, merged or filtered file does.
+ * Such records are not equal on two days, so any share counts. Two front ends may still log the same probes.
+ */
+export async function repeatsRecords(stream: RecordStream, log: Log, cache: EntryCache): Promise<boolean> {
+  const checksums = await sortedChecksums(cache, log);
+  const evidence = new Evidence();
+  let repeated = 0;
+  for await (const chunk of stream.chunks()) {
+    for (let index = 0; index < chunk.count; index++) {
+      if (!includes(checksums, chunk.checksums[index])) continue;
+      repeated++;
+      evidence.add(chunk, index);
+    }
+  }
+  // Among millions of records, some checksums are equal by chance.
+  const byChance = (stream.records * log.record_count) / 2 ** 32;
+  const isTelling = evidence.strong || evidence.hasPeople;
+  return isTelling && repeated > byChance + 6 * Math.sqrt(byChance);
+}
+
 function isVaried({ userCount, documentCount }: Evidence): boolean {
   return userCount >= 2 && documentCount >= MOVED_DOCUMENTS;
 }

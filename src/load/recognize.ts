@@ -78,7 +78,8 @@ export async function recognizeWhole(read: DatedRead, stream: RecordStream): Pro
     return setAside(
       task.plan.days ? { code: 'future-hits', text: task.plan.days.last } : { code: 'future-day', text: day.day },
     );
-  const question = { stream, day: day.day, inDayFolder: place.inDayFolder, ownRecords };
+  const ownLogs = matches.map(({ log }) => log);
+  const question = { stream, day: day.day, inDayFolder: place.inDayFolder, ownRecords, ownLogs };
   const copy = addsRecords ? await read.copies.check(question) : {};
   if (copy.objection) return setAside(copy.objection);
 

@@ -126,6 +126,11 @@ const REFUSED = {
     `It has the records of ${loaded(other, path)}, at other offsets, as after an FTP transfer in text mode. ` +
     `If this file is the sound one, ${replacement(other, path, run)}. Otherwise run ${dismissal(path, run)}. ` +
     `If it is a log of its own, run ${run('files', 'accept', path)}.`,
+  'repeats-hits': ({ other, path, run }) =>
+    `It repeats requests of ${loaded(other, path)}, as when logs are joined, merged or filtered. ` +
+    `If all its requests are in other logs, run ${dismissal(path, run)}. ` +
+    `If the other file is the one to drop, move that out of the source, run ${run('forget', other.file_id)} and load again. ` +
+    `If these are two servers' logs, run ${run('files', 'accept', path)}.`,
   'longer-or-front-end': ({ other, path, run }) =>
     `It starts with the same few records as ${other.path}, which is loaded and no longer there. ` +
     `If it is a second front end's log, run ${run('files', 'accept', path)}. ` +

@@ -157,8 +157,9 @@ export function retryPolicyOf({ wait }: Settings, { clock, signal }: Host): Retr
 
 /** The flags that a file needs to be read again as this run reads it. */
 function readingFlags(given: Options): string[] {
-  return (['date', 'dateOrder', 'encoding', 'timezone', 'legacyDays'] as const).flatMap((key) => {
+  const flags = (['date', 'dateOrder', 'encoding', 'timezone', 'legacyDays', 'host'] as const).flatMap((key) => {
     const value = given[key];
     return value === undefined ? [] : [flagName(key), value];
   });
+  return given.iis ? ['--iis', ...flags] : flags;
 }
