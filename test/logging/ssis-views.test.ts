@@ -77,7 +77,7 @@ describeStores("SSIS's views", (fresh, dialect) => {
       ]);
       expect(Object.fromEntries(view.catalog_properties.map(Object.values))).toMatchObject({
         RETENTION_WINDOW: '30',
-        SCHEMA_VERSION: String(migrationsOf(dialect).length),
+        SCHEMA_VERSION: String(migrationsOf(dialect).at(-1).version),
         ENCRYPTION_ALGORITHM: null,
       });
       const [machine] = view.executions;
