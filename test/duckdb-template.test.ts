@@ -10,6 +10,10 @@ async function contents(db) {
     UNION ALL SELECT 'macro', function_name, macro_definition FROM duckdb_functions() WHERE NOT internal
     UNION ALL SELECT 'format', database_name, tags::VARCHAR FROM duckdb_databases() WHERE database_name = 'store'
     ORDER BY ALL`);
+  // DuckDB keeps the names of an EXCLUDE in no fixed order.
+  for (const object of objects) {
+    object.sql = object.sql.replace(/(?<=EXCLUDE \()[^)]*/g, (names) => names.split(', ').sort().join(', '));
+  }
   const rows = {};
   for (const { name } of objects.filter(({ kind }) => kind === 'table')) {
     const columns = name === 'internal.migrations' ? 'version' : '*';
