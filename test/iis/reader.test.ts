@@ -67,6 +67,32 @@ describe('the IIS reader', () => {
     expect(rows.map(({ time }) => time)).toEqual(['2008-04-29T00:00:05', '2008-04-30T00:00:05']);
   });
 
+  it('gives no secret field, and stars for secret parameters, on the fast path too', async () => {
+    const secret = ['AUTH_PASSWORD', 'ALL_RAW', 'ALL_HTTP', 'X-Auth', 'cs(X-Api-Key)', 'X-Access-Token'];
+    const line = request(1, {
+      ...Object.fromEntries(secret.map((name) => [name, 'hunter2'])),
+      AUTH_USER: 'ann',
+      path: '/docs/password=old.doc',
+      query: 'Password=hunter2&bypass=1&access_token=é.b&pwd=',
+      referrer: 'http://a/b?Source=%2Fc%3FtxtPwd%3Dhunter2&k=token',
+    });
+    const { rows, chunks } = await read(block([line], [...DEFAULT_FIELDS, ...secret, 'AUTH_USER']));
+    expect(rows).toMatchObject([
+      {
+        path: line.path,
+        query: 'Password=*******&bypass=1&access_token=****&pwd=',
+        referrer: 'http://a/b?Source=%2Fc%3FtxtPwd%3D*******&k=token',
+        other_fields: '{"AUTH_USER":"ann"}',
+      },
+    ]);
+    const parts = [{ chunk: chunks[0], indexes: Uint32Array.of(0), fileId: 1 }];
+    expect(hitRows({ table: IIS_LOG, executionId: 7, parts, rows: [] }).join()).not.toContain('hunter2');
+    expect(chunks[0].layout.rowChecksum(chunks[0], 0, 7)).toBe(IIS.checksumOfValues(rows[0], 7));
+
+    const cut = block([request(0), line]).replace(/ter2&bypass.*\r\n/, '');
+    expect(numbersOf(await read(cut + linesOf([request(2)])))).toEqual([0, 2]);
+  });
+
   it.for([
     ['#Software: Microsoft HTTP API 2.0\r\n#Fields: date time c-ip cs-uri\r\n', 'other', undefined],
     ['#Software: IIS Advanced Logging Module\r\n#Fields: date time\r\n', 'refused', 'iis-advanced-logging'],

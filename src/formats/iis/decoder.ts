@@ -5,7 +5,7 @@ import type { DecodeOptions, RecordLayout } from '../../model/log-format.js';
 import { Headers, type LineShape, storedShape } from './header.js';
 import { LONGEST_LINE, type Text, type Window, windowsOf } from './line-ends.js';
 import { LineScanner } from './scanner.js';
-import { hideSecretsInDamage } from './secrets.js';
+import { hideSecretParameters, hideSecretsInDamage } from './secrets.js';
 
 const [LF, HASH] = [10, 35];
 /** Where a line may start inside a broken one, whose own end is lost. */
@@ -30,7 +30,8 @@ export interface IisFile {
 export async function* decode(source: ByteSource, file: IisFile, options: DecodeOptions): AsyncGenerator<LineChunk> {
   const { from = 0, chunkBytes = CHUNK_BYTES } = options;
   const walker = new Walker(file, from);
-  for await (const window of windowsOf(source, file.text, chunkBytes)) {
+  for await (const logged of windowsOf(source, file.text, chunkBytes)) {
+    const window = { ...logged, bytes: hideSecretParameters(logged.bytes) };
     const chunks = walker.walk(window);
     if (window.unended !== undefined) {
       if (chunks.length === 0) chunks.push(walker.newChunk(window, file.shape, 0));

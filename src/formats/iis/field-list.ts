@@ -28,8 +28,12 @@ export const COLUMN_OF_FIELD = new Map<string, keyof IisValues>([
   ['time-taken', 'time_taken_ms'],
 ]);
 
-/** These hold live logins. From IIS 8.5 on, any header can be logged, under any name. */
-const SECRET_NAME = /cookie|authorization/i;
+/**
+ * These hold live logins. From IIS 8.5 on, any header or server variable can be logged, under any name. ALL_RAW and
+ * ALL_HTTP hold every header. AUTH_USER and AUTH_TYPE are no secrets.
+ */
+const SECRET_NAME =
+  /cookie|authori[sz]ation|auth(?!or|[-_]?(user|type))|all[-_]?(raw|http)|(?<!by)pass|pwd|token|secret|credential|session|key(?![a-z])|signature|digest|assertion|bearer|jwt/i;
 
 export const placeOfColumn = (name: keyof IisValues): number =>
   IIS_LOG.columns.findIndex((column) => column.name === name);

@@ -1,7 +1,30 @@
-// Cookies hold live logins, so they are starred out of the bytes that the error queue keeps. No length changes.
+// Stars in place of live logins: passwords in URLs, and cookies in the bytes that the error queue keeps. No length changes.
 import { type FieldList, SECRET } from './field-list.js';
 
 const stars = (text: string): string => '*'.repeat(text.length);
+
+const [SPACE, SLASH, QUESTION_MARK, STAR] = [...' /?*'].map((character) => character.charCodeAt(0));
+
+/** The end of a secret parameter's name, and its value. A line or header that follows a cut value is no part of it. */
+const SECRET_PARAMETER =
+  /(?:passw(?:or)?d[\w$.-]{0,40}|pass(?<![a-z]pass)|pwd\d?|token|secret|api[-_]?key)(?:=|%(?:25)?3d)((?:(?!\d{4}-\d\d-\d\d \d\d:\d\d:\d\d |#(?:Software|Date|Fields): )[!-%'-\xff])+)/gi;
+
+/**
+ * Lines with the values of secret parameters starred out, in a copy if there are any. It is done before the lines are
+ * read, so that rows, checksums and the error queue all agree.
+ */
+export function hideSecretParameters(bytes: Buffer): Buffer {
+  let hidden: Buffer | undefined;
+  for (const { 0: parameter, 1: value, index } of bytes.toString('latin1').matchAll(SECRET_PARAMETER)) {
+    const before = bytes.subarray(bytes.lastIndexOf(SPACE, index) + 1, index);
+    const isDocumentName = before[0] === SLASH && !before.includes(QUESTION_MARK);
+    if (isDocumentName) continue;
+    const end = index + parameter.length;
+    hidden ??= Buffer.from(bytes);
+    hidden.fill(STAR, end - value.length, end);
+  }
+  return hidden ?? bytes;
+}
 
 /** For a whole line. */
 export function hideSecrets(line: Buffer, { kinds }: FieldList): Buffer {
