@@ -1,5 +1,8 @@
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { missingDayGaps } from '../../src/health/gaps/days.js';
+import { findGaps } from '../../src/health/gaps/gaps.js';
 import { missingDaysIn } from '../../src/ledger/missing-days.js';
 import { changeManagedPaths } from '../../src/report/managed-paths.js';
 import { writeSample } from '../../src/sample/write-sample.js';
@@ -123,6 +126,20 @@ describeStores('one history over usage logs and IIS logs', (fresh) => {
       { kind: 'page', n: 1 },
       { kind: 'service', n: 2 },
     ]);
+  });
+
+  it.for([{ frontEnds: 'WFE*' }, {}])('has a gap for a front end with only IIS logs (%o)', async (options) => {
+    const [db, root] = [await fresh(), tempFolder()];
+    await writeSample(root, { days: 3, hits: 300, servers: 2, iis: true });
+    const usageFolders = readdirSync(join(root, 'WFE2')).filter((name) => !name.startsWith('W3SVC'));
+    for (const name of usageFolders) rmSync(join(root, 'WFE2', name), { recursive: true });
+    await load({ db, sources: [root], iis: true, ...options });
+    const context = { now: Date.now(), today: '2099-01-01', command: (...words) => words.join(' ') };
+    const gaps = await onDatabase(db, 'read', (database) => findGaps({ ...context, db: database }, [missingDayGaps]));
+    const [{ counted }] = await select(db, 'SELECT COUNT(*) AS counted FROM UsageLog');
+    expect(counted).toBeLessThan(200);
+    for (const { message } of gaps) expect(message).toMatch(/WFE2 has no usage log .*\d{4}-\d\d-\d\d/);
+    expect(gaps.reduce((sum, { hits }) => sum + hits, counted)).toBe(300);
   });
 
   it('takes sites and names from an inventory', async () => {

@@ -3,12 +3,19 @@ import { counted } from '../../core/text.js';
 import { findMissingDays, type MissingDay } from '../../ledger/missing-days.js';
 import { legacyDays } from '../../store/queries/gaps.js';
 import { type Gap, type GapContext, overlaps } from './gap.js';
+import { findLeftOutDays } from './left-out.js';
 
-type Stretch = Omit<MissingDay, 'day'> & { from: Day; to: Day; count: number };
+type Stretch = Omit<MissingDay, 'day'> & { from: Day; to: Day; count: number; hits: number };
 
 /** One gap for each unbroken stretch of days that the farm lacks, or one front end for one web application. */
 export async function missingDayGaps(context: GapContext): Promise<Gap[]> {
-  const all = await findMissingDays(context.db, context.today);
+  const leftOut = await findLeftOutDays(context);
+  const keyOf = ({ day, frontEnd, webApplication }: MissingDay): string =>
+    JSON.stringify([day, frontEnd, webApplication]);
+  const hitsLeftOut = new Map<string, number>();
+  for (const day of leftOut) hitsLeftOut.set(keyOf(day), (hitsLeftOut.get(keyOf(day)) ?? 0) + day.hits);
+  const found = [...(await findMissingDays(context.db, context.today)), ...leftOut];
+  const all = [...new Map(found.map((day) => [keyOf(day), day])).values()].sort((a, b) => a.day.localeCompare(b.day));
   const missing = await withoutLegacyDays(
     context,
     all.filter(({ day }) => overlaps({ from: day, to: day }, context)),
@@ -19,12 +26,13 @@ export async function missingDayGaps(context: GapContext): Promise<Gap[]> {
     const key = JSON.stringify([frontEnd, webApplication]);
     let stretch = latest.get(key);
     if (!stretch || addDays(stretch.to, 1) !== day) {
-      stretch = { frontEnd, webApplication, from: day, to: day, count: 0 };
+      stretch = { frontEnd, webApplication, from: day, to: day, count: 0, hits: 0 };
       stretches.push(stretch);
       latest.set(key, stretch);
     }
     stretch.to = day;
     stretch.count++;
+    stretch.hits += hitsLeftOut.get(keyOf({ day, frontEnd, webApplication })) ?? 0;
   }
   return stretches.map((stretch) => gapOf(stretch, context));
 }
@@ -41,7 +49,7 @@ async function withoutLegacyDays({ db, knownMissingDays }: GapContext, missing: 
   return missing.filter(({ day, frontEnd }) => frontEnd !== null || !covered.has(day));
 }
 
-function gapOf({ frontEnd, webApplication, from, to, count }: Stretch, { command }: GapContext): Gap {
+function gapOf({ frontEnd, webApplication, from, to, count, hits }: Stretch, { command }: GapContext): Gap {
   const gap = { kind: 'missing-days', attention: false, count, days: { from, to }, webApplication } as const;
   const when = from === to ? `on ${from}` : `from ${from} to ${to} (${counted(count, 'day')})`;
   if (frontEnd === null) {
@@ -60,6 +68,18 @@ function gapOf({ frontEnd, webApplication, from, to, count }: Stretch, { command
     '--reason',
     'standby',
   );
+  if (hits > 0) {
+    const lack = `has no usage log${webApplication ? ` of ${webApplication}` : ''} ${when}, and another has`;
+    return {
+      ...gap,
+      hits,
+      message:
+        `The front end ${frontEnd} ${lack}. So the figures leave out its ${counted(hits, 'IIS request')} of that time. ` +
+        'Load its usage logs. If they are lost, load only the IIS logs of all front ends into another database, and report from that. ' +
+        `If it served no people, run "${dismissal}".`,
+      publicMessage: `One front end has no usage log ${when}, so its requests are not counted.`,
+    };
+  }
   return {
     ...gap,
     message:

@@ -27,3 +27,19 @@ export const unplacedHosts: Statement<UnplacedHost> = sql`
   WHERE is_unknown = 1 OR (is_matched = 0 AND is_usage_day = 1)
   GROUP BY host_key, is_unknown
   ORDER BY host_key`;
+
+export interface LeftOutRequests {
+  file_id: number;
+  day: Day;
+  server: string | null;
+  web_application: string;
+  hits: number;
+}
+
+/** The requests of each log and day that no figure counts, since usage logs are taken to hold them. */
+export const leftOutRequests: Statement<LeftOutRequests> = sql`
+  SELECT file_id, day, server, web_application, SUM(hits) AS hits
+  FROM internal.iis_days
+  WHERE is_covered = 1
+  GROUP BY file_id, day, server, web_application
+  ORDER BY day, file_id`;
