@@ -83,8 +83,14 @@ const REFUSED = {
     'It is from IIS Advanced Logging, whose quoted fields and local times are not read. ' +
     `Load the site's ordinary W3C logs if it has them, and run ${dismissal(path, run)}.`,
   'iis-no-header': ({ path, run }) =>
-    'It is named like an IIS log, but does not start with the header that names its fields. ' +
+    'It is an IIS log by its name or its lines, but does not start with the header that names its fields. ' +
     `Put a sound copy in its place and load again. If there is none, run ${dismissal(path, run)}.`,
+  'iis-other-software': ({ path, run }) =>
+    'It holds web requests, but its #Software line names a program other than IIS, such as Log Parser, which may have changed or filtered them. ' +
+    `Load the logs that IIS wrote, and run ${dismissal(path, run)}.`,
+  'iis-other-format': ({ path, run }) =>
+    "It holds web requests in IIS's native format or in the NCSA format. Only the W3C format is read. " +
+    `Load the site's W3C logs if it has them, and run ${dismissal(path, run)}.`,
   'iis-utf-16': 'It is an IIS log that was saved again as UTF-16. Load the original, or save this one as UTF-8.',
   'iis-no-time': ({ path, run }) =>
     'It is an IIS log, but its start has no whole #Fields line with the field time, or no date. ' +

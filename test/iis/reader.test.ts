@@ -95,6 +95,17 @@ describe('the IIS reader', () => {
 
   it.for([
     ['#Software: Microsoft HTTP API 2.0\r\n#Fields: date time c-ip cs-uri\r\n', 'other', undefined],
+    ['2012-03-07 09:00:00 192.0.2.9 4711 192.0.2.1 80 HTTP/1.1 GET /a.doc 503 1 Disabled\r\n', 'other', undefined],
+    ['2012-03-07 09:00:00 INFO GET /a.doc done\r\n', 'other', undefined],
+    [block(requests(2)).replace(/Internet.*/, 'Log Parser'), 'refused', 'iis-other-software'],
+    [linesOf(requests(2)), 'refused', 'iis-no-header'],
+    [linesOf(requests(2), WIDE_FIELDS), 'refused', 'iis-no-header'],
+    [
+      '192.0.2.9, -, 3/7/2012, 9:00:00, W3SVC1, WFE1, 192.0.2.1, 15, 3, 4, 200, 0, GET, /a.doc, -,\r\n',
+      'refused',
+      'iis-other-format',
+    ],
+    ['192.0.2.9 - ann [07/Mar/2012:09:00:00 +0100] "GET /a.doc HTTP/1.1" 200 4\r\n', 'refused', 'iis-other-format'],
     ['#Software: IIS Advanced Logging Module\r\n#Fields: date time\r\n', 'refused', 'iis-advanced-logging'],
     [Buffer.from(`\ufeff${block(requests(2))}`, 'utf16le'), 'refused', 'iis-utf-16'],
     [block(requests(2), ['c-ip', 'cs-uri-stem']), 'refused', 'iis-no-time'],

@@ -11,8 +11,19 @@ import { secondsOfDate } from './scanner.js';
 const SNIFF_BYTES = 64 * 1024;
 const BYTE_ORDER_MARK = '\xef\xbb\xbf';
 const SOFTWARE = '#Software: Microsoft Internet Information Serv';
-/** `u_ex080429.log`, the names of the other periods and versions, and those that the archive numbers. */
-const IIS_NAME = /^(u_)?ex(tend\d+|\d{4,8})(_x)?(\.\d+)?\.log$/i;
+/** `u_ex080429.log`, the names of the other periods and versions, and those that the archive numbers or a person prefixed. */
+const IIS_NAME = /^((.*[-_. ])?u_)?ex(tend\d+|\d{4,8})(_x)?(\.\d+)?\.log$/i;
+
+/** How requests look in the files that hold some and are not read. HTTPERR has `cs-uri`, and a version before its method. */
+const UNREAD_REQUESTS: [sign: RegExp, code: Reason['code']][] = [
+  [/^#Fields:.* cs-uri-stem\b/im, 'iis-other-software'],
+  [/^[\da-f.:%]+, [^,\r\n]*, [\d./-]+, [\d:]+, W3SVC\d+, /im, 'iis-other-format'],
+  [/^\S+ \S+ \S+ \[\d\d\/\w{3}\/\d{4}(:\d\d){3} [+-]\d{4}\] "[A-Z]+ \//m, 'iis-other-format'],
+  [
+    /^(\d{4}-\d\d-\d\d )?\d\d:\d\d:\d\d (\S+ ){0,5}(\d+(\.\d+){3}|[\da-f]*:[\da-f]*:[\da-f:%]+) (\S+ ){0,5}(?<!HTTP\/\S+ )[A-Z]{3,} \/\S* /m,
+    'iis-no-header',
+  ],
+];
 
 export type Finding =
   | { kind: 'log'; text: Text; shape: LineShape; day: Day; software: string }
@@ -24,7 +35,8 @@ export type Finding =
 export async function examineFile(source: ByteSource): Promise<Finding> {
   const bytes = await source.read(0, SNIFF_BYTES);
   if (bytes[0] === 0xff && bytes[1] === 0xfe) {
-    return bytes.toString('utf16le', 2).startsWith(SOFTWARE) ? refused('iis-utf-16') : { kind: 'other' };
+    const text = bytes.toString('utf16le', 2);
+    return text.startsWith(SOFTWARE) ? refused('iis-utf-16') : unread(text);
   }
   const head = bytes.toString('latin1');
   const start = new RegExp(`^(${BYTE_ORDER_MARK})?[\r\n]*`).exec(head)?.[0].length ?? 0;
@@ -32,14 +44,14 @@ export async function examineFile(source: ByteSource): Promise<Finding> {
   if (software?.startsWith('IIS Advanced Logging')) return refused('iis-advanced-logging');
   const isOurs = head.startsWith(SOFTWARE, start);
   // HTTPERR, Exchange, ISA Server and others write the same format. A name that is cut short may still be ours.
-  if (!isOurs && /^[A-Za-z][ -~]*$/.test(software ?? '') && !head.includes(SOFTWARE)) return { kind: 'other' };
+  if (!isOurs && /^[A-Za-z][ -~]*$/.test(software ?? '') && !head.includes(SOFTWARE)) return unread(head);
 
   const lists = [...head.matchAll(/#Fields:([^\0\r\n]*)(\r\n(?!\r)|\r*\n|\r(?!$))/gi)];
   const list = lists.find(([, names]) => FieldList.parse(names));
   if (!isOurs && !(list && /cs-uri-stem/i.test(list[1]))) {
     const written = head.slice(start).replace(/\0+$/, '');
     const isBegun = written !== '' && SOFTWARE.startsWith(written) && source.size <= SNIFF_BYTES;
-    return isBegun ? { kind: 'not-written', zeros: 0 } : { kind: 'other' };
+    return isBegun ? { kind: 'not-written', zeros: 0 } : unread(written);
   }
   const end = await contentEnd(source, start);
   if (!list) {
@@ -54,6 +66,12 @@ export async function examineFile(source: ByteSource): Promise<Finding> {
     list[2] === '\r' ? 'CR' : list[2] === '\r\n' && !/[^\r]\n#/.test(head.slice(0, list.index + 1)) ? 'CR LF' : 'LF';
   const shape = { fields, midnight: fields.hasDate ? Number.NaN : secondsOfDate(day) };
   return { kind: 'log', text: { start, end, lineEnd }, shape, day, software: software?.trim() ?? 'IIS' };
+}
+
+/** A file that plainly holds requests must not be skipped as if nothing were missing. */
+function unread(text: string): Finding {
+  const [, code] = UNREAD_REQUESTS.find(([sign]) => sign.test(text)) ?? [];
+  return code ? refused(code) : { kind: 'other' };
 }
 
 function refused(code: Reason['code']): Finding {
