@@ -142,6 +142,17 @@ describeStores('one history over usage logs and IIS logs', (fresh) => {
     expect(gaps.reduce((sum, { hits }) => sum + hits, counted)).toBe(300);
   });
 
+  it('finds a plus or a space by a plus in --url', async () => {
+    const db = await loadHits(await fresh(), [{ day: daysAgo(1), url: 'My Docs/a+b.doc' }]);
+    await loadRequests(db, [{ path: '/sites/hr/Docs/C++.docx' }, { path: '/sites/hr/Docs/Cat.docx' }], { host: HOST });
+    const urls = ['C++.docx', 'docs/C%2B%2B.docx', 'My+Docs/a+b.doc'];
+    const found = await exportsOf(
+      db,
+      urls.map((url) => ({ url })),
+    );
+    expect(found.map((rows) => rows.map(({ source }) => source))).toEqual([['iis'], ['iis'], ['usage']]);
+  });
+
   it('takes sites and names from an inventory', async () => {
     const db = await fresh();
     await loadRequests(db, [{ path: '/hr/a+b.doc' }, { path: '/hr/c+d.doc' }], { host: HOST });

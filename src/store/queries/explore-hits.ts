@@ -1,6 +1,8 @@
 // Single hits, searched and sorted in the store.
+
 import { allOf, type Fragment, keyList, type Statement, sql, verbatim } from '../statement.js';
 import { isContent } from './explore-subjects.js';
+import { isUrlLike } from './report-hits.js';
 import type { NameTables } from './report-names.js';
 import { below, ROW_COUNT } from './report-text.js';
 
@@ -36,7 +38,7 @@ export const aliasedContent = ({ webs }: NameTables, content: Fragment): Fragmen
 export function matchesAll(users: Fragment, aliased: Fragment, patterns: string[]): Fragment {
   return allOf(
     ...patterns.map(
-      (pattern) => sql`${isContent(aliased, sql`c.url LIKE ${pattern} ESCAPE '!'`)}
+      (pattern) => sql`${isContent(aliased, isUrlLike(sql`c.url`, pattern))}
         OR x.person_no IN (SELECT person_no FROM ${users} WHERE user_name LIKE ${pattern} ESCAPE '!')`,
     ),
   );

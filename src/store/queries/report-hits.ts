@@ -117,6 +117,12 @@ export const requestedContent = (tables: NameTables, hits: Fragment): Fragment =
   JOIN ${tables.webs} AS w ON w.web_no = c.web_no
   JOIN ${documentNames(tables)} AS d ON d.document_no = c.document_no`;
 
+/** IIS logs a space as a plus, so a name from its logs may have either. A pattern with a plus takes the two for the same. */
+export function isUrlLike(url: Fragment, pattern: string): Fragment {
+  const name = pattern.includes('+') ? sql`REPLACE(${url}, '+', ' ')` : url;
+  return sql`${name} LIKE ${pattern.replaceAll('+', ' ')} ESCAPE '!'`;
+}
+
 /**
  * The shown URLs of the site collections, webs and content that meet every requirement under some name of theirs. A
  * requirement is a list of LIKE patterns, one of which must match the name with a slash at each end.
@@ -124,7 +130,7 @@ export const requestedContent = (tables: NameTables, hits: Fragment): Fragment =
 export function matchingUrls(tables: NameTables, content: Fragment, requirements: string[][]): Fragment {
   const name = concatenated(sql`'/'`, sql`alias`, sql`'/'`);
   const isMet = (patterns: string[]): Fragment => {
-    const matches = patterns.map((pattern) => sql`${name} LIKE ${pattern} ESCAPE '!'`);
+    const matches = patterns.map((pattern) => isUrlLike(name, pattern));
     return sql`MAX(CASE WHEN ${joined(matches, ' OR ')} THEN 1 ELSE 0 END) = 1`;
   };
   return sql`
@@ -143,7 +149,7 @@ export function isAtMatchedUrl(url: Fragment, { urls, requirements }: NonNullabl
   const name = concatenated(sql`'/'`, url, sql`'/'`);
   const isMet = (patterns: string[]): Fragment =>
     joined(
-      patterns.map((pattern) => sql`${name} LIKE ${pattern} ESCAPE '!'`),
+      patterns.map((pattern) => isUrlLike(name, pattern)),
       ' OR ',
     );
   return sql`${url} IN (SELECT url FROM ${urls}) OR ${allOf(...requirements.map(isMet))}`;
