@@ -89,6 +89,9 @@ describe('the IIS reader', () => {
     expect(hitRows({ table: IIS_LOG, executionId: 7, parts, rows: [] }).join()).not.toContain('hunter2');
     expect(chunks[0].layout.rowChecksum(chunks[0], 0, 7)).toBe(IIS.checksumOfValues(rows[0], 7));
 
+    const headerLost = await read(block([request(0, { referrer: 'FedAuth=hunter2' })]));
+    expect(headerLost.rows[0].referrer).toBe('FedAuth=*******');
+
     const cut = block([request(0), line]).replace(/ter2&bypass.*\r\n/, '');
     expect(numbersOf(await read(cut + linesOf([request(2)])))).toEqual([0, 2]);
   });

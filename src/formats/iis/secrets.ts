@@ -5,9 +5,12 @@ const stars = (text: string): string => '*'.repeat(text.length);
 
 const [SPACE, SLASH, QUESTION_MARK, STAR] = [...' /?*'].map((character) => character.charCodeAt(0));
 
-/** The end of a secret parameter's name, and its value. A line or header that follows a cut value is no part of it. */
+/**
+ * The end of a secret parameter's name, and its value. A line or header that follows a cut value is no part of it.
+ * Login cookies are among the names, since one is read as another field when the header that added it is lost.
+ */
 const SECRET_PARAMETER =
-  /(?:passw(?:or)?d[\w$.-]{0,40}|pass(?<![a-z]pass)|pwd\d?|token|secret|api[-_]?key)(?:=|%(?:25)?3d)((?:(?!\d{4}-\d\d-\d\d \d\d:\d\d:\d\d |#(?:Software|Date|Fields): )[!-%'-\xff])+)/gi;
+  /(?:passw(?:or)?d[\w$.-]{0,40}|pass(?<![a-z]pass)|pwd\d?|token|secret|api[-_]?key|fedauth\d?|aspxauth|sessionid)(?:=|%(?:25)?3d)((?:(?!\d{4}-\d\d-\d\d \d\d:\d\d:\d\d |#(?:Software|Date|Fields): )[!-%'-\xff])+)/gi;
 
 /**
  * Lines with the values of secret parameters starred out, in a copy if there are any. It is done before the lines are
