@@ -68,8 +68,10 @@ export function* records(hits: Iterator<RecordValues>, count: number): Generator
 export function tree(hits: number, files: number, perDay = 1, firstDay = FIRST_DAY): Promise<string> {
   return made(`${hits}-in-${files}-from-${firstDay}`, (root) => {
     const perDayHits = (hits / files) * perDay;
+    // Each date has its own seed. Equal hits on two days would be set aside as a copy.
+    const firstSeed = 1 + (Date.parse(firstDay) - Date.parse(FIRST_DAY)) / 86_400_000;
     for (let day = 0; day < files / perDay; day++) {
-      const dayHits = traffic(perDayHits, day + 1);
+      const dayHits = traffic(perDayHits, firstSeed + day);
       for (let number = 0; number < perDay; number++) {
         writeLog(logPath(root, addDays(firstDay, day), number), records(dayHits, hits / files));
       }
