@@ -4,6 +4,7 @@ import { clientOf } from '../../src/report/clients.js';
 import { gatherFigures } from '../../src/report/figures.js';
 import { daysToCompare } from '../../src/report/usage.js';
 import { Connection } from '../../src/store/mssql/connection.js';
+import { spell } from '../../src/store/statement.js';
 import { cli } from '../support/cli.js';
 import { tempFolder } from '../support/folders.js';
 import { buildLog, damaged, hits, putLog } from '../support/logs.js';
@@ -191,10 +192,12 @@ describeStores('the figures', (fresh, dialect) => {
       const spies = ['batch', 'rows', 'run'].map((name) => vi.spyOn(Connection.prototype, name));
       onTestFinished(() => vi.restoreAllMocks());
       await gatherFigures(database, { from: daysAgo(1), site: `${SITES}/team/wiki`, anonymize: true }, fakeClock());
-      const statements = spies.flatMap((spy) => spy.mock.calls.map(([text]) => text));
+      const statements = spies.flatMap((spy) => spy.mock.calls.map(([statement]) => spell(statement, 'mssql').text));
       const reading = statements.filter((text) => !text.includes('TOP (0)')).join('\n');
       expect(
-        reading.match(/\b(logged_hits|logged_webs|UsageLog|Hits|ReportHits|\w+Usage|LastUse|LoggedSites)\b/g),
+        reading.match(
+          /\b(usage_hits|logged_(hits|webs|texts)|web_paths|UsageLog|Hits|ReportHits|\w+Usage|LastUse|LoggedSites)\b/g,
+        ),
       ).toHaveLength(4);
     });
   });
