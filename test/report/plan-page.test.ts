@@ -32,10 +32,14 @@ describe.skipIf(!CHROMIUM)('imported lists, in Chromium', () => {
     ]) {
       const { page, faults } = await open(url);
       const text = (id) => page.locator(id).textContent();
-      expect(await text('#plan')).toMatch(/1,100 never requested \(550 MB\), 1 active.*99 days with a missing log/);
-      expect(await text('#plan')).toContain('never requested, but the logs cover only 1 of the 90 days');
-      expect(await text('#idle')).toContain('Those documents take 3.0 MB of 4.0 MB');
-      expect(await text('#who')).toMatch(/Departments.*<i>Annabel LeeSales/);
+      await expect
+        .poll(() => text('#plan'), { timeout: 30_000 })
+        .toMatch(/1,100 never requested \(550 MB\), 1 active.*99 days with a missing log/);
+      await expect
+        .poll(() => text('#plan'), { timeout: 30_000 })
+        .toContain('never requested, but the logs cover only 1 of the 90 days');
+      await expect.poll(() => text('#idle'), { timeout: 30_000 }).toContain('Those documents take 3.0 MB of 4.0 MB');
+      await expect.poll(() => text('#who'), { timeout: 30_000 }).toMatch(/Departments.*<i>Annabel LeeSales/);
       expect([(await downloaded(page, 'planned sites')).length, faults]).toEqual([rows, []]);
     }
   });
