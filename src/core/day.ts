@@ -47,3 +47,10 @@ function yearLastDays(first: string, second: string, year: string, order: DateOr
   const days = [...new Set([...dayOf(year, first, second), ...dayOf(year, second, first)])];
   return days.length === 2 && order ? [days[order === 'mdy' ? 0 : 1]] : days;
 }
+
+/** `first`, and each later day up to `last`. */
+export function daysFrom(first: Day, last: Day): Day[] {
+  const days = [first];
+  while (days[days.length - 1] < last) days.push(addDays(days[days.length - 1], 1));
+  return days;
+}

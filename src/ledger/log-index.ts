@@ -1,6 +1,6 @@
 // Finds, among the logs of all days, the few that a file may be a copy of. It works from fingerprints alone.
 
-import { addDays, type Day } from '../core/day.js';
+import { type Day, daysFrom } from '../core/day.js';
 import { type Chunk, offsetOf } from '../model/chunk.js';
 import type { Log } from '../model/log.js';
 import { logsAfter, selectedSegments, selectionOf, setFingerprints } from '../store/queries/logs.js';
@@ -187,12 +187,6 @@ export class LogIndex {
       });
     }
   }
-}
-
-function daysFrom(first: Day, last: Day): Day[] {
-  const days = [first];
-  while (days[days.length - 1] < last) days.push(addDays(days[days.length - 1], 1));
-  return days;
 }
 
 function byRecordCount(logs: Log[]): Log[][] {

@@ -1,5 +1,5 @@
 // The days on which a log is missing. docs/report.md states the rule for users.
-import { addDays, type Day } from '../core/day.js';
+import { addDays, type Day, daysFrom } from '../core/day.js';
 import type { Session } from '../store/database.js';
 import { type LogPlace, logPlaces } from '../store/queries/coverage.js';
 import { dismissedDays } from '../store/queries/dismissals.js';
@@ -22,13 +22,17 @@ interface FrontEnd {
 
 /** In order of day. Nothing is missing on `today` or later, nor before the farm's first log or after its last. */
 export async function findMissingDays(db: Session, today: Day): Promise<MissingDay[]> {
+  return withoutDismissed(db, missingDaysIn(await db.rows(logPlaces), today));
+}
+
+export async function withoutDismissed<Missing extends MissingDay>(db: Session, days: Missing[]): Promise<Missing[]> {
   const dismissed = await db.rows(dismissedDays);
   const isDismissed = ({ day, frontEnd }: MissingDay): boolean =>
     dismissed.some(
       ({ front_end, first_day, last_day }) =>
         front_end.toLowerCase() === frontEnd?.toLowerCase() && day >= (first_day ?? day) && day <= (last_day ?? day),
     );
-  return missingDaysIn(await db.rows(logPlaces), today).filter((missing) => !isDismissed(missing));
+  return days.filter((missing) => !isDismissed(missing));
 }
 
 export async function frontEndNames(db: Session): Promise<string[]> {
@@ -40,7 +44,9 @@ export async function frontEndNames(db: Session): Promise<string[]> {
 
 /** On a day with usage logs, no IIS log is missed: the report leaves its requests out in any case. */
 export function missingDaysIn(logs: LogPlace[], today: Day): MissingDay[] {
-  const places = logs.flatMap(onEachDay).sort((a, b) => a.day.localeCompare(b.day));
+  const places = logs
+    .flatMap((log) => daysFrom(log.day, log.last_day).map((day) => ({ ...log, day })))
+    .sort((a, b) => a.day.localeCompare(b.day));
   const daysWithLog = new Set(places.map(({ day }) => day));
   const ofFarm: MissingDay[] = [...judgedDays(places, today)]
     .filter((day) => !daysWithLog.has(day))
@@ -56,12 +62,6 @@ export function missingDaysIn(logs: LogPlace[], today: Day): MissingDay[] {
 /** Whether a gap in the logs of this folder may bear on any site. Which sites a `W3SVC` folder serves is not known. */
 export function mayBeOfAnySite(webApplication: string | null | undefined): boolean {
   return !webApplication || webApplication.startsWith('w3svc');
-}
-
-function onEachDay(place: LogPlace): LogPlace[] {
-  const days = [place];
-  for (let { day } = place; day < place.last_day; days.push({ ...place, day })) day = addDays(day, 1);
-  return days;
 }
 
 /** `places` are in order of day. */

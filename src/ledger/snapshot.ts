@@ -13,8 +13,8 @@ export interface LedgerSnapshot {
   owner: string;
   /** By path. */
   known: Map<string, KnownFile>;
-  /** For each path in the archive, the log of the file that was moved there. */
-  archived: Map<string, number | null>;
+  /** The paths in the archive that files were moved to. */
+  archived: Set<string>;
   /** For each log that has one, where its first open or ignored rejection starts. */
   firstUnsettled: Map<number, number>;
   /** By the name of the format. */
@@ -33,8 +33,8 @@ export async function readSnapshot(
   for (const { name, table } of formats) limits[name] = await db.textLimits(table);
   const unsettled = await db.rows(firstUnsettled());
   const known = await readKnownFiles(db, owner);
-  const archived: LedgerSnapshot['archived'] = new Map();
-  for (const { archive_path, file_id } of known.values()) if (archive_path) archived.set(archive_path, file_id);
+  const archived = new Set<string>();
+  for (const { archive_path } of known.values()) if (archive_path) archived.add(archive_path);
   return {
     owner,
     known,

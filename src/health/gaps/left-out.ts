@@ -1,8 +1,6 @@
 // On a day with usage logs, the figures leave out a host's IIS requests. That loses those of a front end with no usage log.
-import type { Day } from '../../core/day.js';
-import type { MissingDay } from '../../ledger/missing-days.js';
+import { type MissingDay, withoutDismissed } from '../../ledger/missing-days.js';
 import { type LogPlace, logPlaces } from '../../store/queries/coverage.js';
-import { dismissedDays } from '../../store/queries/dismissals.js';
 import { hasIisRows, leftOutRequests } from '../../store/queries/iis.js';
 import type { GapContext } from './gap.js';
 
@@ -39,13 +37,7 @@ export async function findLeftOutDays({ db, today }: GapContext): Promise<LeftOu
       leftOut.push({ day, frontEnd: nameOf(rows[0]), webApplication: own.length > 0 ? web_application : null, hits });
     }
   }
-  const dismissed = await db.rows(dismissedDays);
-  const isDismissed = (frontEnd: string | null, day: Day): boolean =>
-    dismissed.some(
-      ({ front_end, first_day, last_day }) =>
-        front_end.toLowerCase() === frontEnd?.toLowerCase() && day >= (first_day ?? day) && day <= (last_day ?? day),
-    );
-  return leftOut.filter(({ frontEnd, day }) => !isDismissed(frontEnd, day));
+  return withoutDismissed(db, leftOut);
 }
 
 /**
