@@ -1,4 +1,4 @@
-// The library. Everything that this file exports is documented in docs/library.md.
+// The library. Everything that this file exports is documented in docs/reference/library.md.
 import type { DateOrder } from './core/day.js';
 import { EtlError } from './core/errors.js';
 import { processHost } from './core/host.js';

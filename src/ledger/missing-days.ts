@@ -1,4 +1,4 @@
-// The days on which a log is missing. docs/report.md states the rule for users.
+// The days on which a log is missing. docs/reference/report.md states the rule for users.
 import { addDays, type Day, daysFrom } from '../core/day.js';
 import type { Session } from '../store/database.js';
 import { type LogPlace, logPlaces } from '../store/queries/coverage.js';

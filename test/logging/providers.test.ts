@@ -35,7 +35,7 @@ describe("a user's provider", () => {
 
   test('in the manual works', async () => {
     const { at, sources, db } = farm({ faulty: true });
-    const page = readFileSync(new URL('../../docs/logging.md', import.meta.url), 'utf8');
+    const page = readFileSync(new URL('../../docs/ssis/logging.md', import.meta.url), 'utf8');
     const module = put(at('problems.mjs'), /```js\r?\n(.*?)```/s.exec(page)[1]);
     await load({ sources, db, log: [`${module}=${at('problems.txt')}`] });
     expect(readFileSync(at('problems.txt'), 'utf8')).toMatch(/^\S+ OnError .*00\.log, offset \d+: .*\n$/);

@@ -50,7 +50,7 @@ describeStores('the sql provider', (fresh, dialect) => {
   test('the queries in the manual run', async () => {
     const db = await fresh();
     await load({ sources: farm({ faulty: true }).sources, db, loggingLevel: 'verbose', log: ['sql'] });
-    const page = readFileSync(new URL('../../docs/catalog.md', import.meta.url), 'utf8');
+    const page = readFileSync(new URL('../../docs/ssis/catalog.md', import.meta.url), 'utf8');
     const queries = [...page.matchAll(/```sql\r?\n(.*?)```/gs)].map(([, sql]) => sql);
     expect(queries.length).toBeGreaterThan(4);
     await onDatabase(db, 'read', async (store) => {

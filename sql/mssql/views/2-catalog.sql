@@ -1,4 +1,4 @@
--- The catalog's tables, with the names and columns that SSIS gives them. docs/catalog.md describes them.
+-- The catalog's tables, with the names and columns that SSIS gives them. docs/ssis/catalog.md describes them.
 -- A column is NULL where SSIS's concept has no meaning here. There is one folder and one project, each with the id 1.
 
 CREATE VIEW internal.steps AS

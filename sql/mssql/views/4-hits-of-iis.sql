@@ -1,4 +1,4 @@
--- IIS requests as hits, and one history over both sources. docs/iis.md states the rules. Nothing is stored, so logs and
+-- IIS requests as hits, and one history over both sources. docs/reference/iis.md states the rules. Nothing is stored, so logs and
 -- inventories that are loaded later count too. The two functions read no usage log while IisLog is empty.
 
 -- The requests that a usage log would hold, with the columns of internal.usage_hits that need no other log.

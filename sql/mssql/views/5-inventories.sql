@@ -1,5 +1,5 @@
 -- How the imported lists meet the logs. Nothing is stored, so logs that are loaded later count too.
--- docs/migration.md states the rules. Where a match is in doubt, nothing is said to be unused.
+-- docs/reference/migration.md states the rules. Where a match is in doubt, nothing is said to be unused.
 
 -- Each login of the logs and each owner, and in how many domains its name is found.
 CREATE VIEW internal.logins AS

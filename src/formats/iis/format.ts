@@ -1,4 +1,4 @@
-// IIS's request logs in the W3C extended format, as a `LogFormat`. docs/iis.md describes them.
+// IIS's request logs in the W3C extended format, as a `LogFormat`. docs/reference/iis.md describes them.
 import type { Day } from '../../core/day.js';
 import type { ByteSource } from '../../model/byte-source.js';
 import type { Chunk } from '../../model/chunk.js';

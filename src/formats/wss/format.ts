@@ -1,4 +1,4 @@
-// The usage log of WSS 2.0, WSS 3.0 and MOSS 2007, as a `LogFormat`. docs/format.md describes its bytes.
+// The usage log of WSS 2.0, WSS 3.0 and MOSS 2007, as a `LogFormat`. docs/reference/format.md describes its bytes.
 import type { Day } from '../../core/day.js';
 import { viewOf } from '../../core/hex.js';
 import type { ByteSource } from '../../model/byte-source.js';
