@@ -19,6 +19,7 @@ it('the tables of a released migration never change, since databases have alread
       "duckdb/007-dismissals.sql 81cadf559eb4",
       "duckdb/009-iis-log.sql 485a5be04864",
       "duckdb/010-inventories.sql 39fa38caa52b",
+      "duckdb/011-version-0.3.sql d35c7d17bc5a",
       "mssql/001-usage-log.sql b1d266ef81d7",
       "mssql/002-ledger.sql baf3824c2f2b",
       "mssql/003-catalog.sql b71efa421a0d",
@@ -28,6 +29,7 @@ it('the tables of a released migration never change, since databases have alread
       "mssql/008-dismissals.sql fe4bf926d66e",
       "mssql/010-iis-log.sql cc6679ee41a3",
       "mssql/011-inventories.sql bb9a20bc37d7",
+      "mssql/012-version-0.3.sql 6ecb08cc2cad",
     ]
   `);
 });

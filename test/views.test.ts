@@ -51,14 +51,12 @@ describeMssql('an upgrade on SQL Server', (fresh) => {
   });
 });
 
-test("DuckDB's placeholders have the columns of the views that replace them", async () => {
+test("DuckDB's placeholder has the columns of the view that replaces it", async () => {
   const db = await openScratch('scratch');
   const columns = async () =>
-    [await db.rows('DESCRIBE ReportHits'), await db.rows('DESCRIBE internal.logged_webs')]
-      .flat()
-      .map((column) => `${column.column_name} ${column.column_type}`);
+    (await db.rows('DESCRIBE ReportHits')).map((column) => `${column.column_name} ${column.column_type}`);
   const real = await columns();
-  await db.run('DROP VIEW ReportHits; DROP VIEW internal.logged_webs');
+  await db.run('DROP VIEW ReportHits');
   await db.run(viewScriptsOf('duckdb').find(({ file }) => file.includes('placeholders')).sql);
   expect(await columns()).toEqual(real);
   await db.close();

@@ -1,5 +1,9 @@
 -- IIS requests as hits, and one history over both sources. docs/reference/iis.md states the rules. Nothing is stored, so logs and
 -- inventories that are loaded later count too. With EXISTS (FROM IisLog), no usage log is read while that table is empty.
+--
+-- DuckDB plans and computes a view anew wherever it is named, so views on views multiply the work. From here on, each costly
+-- step is therefore a macro, NAME_of, which takes the names of the relations that it reads. A view states each such relation
+-- once, in its WITH clause. A macro's own WITH clause must not use a name that it may be given.
 
 -- The requests that a usage log would hold, with the columns of internal.usage_hits that need no other log.
 -- IIS writes a space as a plus. A crawler's "+http" is kept, since a pattern looks for it.
@@ -105,7 +109,7 @@ GROUP BY ALL;
 
 -- The site collection, web and document of each path on each host. A path on an unknown host also gets a row, with is_own 0,
 -- for each host of the usage logs that has a site for it: it may have been for any of those.
-CREATE VIEW internal.iis_places AS
+CREATE OR REPLACE MACRO internal.iis_places_of(iis_days) AS TABLE
 WITH known AS MATERIALIZED (FROM internal.known_webs),
 requested AS MATERIALIZED (
   SELECT host_key, host_origin, web_application, is_unknown, path_text,
@@ -114,7 +118,7 @@ requested AS MATERIALIZED (
   FROM (
     SELECT DISTINCT host_key, host_origin, web_application, is_unknown, path_text
     FROM (SELECT DISTINCT file_id, host_text, path_text FROM internal.iis_requests)
-    JOIN (SELECT DISTINCT file_id, host_text, host_key, host_origin, web_application, is_unknown FROM internal.iis_days) USING (file_id, host_text)
+    JOIN (SELECT DISTINCT file_id, host_text, host_key, host_origin, web_application, is_unknown FROM query_table(iis_days)) USING (file_id, host_text)
   )
 ),
 wanted AS MATERIALIZED (
@@ -176,7 +180,7 @@ WHERE is_own = 1 OR is_known;
 
 -- Each request at its place. One that a usage log covers is not counted, but is still use. is_sure is 0 where that use is
 -- only of what may have been meant, and so shows nothing to exist.
-CREATE VIEW internal.iis_hits AS
+CREATE OR REPLACE MACRO internal.iis_hits_of(iis_days, iis_places) AS TABLE
 SELECT hit_time, nullif(site_guid, '00000000-0000-0000-0000-000000000000') AS site_id, site_text AS site_url, web_text AS web,
   document_text AS document,
   concat_ws('/', rtrim(site_text, '/'), nullif(trim(web_text, '/'), ''), nullif(document_text, '')) AS full_url,
@@ -187,15 +191,22 @@ SELECT hit_time, nullif(site_guid, '00000000-0000-0000-0000-000000000000') AS si
   greatest(r.is_service, p.is_service) AS is_service, p.web_application AS iis_application,
   p.document_key, 1 - is_covered AS is_counted, 1 - is_unknown * is_covered AS is_sure
 FROM internal.iis_requests AS r
-JOIN internal.iis_days AS d ON d.file_id = r.file_id AND d.host_text = r.host_text AND d.day = CAST(r.hit_time AS DATE)
-JOIN internal.iis_places AS p ON p.host_key = d.host_key AND p.path_text = r.path_text
+JOIN query_table(iis_days) AS d ON d.file_id = r.file_id AND d.host_text = r.host_text AND d.day = CAST(r.hit_time AS DATE)
+JOIN query_table(iis_places) AS p ON p.host_key = d.host_key AND p.path_text = r.path_text
 WHERE p.is_own = 1 OR d.is_covered = 1;
 
+CREATE VIEW internal.iis_hits AS
+WITH days AS MATERIALIZED (FROM internal.iis_days), places AS MATERIALIZED (FROM internal.iis_places_of('days'))
+FROM internal.iis_hits_of('days', 'places');
+
 -- The hits that every figure is made of.
-CREATE VIEW internal.logged_hits AS
+CREATE OR REPLACE MACRO internal.logged_hits_of(iis_hits) AS TABLE
 FROM internal.usage_hits
 UNION ALL
-SELECT * EXCLUDE (document_key, is_counted, is_sure) FROM internal.iis_hits WHERE is_counted = 1;
+SELECT * EXCLUDE (document_key, is_counted, is_sure) FROM query_table(iis_hits) WHERE is_counted = 1;
+
+CREATE VIEW internal.logged_hits AS
+WITH iis AS NOT MATERIALIZED (FROM internal.iis_hits) FROM internal.logged_hits_of('iis');
 
 -- The texts of all hits that need no place. It is much cheaper to read, and also has those of requests that are not counted.
 CREATE VIEW internal.logged_texts AS
@@ -205,12 +216,12 @@ SELECT user_text, agent_text, referrer_text FROM internal.iis_requests;
 
 -- People's use of pages and documents that no figure shows: requests that a usage log covers, and methods such as PROPFIND.
 -- Those also ask for folders, which must not become pages.
-CREATE VIEW internal.iis_use AS
+CREATE OR REPLACE MACRO internal.iis_use_of(iis_hits) AS TABLE
 SELECT site_guid, site_text, web_guid, web_text, document_key, internal.kind_of(document_key) AS kind,
   MIN(first_hit) AS first_hit, MAX(last_use) AS last_use, MAX(CASE WHEN is_service = 0 OR kind = 'document' THEN is_sure ELSE 0 END) AS is_sure
 FROM (
   SELECT site_guid, site_text, web_guid, web_text, document_key, is_service, is_sure, MIN(hit_time) AS first_hit, MAX(hit_time) AS last_use
-  FROM internal.iis_hits
+  FROM query_table(iis_hits)
   WHERE (is_counted = 0 OR is_service = 1)
     AND agent_text IN (FROM (SELECT DISTINCT agent_text FROM internal.iis_requests) AS a WHERE internal.is_automated_agent(a.agent_text) = 0)
     AND user_text IN (
@@ -220,3 +231,6 @@ FROM (
 )
 WHERE kind IN ('page', 'document')
 GROUP BY site_guid, site_text, web_guid, web_text, document_key;
+
+CREATE VIEW internal.iis_use AS
+WITH iis AS NOT MATERIALIZED (FROM internal.iis_hits) FROM internal.iis_use_of('iis');

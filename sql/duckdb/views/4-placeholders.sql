@@ -1,15 +1,8 @@
--- Empty views with the columns of the two costly ones, which the next scripts replace.
+-- An empty view with the columns of ReportHits, which 5-report.sql replaces.
 --
--- To create a view, DuckDB works through the definitions of all the views that it reads. Fifteen read these two, which
+-- To create a view, DuckDB works through the definitions of all the views that it reads. A dozen read this one, which
 -- would add a fifth of a second to the first load. The option defer_binding would also avoid that, but DuckDB 1.3 can't read
--- such a view. Names, types and order must be those of the real views, which test/views.test.ts checks.
-
-CREATE VIEW internal.logged_webs AS
-SELECT NULL::UUID AS site_guid, '' AS site_text, NULL::UUID AS web_guid, '' AS web_text, '' AS web_application,
-  '' AS logged_site, '' AS logged_web, '' AS site_key, '' AS web_key, '' AS web_url, NULL::TIMESTAMP AS first_hit,
-  NULL::TIMESTAMP AS last_hit, NULL::TIMESTAMP AS last_use, 0::HUGEINT AS automated_hits, NULL::DATE AS logs_from,
-  NULL::DATE AS logs_to
-LIMIT 0;
+-- such a view. Names, types and order must be those of the real view, which test/views.test.ts checks.
 
 CREATE VIEW ReportHits AS
 SELECT *, '' AS web_application, NULL::DATE AS day, 0::BIGINT AS weekday, 0::BIGINT AS hour, '' AS site_key, '' AS web_key,

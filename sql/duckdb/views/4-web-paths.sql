@@ -12,10 +12,10 @@ CREATE OR REPLACE MACRO internal.with_renamed_paths(known_paths, known_renames) 
     AND ((r.is_forward = 1 AND (w.first_hit <= r.arrived_at OR w.first_hit <= r.left_at))
       OR (r.is_forward = 0 AND (w.last_hit >= r.arrived_at OR w.last_hit >= r.left_at)));
 
-CREATE VIEW internal.web_paths AS
+CREATE OR REPLACE MACRO internal.web_paths_of(logged_webs) AS TABLE
 WITH logged_paths AS MATERIALIZED (
   SELECT site_key, web_url, logged_web AS path, MIN(first_hit) AS first_hit, MAX(last_hit) AS last_hit
-  FROM internal.logged_webs
+  FROM query_table(logged_webs)
   GROUP BY site_key, web_url, logged_web
 ),
 cuts AS (

@@ -32,14 +32,14 @@ WHERE place = 1;
 
 -- A row for each name that a site collection has in the logs or in the inventory. site_url is the name that it is shown
 -- under, site_key that of its hits, and row_no its row in the inventory. logs_to is NULL when no logs are known to cover it.
-CREATE VIEW internal.known_sites AS
+CREATE OR REPLACE MACRO internal.known_sites_of(logged_webs) AS TABLE
 WITH logged AS MATERIALIZED (
   SELECT site_key, site_guid, internal.host_of(logged_site) AS host_key,
     SUBSTRING(logged_site, length(internal.origin_of(logged_site)) + 1, 4000) AS path_key,
     COALESCE(web_application, internal.origin_of(site_key)) AS application_key,
     MAX(MAX(last_use)) OVER (PARTITION BY site_key) AS last_use, MIN(logs_from) AS logs_from, MAX(logs_to) AS logs_to,
     logged_web
-  FROM internal.logged_webs
+  FROM query_table(logged_webs)
   GROUP BY site_key, site_guid, logged_site, web_application, logged_web
 ),
 -- The web applications that a host or a content database belongs to.
@@ -104,9 +104,12 @@ LEFT JOIN (
 ) AS g ON g.group_key = i.group_key AND w.path_key IS NULL
 WHERE i.site_key IS NULL OR i.claim = 1 OR i.host_key <> '';
 
+CREATE VIEW internal.known_sites AS
+WITH webs AS MATERIALIZED (FROM internal.logged_webs) FROM internal.known_sites_of('webs');
+
 -- The site collection of each listed folder, and the rest of its path. That is the site with its GUID, or else the one with
 -- the longest path above it, if nothing speaks against that one and no other fits as well. Other folders are left out.
-CREATE VIEW internal.listed_folders AS
+CREATE OR REPLACE MACRO internal.listed_folders_of(logged_webs) AS TABLE
 SELECT site_guid, host_key, folder_key, MAX(site_url) AS site_url, MAX(site_key) AS site_key, MAX(rest) AS rest,
   MIN(logs_from) AS logs_from, MAX(logs_to) AS logs_to
 FROM (
@@ -126,7 +129,7 @@ FROM (
   JOIN (
     SELECT *, MAX(has_guid) OVER (PARTITION BY site_url) AS has_any_guid
     FROM (
-      SELECT *, CASE WHEN site_guid = '00000000-0000-0000-0000-000000000000' THEN 0 ELSE 1 END AS has_guid FROM internal.known_sites
+      SELECT *, CASE WHEN site_guid = '00000000-0000-0000-0000-000000000000' THEN 0 ELSE 1 END AS has_guid FROM internal.known_sites_of(logged_webs)
     ) AS known
   ) AS s ON s.path_key = p.prefix
 ) AS candidates
@@ -135,29 +138,35 @@ GROUP BY site_guid, host_key, folder_key
 HAVING MIN(site_url) = MAX(site_url);
 
 -- Each path that was requested in a site collection, under each path that its web has had, with the URL that it is shown under.
-CREATE VIEW internal.requested_paths AS
-WITH webs AS MATERIALIZED (FROM internal.logged_webs)
+CREATE OR REPLACE MACRO internal.requested_paths_of(iis_hits, logged_webs, web_paths) AS TABLE
 SELECT site_key, path_key, COALESCE(MAX(CASE WHEN logged_web = web_key THEN url END), MAX(url)) AS url
 FROM (
   SELECT w.site_key, w.web_key, a.logged_web, w.web_url || '/' || d.document_key AS url,
     CASE WHEN a.logged_web = '' THEN '' ELSE '/' END || a.logged_web || '/' || d.document_key AS path_key
   FROM (
     SELECT site_guid, site_text, web_guid, web_text, internal.path_key(document_text) AS document_key
-    FROM internal.logged_hits
+    FROM internal.logged_hits_of(iis_hits)
     GROUP BY site_guid, site_text, web_guid, web_text, document_text
   ) AS d
-  JOIN webs AS w
+  JOIN query_table(logged_webs) AS w
     ON w.site_guid = d.site_guid AND w.site_text = d.site_text AND w.web_guid = d.web_guid AND w.web_text = d.web_text
-  JOIN (SELECT DISTINCT web_url, path AS logged_web FROM internal.web_paths) AS a ON a.web_url = w.web_url
+  JOIN (SELECT DISTINCT web_url, path AS logged_web FROM query_table(web_paths)) AS a ON a.web_url = w.web_url
 ) AS paths
 GROUP BY site_key, path_key;
 
 -- Each row of the inventory of documents. site_url is NULL when its site collection is not known, and logs_to also when no
 -- logs cover that.
-CREATE VIEW internal.listed_documents AS
+CREATE OR REPLACE MACRO internal.listed_documents_of(iis_hits, logged_webs, web_paths) AS TABLE
 SELECT d.kind, f.site_url,
   COALESCE(r.url, COALESCE(f.site_url || f.rest, d.host_key || d.folder_key) || '/' || d.name_key) AS url,
   CASE WHEN r.url IS NULL THEN 0 ELSE 1 END AS is_logged, f.logs_from, f.logs_to, d.size_bytes, d.last_modified
 FROM internal.inventory_documents AS d
-LEFT JOIN internal.listed_folders AS f ON f.site_guid = d.site_guid AND f.host_key = d.host_key AND f.folder_key = d.folder_key
-LEFT JOIN internal.requested_paths AS r ON r.site_key = f.site_key AND r.path_key = f.rest || '/' || d.name_key;
+LEFT JOIN internal.listed_folders_of(logged_webs) AS f ON f.site_guid = d.site_guid AND f.host_key = d.host_key AND f.folder_key = d.folder_key
+LEFT JOIN internal.requested_paths_of(iis_hits, logged_webs, web_paths) AS r
+  ON r.site_key = f.site_key AND r.path_key = f.rest || '/' || d.name_key;
+
+CREATE VIEW internal.listed_documents AS
+WITH days AS MATERIALIZED (FROM internal.iis_days), places AS MATERIALIZED (FROM internal.iis_places_of('days')),
+iis AS NOT MATERIALIZED (FROM internal.iis_hits_of('days', 'places')), webs AS MATERIALIZED (FROM internal.logged_webs_of('iis')),
+all_paths AS MATERIALIZED (FROM internal.web_paths_of('webs'))
+FROM internal.listed_documents_of('iis', 'webs', 'all_paths');

@@ -5,16 +5,68 @@
 CREATE VIEW LoggedSites AS
 SELECT DISTINCT site_key AS site_url, web_application FROM internal.logged_webs;
 
+-- Each hit with the keys that it is grouped by, and with what it adds to each figure.
+CREATE OR REPLACE MACRO internal.report_hits_of(iis_hits, logged_webs) AS TABLE
+SELECT hit_time, site_id, site_url, web, document, full_url, user_name, referrer, query_string, user_agent, command,
+  web_id, status, bytes, server, file_id, file_offset, web_application, day, weekday, hour,
+  site_key, web_key, document_key, user_key, referrer_key, search_key, agent_key,
+  CASE kind WHEN 'asset' THEN 1 ELSE 0 END AS is_asset, is_automated,
+  CAST(1 AS bigint) AS hits,
+  CAST(is_automated AS bigint) AS automated_hits,
+  CAST(1 - is_automated AS bigint) AS human_hits,
+  CAST(CASE WHEN is_automated = 0 AND is_range = 0 AND kind IN ('page', 'document') THEN 1 ELSE 0 END AS bigint) AS page_views,
+  (1 - is_automated) * CAST(COALESCE(bytes, 0) AS bigint) AS human_bytes,
+  CASE WHEN is_automated = 0 AND user_key <> '' THEN user_key END AS person,
+  CASE WHEN is_automated = 0 THEN hit_time END AS use_time,
+  kind, CAST(date_trunc('month', hit_time) AS DATE) AS month, source, client_ip
+FROM (
+  SELECT h.*, CASE h.source WHEN 'iis' THEN h.iis_application ELSE l.web_application END AS web_application,
+    CAST(h.hit_time AS DATE) AS day, isodow(h.hit_time) AS weekday, hour(h.hit_time) AS hour,
+    w.site_key, w.web_key, d.document_key, CASE h.is_service WHEN 1 THEN 'service' ELSE d.kind END AS kind, u.user_key,
+    h.referrer AS referrer_key,
+    CASE WHEN h.search_text = '' THEN '' ELSE internal.search_key(h.search_text) END AS search_key,
+    RTRIM(h.agent_text, ' ') AS agent_key,
+    CASE WHEN u.is_automated + a.is_automated > 0 THEN 1 ELSE 0 END AS is_automated
+  FROM internal.logged_hits_of(iis_hits) AS h
+  LEFT JOIN internal.logs AS l ON l.file_id = h.file_id
+  LEFT JOIN (
+    SELECT site_guid, site_text, web_guid, web_text, MAX(site_key) AS site_key, MAX(web_key) AS web_key
+    FROM query_table(logged_webs)
+    GROUP BY site_guid, site_text, web_guid, web_text
+  ) AS w ON w.site_guid = h.site_guid AND w.site_text = h.site_text AND w.web_guid = h.web_guid AND w.web_text = h.web_text
+  JOIN (
+    SELECT document_text, document_key, internal.kind_of(document_key) AS kind
+    FROM (
+      SELECT document_text, internal.path_key(document_text) AS document_key
+      FROM internal.logged_hits_of(iis_hits) GROUP BY document_text
+    ) AS documents
+  ) AS d ON d.document_text = h.document_text
+  JOIN (
+    SELECT user_text, user_key, internal.is_automated_user(user_key) AS is_automated
+    FROM (
+      SELECT user_text, internal.person_key(user_text) AS user_key
+      FROM internal.logged_texts GROUP BY user_text
+    ) AS users
+  ) AS u ON u.user_text = h.user_text
+  JOIN (
+    SELECT agent_text, internal.is_automated_agent(agent_text) AS is_automated
+    FROM (SELECT DISTINCT agent_text FROM internal.logged_texts) AS agents
+  ) AS a ON a.agent_text = h.agent_text
+) AS keyed;
+
 -- What each person did with each URL. The views of content and of users add these rows up.
-CREATE VIEW internal.visits AS
+CREATE OR REPLACE MACRO internal.visits_of(report_hits) AS TABLE
 SELECT site_key AS site_url, site_key || CASE WHEN web_key = '' THEN '' ELSE '/' || web_key END AS web_url,
   site_key || CASE WHEN web_key = '' THEN '' ELSE '/' || web_key END
     || CASE WHEN document_key = '' THEN '' ELSE '/' || document_key END AS url,
   kind, user_key AS user_name, CASE WHEN SUM(human_hits) > 0 AND user_key <> '' THEN user_key END AS person,
   SUM(hits) AS hits, SUM(automated_hits) AS automated_hits, SUM(human_hits) AS human_hits,
   SUM(page_views) AS page_views, SUM(human_bytes) AS human_bytes, MAX(use_time) AS use_time, MIN(hit_time) AS first_hit
-FROM ReportHits
+FROM query_table(report_hits)
 GROUP BY site_key, web_key, document_key, kind, user_key;
+
+CREATE VIEW internal.visits AS
+WITH keyed_hits AS NOT MATERIALIZED (FROM ReportHits) FROM internal.visits_of('keyed_hits');
 
 CREATE VIEW DailyUsage AS
 SELECT day,
@@ -101,17 +153,16 @@ FROM ReportHits
 GROUP BY agent_key;
 
 -- Every URL that a web has: each name of its site collection, with each of its own paths.
-CREATE VIEW internal.web_aliases AS
-WITH webs AS MATERIALIZED (FROM internal.logged_webs)
+CREATE OR REPLACE MACRO internal.web_aliases_of(logged_webs) AS TABLE
 SELECT s.logged_site || CASE WHEN w.logged_web = '' THEN '' ELSE '/' || w.logged_web END AS alias,
   w.web_url, MAX(w.last_hit) AS last_hit
-FROM webs AS w
-JOIN (SELECT DISTINCT site_key, logged_site FROM webs) AS s ON s.site_key = w.site_key
+FROM query_table(logged_webs) AS w
+JOIN (SELECT DISTINCT site_key, logged_site FROM query_table(logged_webs)) AS s ON s.site_key = w.site_key
 GROUP BY s.logged_site, w.logged_web, w.web_url;
 
 -- A referrer that starts with a URL of a web is shown below that web's name. Of several, the longest URL wins, and
 -- then the web that had it last. A referrer is inside the farm when some hit, on any day, was to its host.
-CREATE VIEW internal.referrer_names AS
+CREATE OR REPLACE MACRO internal.referrer_names_of(logged_webs) AS TABLE
 SELECT referrer_text, referrer, CASE WHEN farm.host IS NULL THEN 0 ELSE 1 END AS is_inside
 FROM (
   SELECT r.referrer_text, r.host, COALESCE(a.web_url || p.rest, r.url) AS referrer,
@@ -126,25 +177,29 @@ FROM (
     ) AS logged
   ) AS r
   CROSS JOIN internal.prefixes(r.url) AS p
-  LEFT JOIN internal.web_aliases AS a ON a.alias = p.prefix AND a.alias <> ''
+  LEFT JOIN internal.web_aliases_of(logged_webs) AS a ON a.alias = p.prefix AND a.alias <> ''
 ) AS candidates
 LEFT JOIN (
-  SELECT DISTINCT internal.host_of(logged_site) AS host FROM internal.logged_webs
+  SELECT DISTINCT internal.host_of(logged_site) AS host FROM query_table(logged_webs)
 ) AS farm ON farm.host = candidates.host
 WHERE place = 1 AND referrer <> '';
 
 CREATE VIEW ReferrerUsage AS
+WITH days AS MATERIALIZED (FROM internal.iis_days), places AS MATERIALIZED (FROM internal.iis_places_of('days')),
+iis AS NOT MATERIALIZED (FROM internal.iis_hits_of('days', 'places')), webs AS MATERIALIZED (FROM internal.logged_webs_of('iis'))
 SELECT r.referrer, r.is_inside,
   SUM(hits) AS hits, SUM(automated_hits) AS automated_hits, SUM(human_hits) AS human_hits,
   SUM(page_views) AS page_views, COUNT(DISTINCT person) AS people, SUM(human_bytes) AS bytes, MAX(use_time) AS last_use
-FROM ReportHits AS h
-JOIN internal.referrer_names AS r ON r.referrer_text = regexp_extract(referrer_key, '^[^?]*')
+FROM internal.report_hits_of('iis', 'webs') AS h
+JOIN internal.referrer_names_of('webs') AS r ON r.referrer_text = regexp_extract(referrer_key, '^[^?]*')
 GROUP BY r.referrer, r.is_inside;
 
 -- When people last used each site collection, web, page and document, in all the hits that are held. A listed document
 -- that was never requested is idle from the start of the logs, or from its last change if that is later.
 CREATE VIEW LastUse AS
-WITH webs AS MATERIALIZED (FROM internal.logged_webs)
+WITH days AS MATERIALIZED (FROM internal.iis_days), places AS MATERIALIZED (FROM internal.iis_places_of('days')),
+iis AS NOT MATERIALIZED (FROM internal.iis_hits_of('days', 'places')), webs AS MATERIALIZED (FROM internal.logged_webs_of('iis')),
+all_paths AS MATERIALIZED (FROM internal.web_paths_of('webs')), keyed_hits AS NOT MATERIALIZED (FROM internal.report_hits_of('iis', 'webs'))
 SELECT kind, site_url, url, last_use,
   COALESCE(DATEDIFF('day', CASE WHEN is_logged = 1 THEN CAST(COALESCE(last_use, first_hit) AS date)
     WHEN last_modified > logs_to THEN logs_to WHEN last_modified > logs_from THEN last_modified ELSE logs_from END, logs_to), 0) AS idle_days,
@@ -157,7 +212,7 @@ FROM (
   FROM webs AS w
   JOIN (
     SELECT DISTINCT a.site_key, a.web_url, p.prefix
-    FROM internal.web_paths AS a
+    FROM all_paths AS a
     CROSS JOIN internal.prefixes(a.site_key || CASE WHEN a.path = '' THEN '' ELSE '/' END || a.path) AS p
   ) AS p ON p.site_key = w.site_key AND p.web_url = w.web_url
   JOIN (VALUES ('site'), ('web')) AS k (kind) ON k.kind = 'web' OR p.prefix = w.site_key
@@ -169,17 +224,17 @@ FROM (
   FROM (
     SELECT v.kind, v.site_url, v.url, v.use_time, v.first_hit, v.automated_hits, s.logs_from, s.logs_to,
       1 AS is_logged, CAST(NULL AS bigint) AS size_bytes, CAST(NULL AS date) AS last_modified, 1 AS is_sure
-    FROM internal.visits AS v
+    FROM internal.visits_of('keyed_hits') AS v
     JOIN (SELECT DISTINCT site_key, logs_from, logs_to FROM webs) AS s ON s.site_key = v.site_url
     WHERE v.kind IN ('page', 'document')
     UNION ALL
     SELECT 'document', site_url, url, NULL, NULL, 0, logs_from, logs_to, is_logged, size_bytes, last_modified, 1
-    FROM internal.listed_documents
+    FROM internal.listed_documents_of('iis', 'webs', 'all_paths')
     WHERE kind = 'document' AND logs_to IS NOT NULL
     UNION ALL
     SELECT u.kind, w.site_key, w.web_url || CASE WHEN u.document_key = '' THEN '' ELSE '/' END || u.document_key,
       u.last_use, u.first_hit, 0, w.logs_from, w.logs_to, 1, NULL, NULL, u.is_sure
-    FROM internal.iis_use AS u
+    FROM internal.iis_use_of('iis') AS u
     JOIN webs AS w
       ON w.site_guid = u.site_guid AND w.site_text = u.site_text AND w.web_guid = u.web_guid AND w.web_text = u.web_text
   ) AS content
@@ -195,15 +250,17 @@ WHERE idle_days >= 30;
 -- A row for each site collection of the logs or the inventory, judged by the last 90 days of its web application's logs.
 -- logged_days is how many of those days have any hit in that web application.
 CREATE VIEW MigrationPlan AS
-WITH sites AS MATERIALIZED (
+WITH days AS MATERIALIZED (FROM internal.iis_days), places AS MATERIALIZED (FROM internal.iis_places_of('days')),
+iis AS NOT MATERIALIZED (FROM internal.iis_hits_of('days', 'places')), webs AS MATERIALIZED (FROM internal.logged_webs_of('iis')),
+sites AS MATERIALIZED (
   SELECT site_url, MAX(site_key) AS site_key, MIN(row_no) AS row_no, MAX(application_key) AS application_key,
     MAX(last_use) AS last_use, MIN(logs_from) AS logs_from, MAX(logs_to) AS logs_to
-  FROM internal.known_sites
+  FROM internal.known_sites_of('webs')
   GROUP BY site_url
 ),
 recent AS MATERIALIZED (
   SELECT s.site_key, s.application_key, h.day, h.person, SUM(h.page_views) AS page_views
-  FROM ReportHits AS h
+  FROM internal.report_hits_of('iis', 'webs') AS h
   JOIN sites AS s ON s.site_url = h.site_key
   WHERE DATEDIFF('day', h.day, s.logs_to) < 90
   GROUP BY s.site_key, s.application_key, h.day, h.person
@@ -264,52 +321,8 @@ JOIN (
 LEFT JOIN (SELECT file_id, CAST(MIN("time") + INTERVAL 1 HOUR AS DATE) AS day FROM IisLog GROUP BY file_id) AS i ON i.file_id = l.file_id
 WHERE l.row_count > 0 OR l.pruned_count = 0;
 
--- Each hit with the keys that it is grouped by, and with what it adds to each figure.
 -- The views above read it. It comes last for the reason that 4-placeholders.sql gives.
 CREATE OR REPLACE VIEW ReportHits AS
-SELECT hit_time, site_id, site_url, web, document, full_url, user_name, referrer, query_string, user_agent, command,
-  web_id, status, bytes, server, file_id, file_offset, web_application, day, weekday, hour,
-  site_key, web_key, document_key, user_key, referrer_key, search_key, agent_key,
-  CASE kind WHEN 'asset' THEN 1 ELSE 0 END AS is_asset, is_automated,
-  CAST(1 AS bigint) AS hits,
-  CAST(is_automated AS bigint) AS automated_hits,
-  CAST(1 - is_automated AS bigint) AS human_hits,
-  CAST(CASE WHEN is_automated = 0 AND is_range = 0 AND kind IN ('page', 'document') THEN 1 ELSE 0 END AS bigint) AS page_views,
-  (1 - is_automated) * CAST(COALESCE(bytes, 0) AS bigint) AS human_bytes,
-  CASE WHEN is_automated = 0 AND user_key <> '' THEN user_key END AS person,
-  CASE WHEN is_automated = 0 THEN hit_time END AS use_time,
-  kind, CAST(date_trunc('month', hit_time) AS DATE) AS month, source, client_ip
-FROM (
-  SELECT h.*, CASE h.source WHEN 'iis' THEN h.iis_application ELSE l.web_application END AS web_application,
-    CAST(h.hit_time AS DATE) AS day, isodow(h.hit_time) AS weekday, hour(h.hit_time) AS hour,
-    w.site_key, w.web_key, d.document_key, CASE h.is_service WHEN 1 THEN 'service' ELSE d.kind END AS kind, u.user_key,
-    h.referrer AS referrer_key,
-    CASE WHEN h.search_text = '' THEN '' ELSE internal.search_key(h.search_text) END AS search_key,
-    RTRIM(h.agent_text, ' ') AS agent_key,
-    CASE WHEN u.is_automated + a.is_automated > 0 THEN 1 ELSE 0 END AS is_automated
-  FROM internal.logged_hits AS h
-  LEFT JOIN internal.logs AS l ON l.file_id = h.file_id
-  LEFT JOIN (
-    SELECT site_guid, site_text, web_guid, web_text, MAX(site_key) AS site_key, MAX(web_key) AS web_key
-    FROM internal.logged_webs
-    GROUP BY site_guid, site_text, web_guid, web_text
-  ) AS w ON w.site_guid = h.site_guid AND w.site_text = h.site_text AND w.web_guid = h.web_guid AND w.web_text = h.web_text
-  JOIN (
-    SELECT document_text, document_key, internal.kind_of(document_key) AS kind
-    FROM (
-      SELECT document_text, internal.path_key(document_text) AS document_key
-      FROM internal.logged_hits GROUP BY document_text
-    ) AS documents
-  ) AS d ON d.document_text = h.document_text
-  JOIN (
-    SELECT user_text, user_key, internal.is_automated_user(user_key) AS is_automated
-    FROM (
-      SELECT user_text, internal.person_key(user_text) AS user_key
-      FROM internal.logged_texts GROUP BY user_text
-    ) AS users
-  ) AS u ON u.user_text = h.user_text
-  JOIN (
-    SELECT agent_text, internal.is_automated_agent(agent_text) AS is_automated
-    FROM (SELECT DISTINCT agent_text FROM internal.logged_texts) AS agents
-  ) AS a ON a.agent_text = h.agent_text
-) AS keyed;
+WITH days AS MATERIALIZED (FROM internal.iis_days), places AS MATERIALIZED (FROM internal.iis_places_of('days')),
+iis AS NOT MATERIALIZED (FROM internal.iis_hits_of('days', 'places')), webs AS MATERIALIZED (FROM internal.logged_webs_of('iis'))
+FROM internal.report_hits_of('iis', 'webs');

@@ -41,7 +41,7 @@ CREATE OR REPLACE MACRO internal.same_things(names) AS TABLE
 
 -- Each way in which a web was logged, in each web application. logged_site and logged_web are the keys of that
 -- spelling. site_key, web_key and web_url are the names that it is shown and grouped under.
-CREATE OR REPLACE VIEW internal.logged_webs AS
+CREATE OR REPLACE MACRO internal.logged_webs_of(iis_hits) AS TABLE
 WITH automated_agents AS MATERIALIZED (
   FROM (SELECT DISTINCT agent_text FROM internal.logged_texts) AS a WHERE internal.is_automated_agent(a.agent_text) = 1
 ),
@@ -66,7 +66,7 @@ spellings AS MATERIALIZED (
     UNION ALL
     SELECT site_guid, site_text, web_guid, web_text, agent_text IN (FROM automated_agents) OR user_text IN (FROM automated_users),
       MIN(hit_time), MAX(hit_time), COUNT(*) FILTER (is_counted = 1), iis_application, is_sure
-    FROM internal.iis_hits
+    FROM query_table(iis_hits)
     GROUP BY ALL
   )
   GROUP BY site_guid, site_text, web_guid, web_text, web_application
@@ -100,3 +100,6 @@ SELECT site_guid, site_text, web_guid, web_text, web_application, logged_site, l
   CAST(MIN(application_from) OVER (PARTITION BY site_key) AS DATE) AS logs_from,
   CAST(MAX(CASE WHEN web_application IS NULL THEN host_to ELSE application_to END) OVER (PARTITION BY site_key) AS DATE) AS logs_to
 FROM (SELECT *, MAX(application_to) OVER (PARTITION BY internal.origin_of(site_key)) AS host_to FROM with_webs);
+
+CREATE VIEW internal.logged_webs AS
+WITH iis AS NOT MATERIALIZED (FROM internal.iis_hits) FROM internal.logged_webs_of('iis');
