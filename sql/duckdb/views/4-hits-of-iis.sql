@@ -217,20 +217,21 @@ SELECT user_text, agent_text, referrer_text FROM internal.iis_requests;
 -- People's use of pages and documents that no figure shows: requests that a usage log covers, and methods such as PROPFIND.
 -- Those also ask for folders, which must not become pages.
 CREATE OR REPLACE MACRO internal.iis_use_of(iis_hits) AS TABLE
-SELECT site_guid, site_text, web_guid, web_text, document_key, internal.kind_of(document_key) AS kind,
+SELECT site_guid, site_text, web_guid, web_text, document_key, kind,
   MIN(first_hit) AS first_hit, MAX(last_use) AS last_use, MAX(CASE WHEN is_service = 0 OR kind = 'document' THEN is_sure ELSE 0 END) AS is_sure
 FROM (
-  SELECT site_guid, site_text, web_guid, web_text, document_key, is_service, is_sure, MIN(hit_time) AS first_hit, MAX(hit_time) AS last_use
+  SELECT site_guid, site_text, web_guid, web_text, document_key, is_service, is_sure, MIN(hit_time) AS first_hit, MAX(hit_time) AS last_use,
+    internal.kind_of(MAX(document_key)) AS kind
   FROM query_table(iis_hits)
   WHERE (is_counted = 0 OR is_service = 1)
     AND agent_text IN (FROM (SELECT DISTINCT agent_text FROM internal.iis_requests) AS a WHERE internal.is_automated_agent(a.agent_text) = 0)
     AND user_text IN (
       FROM (SELECT DISTINCT user_text FROM internal.iis_requests) AS u WHERE internal.is_automated_user(internal.person_key(u.user_text)) = 0
     )
-  GROUP BY ALL
+  GROUP BY site_guid, site_text, web_guid, web_text, document_key, is_service, is_sure
 )
 WHERE kind IN ('page', 'document')
-GROUP BY site_guid, site_text, web_guid, web_text, document_key;
+GROUP BY site_guid, site_text, web_guid, web_text, document_key, kind;
 
 CREATE VIEW internal.iis_use AS
 WITH iis AS NOT MATERIALIZED (FROM internal.iis_hits) FROM internal.iis_use_of('iis');
