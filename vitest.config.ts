@@ -19,6 +19,7 @@ export default defineConfig({
       { extends: true, test: { name: 'shared', include: [ALL], exclude: MOCKING, isolate: false } },
       { extends: true, test: { name: 'isolated', include: MOCKING } },
     ],
+    tags: [{ name: 'sql-server', description: 'Needs the server that MOSS_ETL_TEST_MSSQL names.' }],
     restoreMocks: true,
     unstubEnvs: true,
     unstubGlobals: true,

@@ -225,7 +225,7 @@ describe('a password', () => {
     expect(await everythingStored(db)).not.toContain('T0KEN');
   });
 
-  test.skipIf(!MSSQL)("of the run's own server is in no table there", async () => {
+  test.skipIf(!MSSQL)("of the run's own server is in no table there", { tags: ['sql-server'] }, async () => {
     const db = await FRESH.mssql();
     const [, password] = /(?:password|pwd)\s*=\s*([^;]+)/i.exec(db);
     const said = await everythingSaid(farm(), { flags: ['--db', db] }, `tried ${password}`);

@@ -1,10 +1,17 @@
-import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { systemClock } from '../../src/core/clock.js';
 import { connect } from '../../src/store/open.js';
 import { parseTarget } from '../../src/store/target.js';
-import { describeStores, FRESH, load, MSSQL, onDatabase, onServer, select } from '../support/stores.js';
+import {
+  createOnServer,
+  describeMssql,
+  describeStores,
+  load,
+  onDatabase,
+  onServer,
+  select,
+} from '../support/stores.js';
 import { farm, logMessages, readCsv } from './support.js';
 
 /** On a database that may have no schema. */
@@ -59,9 +66,9 @@ describeStores('the sql provider', (fresh, dialect) => {
   });
 });
 
-describe.skipIf(!MSSQL)('on SQL Server', () => {
+describeMssql('on SQL Server', (fresh) => {
   test('a table that SSIS made is appended to', async () => {
-    const db = await FRESH.mssql();
+    const db = await fresh();
     await onServer(
       db,
       `CREATE TABLE dbo.sysssislog (id int IDENTITY(500, 1) NOT NULL PRIMARY KEY, event sysname NOT NULL,
@@ -78,10 +85,8 @@ describe.skipIf(!MSSQL)('on SQL Server', () => {
   });
 
   test("the views show others' runs only to etl_logreader", async () => {
-    const login = `moss_etl_${randomBytes(6).toString('hex')}`;
-    await onServer(MSSQL, `CREATE LOGIN ${login} WITH PASSWORD = 'Reader-Passw0rd'`);
-    onTestFinished(() => onServer(MSSQL, `DROP LOGIN ${login}`).catch(() => undefined));
-    const db = await FRESH.mssql();
+    const login = await createOnServer('LOGIN', "WITH PASSWORD = 'Reader-Passw0rd'");
+    const db = await fresh();
     const { sources } = farm({ faulty: true });
     for (let run = 0; run < 2; run++) await load({ sources, db, loggingLevel: 'verbose' });
     await onServer(db, `CREATE USER ${login} FOR LOGIN ${login}`);

@@ -1,6 +1,5 @@
-import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it } from 'vitest';
 import { TEXT_COLUMNS } from '../../src/formats/wss/hit.js';
 import { readConnection } from '../../src/store/mssql/connection-string.js';
 import { importAll } from '../inventory/support.js';
@@ -8,15 +7,23 @@ import { cli } from '../support/cli.js';
 import { filesIn, tempFolder } from '../support/folders.js';
 import { buildLog, damaged, hits, putLog } from '../support/logs.js';
 import { proxyFor } from '../support/proxy.js';
-import { describeMssql, fakeClock, load, MSSQL, onDatabase, onServer, rowCount, select } from '../support/stores.js';
+import {
+  createOnServer,
+  describeMssql,
+  fakeClock,
+  load,
+  MSSQL,
+  onDatabase,
+  onServer,
+  rowCount,
+  select,
+} from '../support/stores.js';
 
 const PASSWORD = 'Role-Passw0rd-7';
 
 /** The connection string of a new login that has a user in the database, in that role or in none. */
 async function loginIn(db, role) {
-  const name = `moss_etl_${randomBytes(6).toString('hex')}`;
-  await onServer(MSSQL, `CREATE LOGIN ${name} WITH PASSWORD = '${PASSWORD}'`);
-  onTestFinished(() => onServer(MSSQL, `DROP LOGIN ${name}`).catch(() => undefined));
+  const name = await createOnServer('LOGIN', `WITH PASSWORD = '${PASSWORD}'`);
   // A default schema that is not dbo must make no difference.
   await onServer(db, `CREATE USER ${name} FOR LOGIN ${name} WITH DEFAULT_SCHEMA = internal`);
   if (role) await onServer(db, `ALTER ROLE ${role} ADD MEMBER ${name}`);

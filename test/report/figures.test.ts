@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { expect, it, onTestFinished, test, vi } from 'vitest';
 import { clientOf } from '../../src/report/clients.js';
 import { gatherFigures } from '../../src/report/figures.js';
@@ -8,7 +7,7 @@ import { spell } from '../../src/store/statement.js';
 import { cli } from '../support/cli.js';
 import { tempFolder } from '../support/folders.js';
 import { buildLog, damaged, hits, putLog } from '../support/logs.js';
-import { describeStores, fakeClock, load, MSSQL, onDatabase, onServer, select } from '../support/stores.js';
+import { createOnServer, describeStores, fakeClock, load, onDatabase, onServer, select } from '../support/stores.js';
 import { CRAWLER, daysAgo, exported, figuresOf, loadHits, loadSample, namesIn, SITES } from './support.js';
 
 // A count of the files' hits that shares nothing with the views.
@@ -174,9 +173,8 @@ describeStores('the figures', (fresh, dialect) => {
   });
 
   it.runIf(dialect === 'mssql')('are open to etl_reader, without the runs', async () => {
-    const [login, password] = [`moss_etl_${randomBytes(6).toString('hex')}`, 'Reader-Passw0rd'];
-    await onServer(MSSQL, `CREATE LOGIN ${login} WITH PASSWORD = '${password}'`);
-    onTestFinished(() => onServer(MSSQL, `DROP LOGIN ${login}`).catch(() => undefined));
+    const password = 'Reader-Passw0rd';
+    const login = await createOnServer('LOGIN', `WITH PASSWORD = '${password}'`);
     const db = await loadHits(await fresh(), [{}, CRAWLER]);
     await onServer(db, `CREATE USER ${login} FOR LOGIN ${login} WITH DEFAULT_SCHEMA = internal`);
     await onServer(db, `ALTER ROLE etl_reader ADD MEMBER ${login}`);

@@ -1,5 +1,6 @@
-import { randomBytes } from 'node:crypto';
+import { randomBytes, randomInt } from 'node:crypto';
 import { join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
 import { describe, onTestFinished } from 'vitest';
 import { systemClock } from '../../src/core/clock.js';
 import { loadAndPrune } from '../../src/service/load-and-prune.js';
@@ -24,13 +25,41 @@ export async function onServer(connection, ...batches) {
   }
 }
 
+/**
+ * Failures that pass. Babelfish, and SQL Server with its lock on `model`, refuse to create or drop a database while another
+ * session does. A database or login is in use until the server has noticed that a killed process is gone.
+ */
+const PASSING = /concurrently|deadlock|exclusive lock on database|currently in use|currently logged in/i;
+
+async function onBusyServer(statement) {
+  for (let triesLeft = 30; ; triesLeft--) {
+    try {
+      return await onServer(MSSQL, statement);
+    } catch (error) {
+      if (triesLeft === 0 || ![error, ...(error.precedingErrors ?? [])].some(({ message }) => PASSING.test(message)))
+        throw error;
+      await pause(randomInt(100, 600));
+    }
+  }
+}
+
+/** Creates a `DATABASE` or a `LOGIN` that goes when the test ends, and gives its name. */
+export async function createOnServer(kind, options = '') {
+  const name = `moss_etl_${randomBytes(6).toString('hex')}`;
+  await onBusyServer(`CREATE ${kind} ${name} ${options}`);
+  onTestFinished(() =>
+    onBusyServer(`DROP ${kind} ${name}`).catch(({ message }) =>
+      console.warn(`${name} is left on the server: ${message}`),
+    ),
+  );
+  return name;
+}
+
 /** Each gives the `--db` of an empty database that goes when the test ends. */
 export const FRESH = {
   duckdb: async () => join(tempFolder(), 'usage.duckdb'),
   mssql: async () => {
-    const name = `moss_etl_${randomBytes(6).toString('hex')}`;
-    await onServer(MSSQL, `CREATE DATABASE ${name}`);
-    onTestFinished(() => onServer(MSSQL, `DROP DATABASE ${name}`).catch(() => undefined));
+    const name = await createOnServer('DATABASE');
     return `${MSSQL.replace(/(^|;)\s*(database|initial catalog)\s*=[^;]*/gi, '')};Database=${name}`;
   },
 };
@@ -38,12 +67,12 @@ export const FRESH = {
 /** One suite for both stores. Its SQL Server half is reported as skipped unless `MOSS_ETL_TEST_MSSQL` is set. */
 export function describeStores(title, body) {
   describe(`${title}, on DuckDB`, () => body(FRESH.duckdb, 'duckdb'));
-  describe.skipIf(!MSSQL)(`${title}, on SQL Server`, () => body(FRESH.mssql, 'mssql'));
+  describeMssql(`${title}, on SQL Server`, (fresh) => body(fresh, 'mssql'));
 }
 
-/** A suite for what only SQL Server has. */
+/** A suite for what only SQL Server has. `npm run test:sql-server` runs these alone, by their tag. */
 export function describeMssql(title, body) {
-  describe.skipIf(!MSSQL)(title, () => body(FRESH.mssql));
+  describe.skipIf(!MSSQL)(title, { tags: ['sql-server'] }, () => body(FRESH.mssql));
 }
 
 export function onDatabase(db, mode, work) {

@@ -1,7 +1,7 @@
 import type { ISqlType } from 'mssql';
 import { EtlError } from '../../core/errors.js';
 import type { Session } from '../database.js';
-import { type Statement, sql } from '../statement.js';
+import { type Fragment, type Statement, sql } from '../statement.js';
 import type { Driver } from './driver.js';
 
 /** A table's column as the server has it. */
@@ -27,19 +27,43 @@ export function bracketed(name: string): string {
 }
 
 /** An alias type is given as the type that it stands for. */
-const columnsOf = (table: string): Statement<Column> => sql`
-  SELECT c.name,
+const columnsWhere = (condition: Fragment): Statement<Column & { table_name: string }> => sql`
+  SELECT OBJECT_NAME(c.object_id) AS table_name, c.name,
     REPLACE(COALESCE(TYPE_NAME(c.system_type_id), TYPE_NAME(c.user_type_id)), N'sysname', N'nvarchar') AS type,
     c.max_length, c.precision, c.scale, c.is_nullable, c.collation_name,
     CAST(CASE WHEN c.default_object_id <> 0 THEN 1 ELSE 0 END AS bit) AS has_default
   FROM sys.columns AS c
-  WHERE c.object_id = OBJECT_ID(${table})
+  WHERE ${condition}
   ORDER BY c.column_id`;
 
 /** By name in lower case. Empty for a table that is missing or that the login can't see. */
 export async function readColumns(db: Pick<Session, 'rows'>, table: string): Promise<Map<string, Column>> {
-  const columns = await db.rows(columnsOf(qualified(table)));
+  const columns = await db.rows(columnsWhere(sql`c.object_id = OBJECT_ID(${qualified(table)})`));
   return new Map(columns.map((column) => [column.name.toLowerCase(), column]));
+}
+
+/** The columns of the tables that a connection writes to, each read once. */
+export class KnownColumns {
+  private readonly tables = new Map<string, Map<string, Column>>();
+
+  /** As `readColumns`. A run writes to ten of the tables in `internal`, so one statement reads all of those. */
+  async of(db: Pick<Session, 'rows'>, table: string): Promise<Map<string, Column>> {
+    const { tables } = this;
+    if (!tables.has(table) && table.startsWith('internal.')) {
+      const inSchema = sql`c.object_id IN (SELECT object_id FROM sys.tables WHERE schema_id = SCHEMA_ID(N'internal'))`;
+      for (const column of await db.rows(columnsWhere(inSchema))) {
+        const name = `internal.${column.table_name}`;
+        tables.set(name, (tables.get(name) ?? new Map()).set(column.name.toLowerCase(), column));
+      }
+    }
+    const columns = tables.get(table) ?? (await readColumns(db, table));
+    if (columns.size > 0) tables.set(table, columns);
+    return columns;
+  }
+
+  clear(): void {
+    this.tables.clear();
+  }
 }
 
 export function isText({ type }: Column): boolean {

@@ -3,7 +3,7 @@ import { EtlError } from '../../core/errors.js';
 import type { Row, Value } from '../../model/table.js';
 import type { HitBatch, Session } from '../database.js';
 import type { Sql } from '../statement.js';
-import { type Column, qualified, readColumns } from './columns.js';
+import { type KnownColumns, qualified } from './columns.js';
 import type { Connection } from './connection.js';
 import { hitColumns, hitRows } from './hit-rows.js';
 import { insertRows } from './insert.js';
@@ -19,7 +19,7 @@ export class MssqlSession implements Session {
   /** `tables` keeps each table's columns from one transaction to the next. */
   constructor(
     private readonly connection: Connection,
-    private readonly tables: Map<string, Map<string, Column>>,
+    private readonly tables: KnownColumns,
   ) {}
 
   rows<T = Row>(sql: Sql<T>): Promise<T[]> {
@@ -61,7 +61,7 @@ export class MssqlSession implements Session {
 
   private write(table: string, names: string[], rows: Value[][]): Promise<void> {
     return this.call(async () => {
-      const known = this.tables.get(table) ?? (await readColumns(this.connection, table));
+      const known = await this.tables.of(this.connection, table);
       // A table that the login has no right to is hidden from it. Reading it makes the server say whether it is missing or denied.
       if (known.size === 0) await this.connection.rows(`SELECT TOP (0) * FROM ${qualified(table)}`);
       const columns = names.map((name) => {
@@ -69,7 +69,6 @@ export class MssqlSession implements Session {
         if (!column) throw new EtlError(`The table ${table} in ${this.connection.name} has no column ${name}.`);
         return column;
       });
-      this.tables.set(table, known);
       await insertRows(this.connection, table, columns, rows);
     });
   }

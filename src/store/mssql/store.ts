@@ -5,7 +5,7 @@ import type { Row, Table, TextLimits } from '../../model/table.js';
 import type { Database, HitBatch, OpenMode, ResultSet } from '../database.js';
 import { planUpgrade } from '../migrations.js';
 import type { Sql } from '../statement.js';
-import type { Column } from './columns.js';
+import { KnownColumns } from './columns.js';
 import { Connection } from './connection.js';
 import { type ConnectionOptions, connectionName, readConnection } from './connection-string.js';
 import { checkOneSelect } from './one-select.js';
@@ -29,7 +29,7 @@ export class MssqlStore implements Database {
   /** At 5,000 row and page locks the server locks the whole table, and other loaders and readers would wait. */
   readonly batchRows = 4000;
   private readonly oneAtATime = pLimit(1);
-  private readonly tables = new Map<string, Map<string, Column>>();
+  private readonly tables = new KnownColumns();
   /** Each lock that is held, with its connection. The server releases it when that connection ends. */
   private readonly locks = new Set<{ connection: Connection }>();
   private stream: RowStream | undefined;
