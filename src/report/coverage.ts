@@ -1,6 +1,7 @@
 // Which days have no log.
 import { addDays, type Day } from '../core/day.js';
-import { daysWithLogs, type LoggedDay } from '../store/queries/coverage.js';
+import type { Database } from '../store/database.js';
+import { daysWithLogs, type LoggedDay, spanOfHits } from '../store/queries/coverage.js';
 import type { LoggedSite } from '../store/queries/report-names.js';
 import type { Names } from './anonymizer.js';
 import type { Scope } from './scope.js';
@@ -42,6 +43,15 @@ function sourcesOf(logged: LoggedDay[]): Trust['sources'] {
     }
   }
   return stretches.sort((a, b) => a.from.localeCompare(b.from));
+}
+
+/** Days before the first hit or after the last are no gap, but whoever asks about them must hear that they are not held. */
+export async function beyondTheHits(db: Database, { from, to }: Partial<Period>): Promise<string | undefined> {
+  const asked = [from, to].filter((day) => day !== undefined);
+  if (asked.length === 0) return undefined;
+  const [{ first_day: first, last_day: last }] = await db.rows(spanOfHits);
+  if (!first || !last || asked.every((day) => day >= first && day <= last)) return undefined;
+  return `The database has hits only from ${first} to ${last}, so this says nothing about the other days.`;
 }
 
 /** People know a web application by its address, not by its GUID. */

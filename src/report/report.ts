@@ -9,6 +9,7 @@ import { findGaps } from '../health/gaps/gaps.js';
 import { cellJson } from '../output/cells.js';
 import type { Settings } from '../settings/settings.js';
 import { withDatabase } from '../store/open.js';
+import { beyondTheHits } from './coverage.js';
 import { type ExportRequest, exportRows, JUDGING_VIEWS, planExport } from './export.js';
 import { gatherFigures } from './figures.js';
 import { renderPage } from './html.js';
@@ -119,6 +120,8 @@ export async function writeExport(
     const { command, timezone } = settings;
     const gaps = await findGaps({ db, now, today: wallTime(now, timezone).day, command, ...period });
     if (gaps.length > 0) terminal.warn(`${notComplete(gaps)} "${command('status')}" lists the gaps.`);
+    const beyond = await beyondTheHits(db, period);
+    if (beyond) terminal.warn(beyond);
     return written;
   });
   for (const warning of [plan.warning, count === 0 && noHits(settings, flags)]) {

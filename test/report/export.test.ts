@@ -2,7 +2,10 @@ import { chmodSync, linkSync, readFileSync, statSync, symlinkSync, writeFileSync
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { expect, it, test } from 'vitest';
+import { systemClock } from '../../src/core/clock.js';
 import { replaceFile } from '../../src/report/out-file.js';
+import { writeExport } from '../../src/report/report.js';
+import { resolveSettings } from '../../src/settings/settings.js';
 import { openScratch } from '../../src/store/duckdb/open.js';
 import { sql } from '../../src/store/statement.js';
 import { cli } from '../support/cli.js';
@@ -46,6 +49,21 @@ describeStores('export', (fresh) => {
     const [first] = parse(readFileSync(await write('a.csv', '--config', config)), { bom: true, columns: true });
     expect(first).toMatchObject({ command: `'${odd.command}`, document: odd.url });
     expect(filesIn(folder)).toEqual(['a.PARQUET', 'a.csv', 'a.jsonl', 'anonymized', 'days.parquet']);
+  });
+
+  it('warns when the days that were asked for reach past the hits', async () => {
+    const db = await loadHits(await fresh(), [{ day: '2008-03-30' }, { day: '2008-03-31' }]);
+    const warnings = async (flags) => {
+      const said = [];
+      const terminal = { write: async () => undefined, say: async () => undefined, warn: (text) => said.push(text) };
+      const settings = await resolveSettings({ db, ...flags }, {});
+      await writeExport(settings, {}, { waitSeconds: 30, clock: systemClock }, terminal);
+      return said.join('\n');
+    };
+    expect(await warnings({ from: '2008-03-30', to: '2008-03-31' })).toBe('');
+    for (const flags of [{ from: '2008-03-29' }, { to: '2008-04-01' }, { from: '2008-04-01' }]) {
+      expect(await warnings(flags)).toContain('has hits only from 2008-03-30 to 2008-03-31');
+    }
   });
 
   it('takes filters as text, in any letter case', async () => {

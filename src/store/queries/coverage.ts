@@ -16,6 +16,15 @@ export const daysWithLogs: Statement<LoggedDay> = sql`SELECT web_application, se
 export const spanOfLogs: Statement<Record<'first_day' | 'last_day', Day | null>> =
   sql`SELECT MIN(day) AS first_day, MAX(day) AS last_day FROM ${dbo('LoggedDays')}`;
 
+/** Unlike `spanOfLogs`, this counts the SSIS package's rows, and leaves out days that were pruned. */
+export const spanOfHits: Statement<Record<'first_day' | 'last_day', Day | null>> = sql`
+  SELECT CAST(MIN(first_hit) AS date) AS first_day, CAST(MAX(last_hit) AS date) AS last_day
+  FROM (
+    SELECT MIN("time") AS first_hit, MAX("time") AS last_hit FROM ${dbo('UsageLog')}
+    UNION ALL
+    SELECT MIN("time"), MAX("time") FROM ${dbo('IisLog')}
+  ) AS spans`;
+
 /** A place where a log, or a copy of it, was found. */
 export interface LogPlace {
   file_id: number;
