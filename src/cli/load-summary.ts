@@ -12,8 +12,8 @@ const HEADLINES: Record<Summary['status'], string> = {
   canceled: 'was canceled',
 };
 
-function gapsLine({ gaps = [] }: LoadResult): string[] {
-  return gaps.length > 0 ? [`The data is not complete: ${summarizeGaps(gaps)}. See "moss-etl status".`] : [];
+function gapsLine({ gaps = [] }: LoadResult, { command }: Settings): string[] {
+  return gaps.length > 0 ? [`The data is not complete: ${summarizeGaps(gaps)}. See "${command('status')}".`] : [];
 }
 
 /** A run's summary as `--json` has it, or as lines that read well in a job history. */
@@ -42,8 +42,8 @@ export function summaryLines(result: LoadResult, settings: Settings, millisecond
     ...(result.cutShort ? ['No log file is opened in the --blackout window, so the run stopped.'] : []),
     ...(result.filesLeft > 0 ? [`Left for the next run: ${counted(result.filesLeft, 'file')}.`] : []),
     ...result.pruned,
-    ...gapsLine(result),
-    ...(rows.rejected > 0 && !dryRun ? ['"moss-etl errors list" shows the rejected records.'] : []),
+    ...gapsLine(result, settings),
+    ...(rows.rejected > 0 && !dryRun ? [`"${settings.command('errors', 'list')}" shows the rejected records.`] : []),
     ...(dryRun ? ['Nothing was changed: the counts are what a load would do.'] : []),
   ];
 }
@@ -62,5 +62,5 @@ export function summaryLine(result: LoadResult, settings: Settings, milliseconds
   ];
   const run = executionId === null ? 'The run' : `Run ${executionId}`;
   const headline = `${run} ${HEADLINES[status]} in ${duration(milliseconds)}: ${counts.join(', ')}.`;
-  return [headline, ...pruned, ...gapsLine(result), `Database: ${settings.db.name}`].join(' ');
+  return [headline, ...pruned, ...gapsLine(result, settings), `Database: ${settings.db.name}`].join(' ');
 }

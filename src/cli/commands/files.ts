@@ -6,7 +6,7 @@ export function filesCommand(program: Command): void {
   const files = program.command('files').description('list the known files, and why one is kept or set aside');
   files.option('--state <state>', 'list only files in this state, such as set-aside or failed; repeatable', repeated);
   databaseOptions(formatOption(files)).configureHelp({ showGlobalOptions: true }).action(list);
-  examples(files, 'files', 'files --state set-aside,failed', 'files --format csv');
+  examples(files, 'files', 'files --state "set-aside,failed"', 'files --format csv');
 
   const command = files
     .command('dismiss')

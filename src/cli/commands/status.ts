@@ -31,7 +31,7 @@ async function run(paths: string[], flags: { format?: string }, command: Command
     if (asMetrics) await write(formatGauges(metricsOf(host.clock.now())));
     throw error;
   });
-  const findings = findingsOf(status);
+  const findings = findingsOf(status, settings.command);
   if (findings.some(({ attention }) => attention)) process.exitCode = 3;
   if (asMetrics) await write(formatGauges(metricsOf(status.now, status, findings)));
   else if (format === 'table') await say(...statusLines(status, findings, settings.db.name));

@@ -1,5 +1,6 @@
 // The status as rows, and as lines for a person.
 import { formatInstant } from '../../core/clock.js';
+import type { CommandSpeller } from '../../core/command-line.js';
 import { counted, duration } from '../../core/text.js';
 import { aboutHits, type Gap } from '../../health/gaps/gap.js';
 import { summarizeGaps } from '../../health/gaps/gaps.js';
@@ -53,7 +54,7 @@ const WAITING: Record<WaitingKind, [words: (count: number) => string, command: s
   other: [(count) => counted(count, 'other gap'), 'verify'],
 };
 
-export function findingsOf(status: Status): Finding[] {
+export function findingsOf(status: Status, command: CommandSpeller): Finding[] {
   const { standing, running, unreadable, silentSources = [], gaps = [] } = status;
   const { failure } = standing;
   const failures: Finding[] = failure
@@ -65,7 +66,7 @@ export function findingsOf(status: Status): Finding[] {
     ...failures,
     ...servers(status),
     ...silentSources.map(({ path, message }): Finding => ({ check: 'source', attention: true, name: path, message })),
-    ...waiting(status),
+    ...waiting(status, command),
     // Those that wait for a person are in the counts above.
     ...gaps.filter(({ attention }) => !attention).map(gapFinding),
   ];
@@ -127,11 +128,11 @@ function servers({ standing, serverPeriod: period, running, now }: Status): Find
   });
 }
 
-function waiting({ standing }: Status): Finding[] {
+function waiting({ standing }: Status, command: CommandSpeller): Finding[] {
   return (Object.keys(WAITING) as WaitingKind[]).map((check) => {
     const { count = 0, hits } = standing.waiting[check] ?? {};
-    const [words, command] = WAITING[check];
-    const message = count > 0 ? `${words(count)}${aboutHits(hits)}. See "moss-etl ${command}".` : 'None.';
+    const [words, list] = WAITING[check];
+    const message = count > 0 ? `${words(count)}${aboutHits(hits)}. See "${command(...list.split(' '))}".` : 'None.';
     return { check, attention: count > 0, count, message, hits: hits || undefined };
   });
 }
