@@ -3,11 +3,9 @@ import { batchesOf } from '../../src/store/mssql/scripts.js';
 import { cli } from '../support/cli.js';
 import { filesIn, tempFolder } from '../support/folders.js';
 import { hit, hits, putLog } from '../support/logs.js';
+import { OLD_TABLE } from '../support/old-table.js';
 import { describeMssql, load, onDatabase, onEmptyDatabase, onServer, rowCount, select } from '../support/stores.js';
 
-const OLD_TABLE = `CREATE TABLE dbo.UsageLog (id uniqueidentifier NULL, [time] datetime NULL, webapp varchar(50) NULL,
-  sitecollection varchar(50) NULL, url varchar(100) NULL, [user] varchar(50) NULL, referral varchar(150) NULL,
-  command varchar(100) NULL, useragent varchar(150) NULL, querystring varchar(150) NULL)`;
 const OLD_ROWS = `INSERT INTO dbo.UsageLog (id, [time], webapp, sitecollection, url, [user]) VALUES
   (NEWID(), '2008-04-27T00:00:00', 'http://old/', 'web', 'a.doc', N'josé'),
   (NEWID(), '2008-04-27T23:59:59.997', 'http://old', NULL, 'b.doc', NULL),

@@ -20,6 +20,9 @@ export function definitionsSection({ options }: Figures): HTMLElement {
       options.anonymize ? ' User names are replaced, in a way that holds for this report only.' : ''
     }`,
     Times: 'Days and hours are as logged. The logs name no time zone, and none is converted.',
+    'What logs cannot show':
+      'A hit shows that an account asked for a URL. It does not show who used the account, whether anything was read or ' +
+      'changed, or what became of a copy. Having no hit does not prove that someone never saw a document.',
   };
   const items = Object.entries(terms).map(([term, meaning]) => el('div', el('dt', term), el('dd', meaning)));
   return section('definitions', 'Definitions', null, el('dl.terms', ...items));
