@@ -1,22 +1,21 @@
+import { LF, HASH } from './bytes.js';
 import { viewOf } from '../../core/hex.js';
 import type { ByteSource } from '../../model/byte-source.js';
 import { CHUNK_BYTES, type Chunk, MAX_RAW_BYTES, type Span } from '../../model/chunk.js';
 import type { DecodeOptions, RecordLayout } from '../../model/log-format.js';
+import { IIS_LOG } from '../../model/table.js';
 import { Headers, type LineShape, storedShape } from './header.js';
 import { LONGEST_LINE, type Text, type Window, windowsOf } from './line-ends.js';
-import { LineScanner } from './scanner.js';
+import { LineScanner, roomForLines, type ScannedFields } from './scanner.js';
 import { hideSecretParameters, hideSecretsInDamage } from './secrets.js';
 
-const [LF, HASH] = [10, 35];
 /** Where a line may start inside a broken one, whose own end is lost. */
 const LINE_START = /\d{4}-\d\d-\d\d \d\d:\d\d:\d\d |#(Software|Date|Fields): /g;
 
 /** Lines of one shape. */
-export interface LineChunk extends Chunk {
+export interface LineChunk extends Chunk, ScannedFields {
   times: Float64Array;
   afterHeader: Set<number>;
-  /** For each line in turn, where each of its fields ends in `bytes`. */
-  fieldEnds: Int32Array;
 }
 
 export interface IisFile {
@@ -59,8 +58,8 @@ class Walker {
   private afterHeader = false;
   /** How long lines were so far, to judge how many a window holds. */
   private usualLength = 128;
-  /** Takes the field ends of a line whose chunk is not known yet. */
-  private spareEnds = new Int32Array(0);
+  /** Takes the fields of a line whose chunk is not known yet. */
+  private readonly spare: ScannedFields = { fieldEnds: new Int32Array(0), numbers: new Float64Array(IIS_LOG.columns.length) };
 
   constructor(
     private readonly file: IisFile,
@@ -92,8 +91,9 @@ class Walker {
           chunks.push(chunk);
         }
         if (chunk.count === chunk.starts.length) grow(chunk);
-        const { length } = (shape as LineShape).fields.kinds;
-        chunk.fieldEnds.set(this.spareEnds.subarray(0, length), chunk.count * length);
+        const { kinds, numbers } = (shape as LineShape).fields;
+        chunk.fieldEnds.set(this.spare.fieldEnds.subarray(0, kinds.length), chunk.count * kinds.length);
+        chunk.numbers.set(this.spare.numbers.subarray(0, numbers.length), chunk.count * numbers.length);
         if (span && span.start >= this.from) chunk.spans.push(span);
         if (this.afterHeader && !span) chunk.afterHeader.add(chunk.count);
         this.addLine(chunk, at);
@@ -110,11 +110,10 @@ class Walker {
   private takeGoodLines(chunk: LineChunk, { fields, midnight }: LineShape, start: number, end: number): number {
     const { scanner, headers } = this;
     const { bytes, view } = chunk;
-    const width = fields.kinds.length;
     let at = start;
     while (at < end && bytes[at] !== HASH && !this.afterHeader) {
       if (chunk.count === chunk.starts.length) grow(chunk);
-      const next = scanner.scan(bytes, view, at, fields, midnight, chunk.fieldEnds, chunk.count * width);
+      const next = scanner.scan(bytes, view, at, fields, midnight, chunk, chunk.count);
       if (next < 0 || next - at > LONGEST_LINE || headers.isForeign(scanner.time)) break;
       headers.lastTime = scanner.time;
       this.addLine(chunk, at);
@@ -125,12 +124,12 @@ class Walker {
 
   /** Scans a line by the shape in force, or else by the alternate one, which then takes over. */
   private tryLine(bytes: Buffer, view: DataView, at: number): number {
-    const { headers, scanner } = this;
+    const { headers, scanner, spare } = this;
     for (const shape of [headers.shape, headers.alternate]) {
       if (!shape) continue;
       const { fields, midnight } = shape;
-      if (this.spareEnds.length < fields.kinds.length) this.spareEnds = new Int32Array(fields.kinds.length);
-      const next = scanner.scan(bytes, view, at, fields, midnight, this.spareEnds, 0);
+      if (spare.fieldEnds.length < fields.kinds.length) spare.fieldEnds = new Int32Array(fields.kinds.length);
+      const next = scanner.scan(bytes, view, at, fields, midnight, spare, 0);
       if (next < 0 || next - at > LONGEST_LINE || headers.isForeign(scanner.time)) continue;
       if (shape !== headers.shape) headers.swap();
       return next;
@@ -208,7 +207,7 @@ class Walker {
       checksums: new Uint32Array(room),
       ascii: new Uint8Array(room),
       times: new Float64Array(room),
-      fieldEnds: new Int32Array(room * shape.fields.kinds.length),
+      ...roomForLines(room, shape.fields),
       afterHeader: new Set(),
       spans: [],
     };
@@ -223,6 +222,6 @@ function grow(chunk: LineChunk): void {
   };
   for (const name of ['starts', 'lengths', 'checksums'] as const) chunk[name] = doubled(chunk[name]);
   chunk.ascii = doubled(chunk.ascii);
-  chunk.times = doubled(chunk.times);
+  for (const name of ['times', 'numbers'] as const) chunk[name] = doubled(chunk[name]);
   chunk.fieldEnds = doubled(chunk.fieldEnds);
 }

@@ -3,7 +3,13 @@ import { IIS_LOG } from '../../model/table.js';
 import { seedOfColumn, seedOfOtherField } from './checksum.js';
 import type { IisValues } from './hit.js';
 
-export const [TEXT, INTEGER, BIG_INTEGER, DATE, TIME, SECRET] = [0, 1, 2, 3, 4, 5];
+// One by one, for the reason that bytes.ts gives.
+export const TEXT = 0;
+export const INTEGER = 1;
+export const BIG_INTEGER = 2;
+export const DATE = 3;
+export const TIME = 4;
+export const SECRET = 5;
 
 /** By the field's name in lower case. The first name of a column is the one that IIS writes. */
 export const COLUMN_OF_FIELD = new Map<string, keyof IisValues>([
@@ -44,6 +50,8 @@ export class FieldList {
   readonly seeds: Int32Array;
   /** For each of the table's columns, its field, or -1. */
   readonly fieldOfColumn: Int32Array = new Int32Array(IIS_LOG.columns.length).fill(-1);
+  /** The fields that are numbers. */
+  readonly numbers: number[] = [];
   /** The fields that go to `other_fields`. */
   readonly others: number[] = [];
 
@@ -73,6 +81,7 @@ export class FieldList {
         this.fieldOfColumn[place] = field;
         this.kinds[field] = type === 'text' ? TEXT : type === 'integer' ? INTEGER : BIG_INTEGER;
         this.seeds[field] = seedOfColumn(place);
+        if (type !== 'text') this.numbers.push(field);
       }
     });
   }

@@ -1,11 +1,10 @@
 // The fast path: where each column's value is in a line's bytes.
-import { type FieldBlock, IIS_LOG, NO_VALUE } from '../../model/table.js';
+import { DASH, QUOTE, BACKSLASH, COMMA, OPEN_BRACE, CLOSE_BRACE } from './bytes.js';
+import { type FieldBlock, NO_VALUE } from '../../model/table.js';
 import type { LineChunk } from './decoder.js';
 import { type FieldList, placeOfColumn, TEXT } from './field-list.js';
-import { numberAt } from './scanner.js';
 
 const [TIME, OTHER_FIELDS] = [placeOfColumn('time'), placeOfColumn('other_fields')];
-const [DASH, QUOTE, BACKSLASH, COMMA, OPEN, CLOSE] = [...'-"\\,{}'].map((character) => character.charCodeAt(0));
 
 /** Holds a block's lines and their `other_fields`. A store is done with one block before it asks for the next. */
 let scratch = Buffer.alloc(0);
@@ -15,30 +14,48 @@ function startOf({ starts, fieldEnds }: LineChunk, width: number, index: number,
 }
 
 export function locateFields(fields: FieldList, chunk: LineChunk, indexes: Uint32Array, into: FieldBlock): void {
-  const { bytes, fieldEnds } = chunk;
-  const width = fields.kinds.length;
+  const { bytes, times } = chunk;
   const first = chunk.starts[indexes[0]];
   const last = indexes[indexes.length - 1];
   into.bytes = bytes.subarray(first, chunk.starts[last] + chunk.lengths[last]);
-  for (let row = 0; row < indexes.length; row++) into.numbers[TIME][row] = chunk.times[indexes[row]];
+  const seconds = into.numbers[TIME];
+  for (let row = 0; row < indexes.length; row++) seconds[row] = times[indexes[row]];
 
-  for (let column = 0; column < IIS_LOG.columns.length; column++) {
-    const field = fields.fieldOfColumn[column];
-    const [starts, lengths, numbers] = [into.starts[column], into.lengths[column], into.numbers[column]];
+  fields.fieldOfColumn.forEach((field, column) => {
+    const [starts, lengths] = [into.starts[column], into.lengths[column]];
     if (field < 0) {
       if (column !== TIME) lengths.fill(NO_VALUE, 0, indexes.length);
-      continue;
-    }
-    const kind = fields.kinds[field];
-    for (let row = 0; row < indexes.length; row++) {
-      const from = startOf(chunk, width, indexes[row], field);
-      const to = fieldEnds[indexes[row] * width + field];
-      starts[row] = from - first;
-      lengths[row] = to - from === 1 && bytes[from] === DASH ? NO_VALUE : to - from;
-      if (kind !== TEXT) numbers[row] = numberAt(bytes, from, to, kind);
-    }
-  }
+    } else if (fields.kinds[field] === TEXT) locateTexts(chunk, indexes, fields.kinds.length, field, starts, lengths);
+    else copyNumbers(chunk, indexes, fields.numbers.length, fields.numbers.indexOf(field), into.numbers[column], lengths);
+  });
   if (fields.others.length > 0) addOtherFields(fields, chunk, indexes, into);
+}
+
+/** `starts` count from the first of these lines. */
+function locateTexts(
+  { bytes, fieldEnds, starts: lineStarts }: LineChunk,
+  indexes: Uint32Array,
+  width: number,
+  field: number,
+  starts: Int32Array,
+  lengths: Int32Array,
+): void {
+  const first = lineStarts[indexes[0]];
+  for (let row = 0; row < indexes.length; row++) {
+    const slot = indexes[row] * width + field;
+    const from = field === 0 ? lineStarts[indexes[row]] : fieldEnds[slot - 1] + 1;
+    const length = fieldEnds[slot] - from;
+    starts[row] = from - first;
+    lengths[row] = length === 1 && bytes[from] === DASH ? NO_VALUE : length;
+  }
+}
+
+function copyNumbers({ numbers }: LineChunk, indexes: Uint32Array, width: number, place: number, values: Float64Array, lengths: Int32Array): void {
+  for (let row = 0; row < indexes.length; row++) {
+    const value = numbers[indexes[row] * width + place];
+    values[row] = value;
+    lengths[row] = Number.isNaN(value) ? NO_VALUE : 0;
+  }
 }
 
 /** Writes each row's JSON after a copy of the lines. A value has no control character, so only two bytes need an escape. */
@@ -60,7 +77,7 @@ function addOtherFields(
       const from = startOf(chunk, kinds.length, indexes[row], others[other]);
       const to = fieldEnds[indexes[row] * kinds.length + others[other]];
       if (to - from === 1 && bytes[from] === DASH) continue;
-      out[length] = length === start ? OPEN : COMMA;
+      out[length] = length === start ? OPEN_BRACE : COMMA;
       length++;
       const key = keys[other];
       for (let at = 0; at < key.length; at++) out[length++] = key[at];
@@ -70,7 +87,7 @@ function addOtherFields(
       }
       out[length++] = QUOTE;
     }
-    if (length > start) out[length++] = CLOSE;
+    if (length > start) out[length++] = CLOSE_BRACE;
     into.starts[OTHER_FIELDS][row] = start;
     into.lengths[OTHER_FIELDS][row] = length > start ? length - start : NO_VALUE;
   }

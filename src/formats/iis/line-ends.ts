@@ -1,9 +1,9 @@
 // Copies of a log often have other line ends. So a file is read as if each line ended in one CR LF, as IIS writes it,
 // and a line's offset is its place in that text. All copies then have the same lines at the same offsets.
+import { LF, CR } from './bytes.js';
 import type { ByteSource } from '../../model/byte-source.js';
 import { SCAN_MARGIN } from './scanner.js';
 
-const [LF, CR] = [10, 13];
 
 /** IIS cuts its own fields at a few KiB, and the fields that a site adds at 64 KiB together. */
 export const LONGEST_LINE = 256 * 1024;

@@ -1,4 +1,5 @@
 // A line as values: for text that must be converted, `inspect`, `readHits` and the error queue.
+import { LF, SPACE } from './bytes.js';
 import { dayAt } from '../../core/day.js';
 import type { Salvage } from '../../model/log-format.js';
 import { IIS_LOG, type Row } from '../../model/table.js';
@@ -8,7 +9,6 @@ import type { LineShape } from './header.js';
 import { numberAt, secondsOfDate, secondsOfTime } from './scanner.js';
 import { isHidden } from './secrets.js';
 
-const [LF, SPACE] = [10, 32];
 
 /**
  * What can be read of the line at `at`. Unless it is `whole`, that is its values up to the first that is wrong, less the

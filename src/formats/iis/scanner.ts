@@ -1,13 +1,14 @@
 // The hot path: one pass over a line finds its fields, checks them and takes its checksum.
+import { LF, CR, SPACE, DASH, ZERO, COLON } from './bytes.js';
 import { dayStart, readDays } from '../../core/day.js';
 import { mix } from '../../model/mix.js';
 import { finish, numberTerm, seedOfColumn } from './checksum.js';
-import { BIG_INTEGER, DATE, type FieldList, INTEGER, placeOfColumn, TEXT, TIME } from './field-list.js';
+import { DATE, type FieldList, INTEGER, placeOfColumn, SECRET, TEXT, TIME } from './field-list.js';
 
-const [LF, CR, SPACE, DASH, ZERO, COLON] = [...'\n\r -0:'].map((character) => character.charCodeAt(0));
 const TIME_SEED = seedOfColumn(placeOfColumn('time'));
 /** What each kind of number always has room for. */
-const [INTEGER_DIGITS, BIG_INTEGER_DIGITS] = [9, 15];
+const INTEGER_DIGITS = 9;
+const BIG_INTEGER_DIGITS = 15;
 
 /** The scanner reads words, so this many bytes must follow the last line's end. */
 export const SCAN_MARGIN = 12;
@@ -43,6 +44,23 @@ function twoDigits(bytes: Buffer, at: number, limit: number): number {
   return tens >= 0 && ones >= 0 && ones <= 9 && tens * 10 + ones < limit ? tens * 10 + ones : Number.NaN;
 }
 
+/** The lowest bit that this sets is the top bit of the word's first space or control character. */
+function stopsIn(word: number): number {
+  return (word - 0x21212121) & ~word & 0x80808080;
+}
+
+/** What scanning has found out about the fields of some lines, so that no line is read again for its row. */
+export interface ScannedFields {
+  /** For each line in turn, where each of its fields ends. */
+  fieldEnds: Int32Array;
+  /** For each line in turn, the value of each field that is a number, or NaN for `-`. */
+  numbers: Float64Array;
+}
+
+export function roomForLines(lines: number, { kinds, numbers }: FieldList): ScannedFields {
+  return { fieldEnds: new Int32Array(lines * kinds.length), numbers: new Float64Array(lines * numbers.length) };
+}
+
 export class LineScanner {
   /** These describe the line last scanned. Its time is in seconds since 1970. */
   checksum = 0;
@@ -55,18 +73,21 @@ export class LineScanner {
   private dateSeconds = Number.NaN;
 
   /**
-   * Scans the line at `start`, and gives where the next one starts, or -1 when it is no line of these fields. The end of
-   * each field goes to `ends`, from `slot` on. `midnight` dates a line that has no date.
+   * Scans the line at `start`, and gives where the next one starts, or -1 when it is no line of these fields. Its
+   * fields become those of line `index` of `into`. `midnight` dates a line that has no date.
    */
   scan(
     bytes: Buffer,
     view: DataView,
     start: number,
-    { kinds, seeds }: FieldList,
+    { kinds, seeds, numbers: numberFields }: FieldList,
     midnight: number,
-    ends: Int32Array,
-    slot: number,
+    into: ScannedFields,
+    index: number,
   ): number {
+    const { fieldEnds, numbers } = into;
+    const slot = index * kinds.length;
+    let numberSlot = index * numberFields.length;
     let at = start;
     let sum = 0;
     let highBits = 0;
@@ -75,33 +96,38 @@ export class LineScanner {
     for (let field = 0; ; ) {
       const from = at;
       const kind = kinds[field];
-      let hash = seeds[field];
-      for (;;) {
-        const word = view.getInt32(at, true);
-        // The lowest bit that this sets is the top bit of the first space or control character.
-        const stops = (word - 0x21212121) & ~word & 0x80808080;
-        if (stops !== 0) {
-          const length = (31 - Math.clz32(stops & -stops)) >> 3;
-          const rest = word & ((1 << (length << 3)) - 1);
-          highBits |= rest;
-          hash = mix(hash, rest);
-          at += length;
-          break;
+      if (kind === TEXT || kind === SECRET) {
+        let hash = seeds[field];
+        let word = view.getInt32(at, true);
+        let stops = stopsIn(word);
+        while (stops === 0) {
+          highBits |= word;
+          hash = mix(hash, word);
+          at += 4;
+          word = view.getInt32(at, true);
+          stops = stopsIn(word);
         }
-        highBits |= word;
-        hash = mix(hash, word);
-        at += 4;
+        const length = (31 - Math.clz32(stops & -stops)) >> 3;
+        const rest = word & ((1 << (length << 3)) - 1);
+        highBits |= rest;
+        at += length;
+        if (kind === TEXT && (at - from !== 1 || rest !== DASH)) sum = (sum + finish(mix(hash, rest))) | 0;
+      } else if (kind === DATE) {
+        day = bytes[at + 10] <= SPACE ? this.dateAt(bytes, view, at) : Number.NaN;
+        if (Number.isNaN(day)) return -1;
+        at += 10;
+      } else if (kind === TIME) {
+        seconds = secondsOfTime(bytes, at);
+        if (Number.isNaN(seconds)) return -1;
+        at += 8;
+      } else {
+        while (bytes[at] > SPACE) at++;
+        const value = numberAt(bytes, from, at, kind);
+        if (!Number.isNaN(value)) sum = (sum + numberTerm(seeds[field], value)) | 0;
+        else if (at - from !== 1 || bytes[from] !== DASH) return -1;
+        numbers[numberSlot++] = value;
       }
-      const hasValue = at - from !== 1 || bytes[from] !== DASH;
-      if (kind === TEXT) {
-        if (hasValue) sum = (sum + finish(hash)) | 0;
-      } else if (kind <= BIG_INTEGER) {
-        const value = hasValue ? numberAt(bytes, from, at, kind) : 0;
-        if (Number.isNaN(value)) return -1;
-        if (hasValue) sum = (sum + numberTerm(seeds[field], value)) | 0;
-      } else if (kind === DATE) day = at - from === 10 ? this.dateAt(bytes, view, from) : Number.NaN;
-      else if (kind === TIME) seconds = at - from === 8 ? secondsOfTime(bytes, from) : Number.NaN;
-      ends[slot + field] = at;
+      fieldEnds[slot + field] = at;
       if (++field === kinds.length) {
         if (at === from) return -1;
         break;

@@ -1,9 +1,11 @@
 // Stars in place of live logins: passwords in URLs, and cookies in the bytes that the error queue keeps. No length changes.
+import { LF, SPACE, SLASH, QUESTION_MARK, STAR, EQUALS, PERCENT } from './bytes.js';
 import { type FieldList, SECRET } from './field-list.js';
 
 const stars = (text: string): string => '*'.repeat(text.length);
 
-const [SPACE, SLASH, QUESTION_MARK, STAR] = [...' /?*'].map((character) => character.charCodeAt(0));
+/** More than `SECRET_PARAMETER` looks at before the `=`. */
+const NAME_ROOM = 64;
 
 /**
  * The end of a secret parameter's name, and its value. A line or header that follows a cut value is no part of it.
@@ -18,15 +20,41 @@ const SECRET_PARAMETER =
  */
 export function hideSecretParameters(bytes: Buffer): Buffer {
   let hidden: Buffer | undefined;
-  for (const { 0: parameter, 1: value, index } of bytes.toString('latin1').matchAll(SECRET_PARAMETER)) {
-    const before = bytes.subarray(bytes.lastIndexOf(SPACE, index) + 1, index);
-    const isDocumentName = before[0] === SLASH && !before.includes(QUESTION_MARK);
-    if (isDocumentName) continue;
-    const end = index + parameter.length;
-    hidden ??= Buffer.from(bytes);
-    hidden.fill(STAR, end - value.length, end);
+  for (const [from, to] of stretchesWithParameters(bytes)) {
+    const text = bytes.toString('latin1', from, to);
+    for (let match = SECRET_PARAMETER.exec(text); match; match = SECRET_PARAMETER.exec(text)) {
+      const [parameter, value] = match;
+      const start = from + match.index;
+      const before = bytes.subarray(bytes.lastIndexOf(SPACE, start) + 1, start);
+      const isDocumentName = before[0] === SLASH && !before.includes(QUESTION_MARK);
+      if (isDocumentName) continue;
+      const end = start + parameter.length;
+      hidden ??= Buffer.from(bytes);
+      hidden.fill(STAR, end - value.length, end);
+    }
   }
   return hidden ?? bytes;
+}
+
+/**
+ * Of each line with an `=` or an escape, the part from the name before the first of those to the line's end. To look for
+ * these two bytes is many times quicker than to try the pattern on every line.
+ */
+function* stretchesWithParameters(bytes: Buffer): Generator<[from: number, to: number]> {
+  const find = (byte: number, from: number): number => {
+    const at = bytes.indexOf(byte, from);
+    return at < 0 ? bytes.length : at;
+  };
+  let [equals, percent] = [-1, -1];
+  for (let done = 0; ; ) {
+    if (equals < done) equals = find(EQUALS, done);
+    if (percent < done) percent = find(PERCENT, done);
+    const first = Math.min(equals, percent);
+    if (first === bytes.length) return;
+    const from = Math.max(done, first - NAME_ROOM);
+    done = find(LF, first);
+    yield [from, done];
+  }
 }
 
 /** For a whole line. */
