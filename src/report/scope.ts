@@ -26,6 +26,7 @@ import {
 import { type Fragment, sql } from '../store/statement.js';
 import type { Names } from './anonymizer.js';
 import { type Identities, textKey } from './identities.js';
+import { doubtfulLogins, spellingsOfLogin } from './logins.js';
 
 /** As the user typed them. */
 export interface Filters {
@@ -72,6 +73,8 @@ async function urlKeys(db: Database, typed: string): Promise<string[]> {
   return [...new Set(keys)];
 }
 
+const loginKey = (db: Database, typed: string): Promise<string> => textKey(db, 'person_key', typed.trim());
+
 export class Scope {
   readonly db: Database;
   /** For the queries of report-usage.ts. Each reads the database's hits, until `keepHits` is called. */
@@ -116,7 +119,7 @@ export class Scope {
       chosen.matched = { urls, content: await temp.keep('chosen', contentAt(content, urls)), requirements };
     }
     if (filters.user !== undefined) {
-      chosen.userPattern = `%\\${wildcards(await textKey(db, 'person_key', filters.user.trim()))}`;
+      chosen.userPatterns = spellingsOfLogin(await loginKey(db, filters.user)).map(wildcards);
     }
     return new Scope(identities, filters, chosen);
   }
@@ -146,28 +149,39 @@ export class Scope {
     return this.db.rows(loggedSites(tables, inChosenWebs(tables, this.chosen)));
   }
 
-  /** A sentence for each filter that finds hits under more than one name. */
+  /** A sentence for each filter that finds hits under more than one name, and one for the logins that `--user` may have missed. */
   async describeMatches(names: Names): Promise<string[]> {
     const { tables } = this.identities;
-    const { site, matched, userPattern } = this.chosen;
+    const { site, matched, userPatterns } = this.chosen;
     const lists: [flag: keyof Filters, query: MatchedNames, show: (name: string) => string][] = [];
     if (site !== undefined) lists.push(['site', matchedSites(tables, { site }), names.text]);
     else if (this.filters.site !== undefined) lists.push(['site', matchedWebs(tables, this.chosen), names.text]);
     if (matched && this.filters.url !== undefined) {
       lists.push(['url', matchedContent(tables, matched.content, this.chosen), names.text]);
     }
-    if (userPattern !== undefined) lists.push(['user', matchedLogins(tables, userPattern), names.user]);
+    if (userPatterns !== undefined) lists.push(['user', matchedLogins(tables, userPatterns), names.user]);
 
     const sentences: string[] = [];
     for (const [flag, query, show] of lists) {
       const rows = await this.db.rows(query);
-      if (rows.length < 2) continue;
-      const { total } = rows[0];
-      const more = total > rows.length ? ` and ${counted(total - rows.length, 'other')}` : '';
-      sentences.push(
-        `--${flag} matches ${counted(total, 'name')}: ${rows.map(({ name }) => show(name)).join(', ')}${more}.`,
-      );
+      if (rows.length > 1)
+        sentences.push(`--${flag} matches ${counted(rows[0].total, 'name')}: ${listed(rows, show)}.`);
+    }
+    const { user } = this.filters;
+    if (user !== undefined && !user.includes('*')) {
+      const { any, except } = doubtfulLogins(await loginKey(this.db, user));
+      const rows = await this.db.rows(matchedLogins(tables, any.map(wildcards), except.map(wildcards)));
+      if (rows.length > 0) {
+        sentences.push(
+          `--user leaves out ${listed(rows, names.user)}, with the same account name. To get all, give only that name.`,
+        );
+      }
     }
     return sentences;
   }
+}
+
+function listed(rows: { name: string; total: number }[], show: (name: string) => string): string {
+  const others = rows[0].total - rows.length;
+  return rows.map(({ name }) => show(name)).join(', ') + (others > 0 ? ` and ${counted(others, 'other')}` : '');
 }

@@ -46,7 +46,7 @@ export class Reading {
   async filterFor({ from, to, subject }: Selection): Promise<HitFilter> {
     if (!subject) return { from, to };
     const names = await this.namesBehind(subject);
-    if (subject.kind === 'person') return { from, to, userPattern: `\\${literal(names[0])}` };
+    if (subject.kind === 'person') return { from, to, userPatterns: [literal(names[0])] };
     const { identities } = this;
     return { from, to, only: atNamedPlaces(identities.tables, await identities.allContent(), subject.kind, names) };
   }

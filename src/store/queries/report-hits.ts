@@ -18,8 +18,8 @@ export interface PlaceFilter {
 }
 
 export interface HitFilter extends DayRange, PlaceFilter {
-  /** For LIKE, on a backslash followed by the person's key. */
-  userPattern?: string;
+  /** For LIKE. The person's key must match one of them. */
+  userPatterns?: string[];
   /** A further condition on the `web_no`, `document_no` and `person_no` of hits that are called `x`. */
   only?: Fragment;
 }
@@ -52,8 +52,11 @@ export const inChosenWebs = (tables: NameTables, { site, matched }: PlaceFilter)
     matched && sql`web_no IN (SELECT web_no FROM ${matched.content})`,
   );
 
-const isUser = (pattern: string): Fragment =>
-  sql`${concatenated(sql`'\\'`, sql`u.user_name`)} LIKE ${pattern} ESCAPE '!'`;
+const isUser = (patterns: string[]): Fragment =>
+  sql`(${joined(
+    patterns.map((pattern) => sql`u.user_name LIKE ${pattern} ESCAPE '!'`),
+    ' OR ',
+  )})`;
 
 /** Each hit that passes the filter, with the numbers of its names, and with `columns` of `h`, `u` and so on. */
 function chosenHits(tables: NameTables, filter: HitFilter, columns: Fragment, moreJoins: Fragment = sql``): Fragment {
@@ -69,7 +72,7 @@ function chosenHits(tables: NameTables, filter: HitFilter, columns: Fragment, mo
     JOIN ${tables.users} AS u ON u.logged_text = h.user_text
     JOIN ${tables.agents} AS a ON a.logged_text = h.agent_text
     ${moreJoins}
-    WHERE ${allOf(onDays(sql`h.hit_time`, filter), filter.userPattern !== undefined && isUser(filter.userPattern))}
+    WHERE ${allOf(onDays(sql`h.hit_time`, filter), filter.userPatterns !== undefined && isUser(filter.userPatterns))}
   ) AS x
   WHERE ${allOf(atPlaces(tables, filter), filter.only)}`;
 }
@@ -93,8 +96,8 @@ export const filteredHits = (tables: NameTables, hits: Fragment, filter: HitFilt
   WHERE ${allOf(
     onDays(sql`x.hit_time`, filter),
     atPlaces(tables, filter),
-    filter.userPattern !== undefined &&
-      sql`x.person_no IN (SELECT person_no FROM ${tables.users} AS u WHERE ${isUser(filter.userPattern)})`,
+    filter.userPatterns !== undefined &&
+      sql`x.person_no IN (SELECT person_no FROM ${tables.users} AS u WHERE ${isUser(filter.userPatterns)})`,
     filter.only,
   )}`;
 
@@ -166,9 +169,9 @@ const firstNames = (names: Fragment): MatchedNames => sql`
   SELECT name, COUNT(*) OVER () AS total FROM (${names}) AS matched
   ORDER BY name OFFSET 0 ROWS FETCH NEXT ${LISTED_NAMES} ROWS ONLY`;
 
-export const matchedLogins = ({ users }: NameTables, pattern: string): MatchedNames =>
+export const matchedLogins = ({ users }: NameTables, patterns: string[], except?: string[]): MatchedNames =>
   firstNames(
-    sql`SELECT DISTINCT ${keyOf('folded', sql`logged_text`)} AS name FROM ${users} AS u WHERE ${isUser(pattern)}`,
+    sql`SELECT DISTINCT ${keyOf('folded', sql`logged_text`)} AS name FROM ${users} AS u WHERE ${allOf(isUser(patterns), except && sql`NOT ${isUser(except)}`)}`,
   );
 
 export const matchedSites = (tables: NameTables, filter: PlaceFilter): MatchedNames =>
