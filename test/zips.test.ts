@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { beforeEach, describe, expect, it, vi } from 'vitest';
 import { readHits } from '../src/index.js';
 import { writeSample } from '../src/sample/write-sample.js';
+import { withFrontEnds } from '../src/settings/front-ends.js';
 import { findInputs } from '../src/source/find.js';
 import { withOpen } from '../src/source/input.js';
 import { folderOf, inSameTree, placeOf } from '../src/source/place.js';
@@ -229,6 +230,21 @@ describe('a quiet log', () => {
     expect((await load({ sources: inside, db: await FRESH.duckdb() })).rows.inserted).toBe(6);
     for (const name of servers) mkdirSync(join(root, name));
     expect((await load({ sources: [root], frontEnds: 'WFE*', db: await FRESH.duckdb() })).rows.inserted).toBe(6);
+  });
+
+  it.each([
+    ['WFE?', { 'WFE1.zip': [''], 'wfe2-2008-04.ZIP': ['Logs/'], 'WFE3.zip': [] }, ['WFE1', 'wfe2']],
+    ['*', { 'WFE1.zip': ['WFE1/'], 'backup.zip': [''], 'farm.zip': ['WFE2/', 'WFE3/'] }, ['WFE1', 'WFE2', 'WFE3']],
+    ['WFE*', { '2008-04.zip': ['WFE1/', 'other/'], 'old.zip': ['old/WFE2/'] }, ['WFE1', 'WFE2']],
+    ['farm.zip/*', { 'farm.zip': ['WFE1/', 'WFE2/'], 'x.zip': ['WFE3/'] }, ['WFE1', 'WFE2']],
+  ])('--front-ends %s finds front ends among %j', async (frontEnds, zips, names) => {
+    const root = tempFolder();
+    for (const [name, folders] of Object.entries(zips)) {
+      put(join(root, name), await zipBytes([['notes.txt', ONE], ...folders.map((folder) => [folder + MEMBER, quiet])]));
+    }
+    const { sources } = await withFrontEnds({ frontEnds, sources: [{ path: root }] }, '.');
+    const { inputs } = await findInputs(sources);
+    expect(inputs.flatMap(({ source }) => source.server ?? []).sort()).toEqual(names);
   });
 
   it.each([

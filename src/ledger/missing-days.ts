@@ -1,5 +1,6 @@
 // The days on which a log is missing. docs/reference/report.md states the rule for users.
 import { addDays, type Day, daysFrom } from '../core/day.js';
+import { withoutDatedZip } from '../source/packed-path.js';
 import type { Session } from '../store/database.js';
 import { type LogPlace, logPlaces } from '../store/queries/coverage.js';
 import { dismissedDays } from '../store/queries/dismissals.js';
@@ -96,16 +97,16 @@ function daysByApplication(places: LogPlace[]): Map<string | null, Set<Day>> {
   return days;
 }
 
-/** `WFE1/2008-03.zip/` and `WFE1-2008-03.zip/` hold a month of the front end `WFE1/`, and are no front ends themselves. */
-function withoutDatedZip(folder: string): string {
-  return folder.replace(/[-_ /\\]?(?<!\d)(19|20)\d\d([-_.]?\d\d?){0,2}\.zip(?=[/\\])/i, '');
+/** A log's server, or else the folder that stands for one. */
+export function frontEndNameOf({ server, folder }: Pick<LogPlace, 'server' | 'folder'>): string {
+  return server ?? withoutDatedZip(folder).replace(/(?<=.)[/\\]$/, '');
 }
 
 /** The named servers, and for logs with no server the folders that hold GUID folders, but not those with only copies. */
 function frontEndsOf(places: LogPlace[]): FrontEnd[] {
   const byKey = new Map<string, FrontEnd>();
   for (const place of places) {
-    const name = place.server ?? withoutDatedZip(place.folder).replace(/(?<=.)[/\\]$/, '');
+    const name = frontEndNameOf(place);
     if (name === '') continue;
     const key = place.server?.toLowerCase() ?? name;
     const frontEnd = byKey.get(key) ?? { name, isNamed: place.server !== null, places: [], logIds: new Set<number>() };

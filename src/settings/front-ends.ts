@@ -1,9 +1,10 @@
-// `--front-ends PATTERN`: each matching folder becomes a source, with the folder's name as its server's.
+// `--front-ends PATTERN`: each matching folder or zip becomes a source, with its name as its server's.
 import { isAbsolute, resolve, sep } from 'node:path';
 import { UsageError } from '../core/errors.js';
 import { isSamePath, isWithin } from '../core/files.js';
 import { isGuidOrDay } from '../model/folder-names.js';
 import { type Options, optionsSchema } from './schema.js';
+import { type FrontEnd, zippedFrontEnds } from './zipped-front-ends.js';
 
 /** The options with the pattern's folders added to their sources. Relative paths are taken from `folder`. */
 export async function withFrontEnds(options: Options, folder: string): Promise<Options> {
@@ -12,18 +13,28 @@ export async function withFrontEnds(options: Options, folder: string): Promise<O
   const { default: glob } = await import('fast-glob');
   const pattern = options.frontEnds.replaceAll(sep, '/').replace(/(?<=.)\/+$/, '');
   const archive = options.archive && resolve(folder, options.archive);
-  const matchesIn = async (cwd: string): Promise<string[]> =>
-    (
-      await glob(pattern, {
-        cwd,
-        onlyDirectories: true,
-        absolute: true,
-        caseSensitiveMatch: false,
-        suppressErrors: true,
-      })
-    )
-      .map((path) => resolve(path))
-      .filter((path) => !(archive && isWithin(path, archive)));
+  // In `share/*/Logs` every match is called Logs, so the name is that of the folder which the wildcard stands for.
+  const parts = pattern.split('/').reverse();
+  const level = Math.max(
+    0,
+    parts.findIndex((part) => part !== '' && glob.isDynamicPattern(part)),
+  );
+  const isOutsideArchive = (path: string): boolean => !(archive && isWithin(path, archive));
+  const matchesIn = async (cwd: string): Promise<FrontEnd[]> => {
+    const found = await glob(pattern, {
+      cwd,
+      onlyDirectories: true,
+      absolute: true,
+      caseSensitiveMatch: false,
+      suppressErrors: true,
+    });
+    const folders = found.map((path) => resolve(path)).filter(isOutsideArchive);
+    const zipped = level === 0 ? await zippedFrontEnds(glob, pattern, cwd, folders) : [];
+    return [
+      ...folders.map((path) => ({ path, name: path.split(sep).reverse()[level] })),
+      ...zipped.filter(({ path, name }) => isOutsideArchive(path) && isServerName(name)),
+    ];
+  };
 
   // In `load share --front-ends "*"` the pattern is meant for the share, not for the current folder.
   const { sources = [] } = options;
@@ -32,24 +43,22 @@ export async function withFrontEnds(options: Options, folder: string): Promise<O
   const matches = inSources.length > 0 ? inSources : await matchesIn(resolve(folder));
   if (matches.length === 0) throw new UsageError(`--front-ends ${options.frontEnds} matches no folder.`);
 
-  // In `share/*/Logs` every match is called Logs, so the name is that of the folder which the wildcard stands for.
-  const parts = pattern.split('/').reverse();
-  const level = Math.max(
-    0,
-    parts.findIndex((part) => part !== '' && glob.isDynamicPattern(part)),
-  );
   // A front end is read as the source is that it lies in.
   const holderOf = (path: string): object | undefined =>
     sources.findLast((source) => isWithin(path, resolve(folder, source.path)));
   const frontEnds = matches
-    .sort()
-    .map((path) => ({ ...holderOf(path), path, server: serverName(path.split(sep).reverse()[level], path) }));
-  const others = sources.filter(({ path }) => !matches.some((match) => isSamePath(match, resolve(folder, path))));
+    .sort((a, b) => (a.path < b.path ? -1 : 1))
+    .map(({ path, name }) => ({ ...holderOf(path), path, server: serverName(name, path) }));
+  const others = sources.filter(({ path }) => !matches.some((match) => isSamePath(match.path, resolve(folder, path))));
   return { ...options, sources: [...others, ...frontEnds] };
 }
 
+function isServerName(name: string): boolean {
+  return !isGuidOrDay(name) && optionsSchema.shape.server.safeParse(name).success;
+}
+
 function serverName(name: string, path: string): string {
-  if (!isGuidOrDay(name) && optionsSchema.shape.server.safeParse(name).success) return name;
+  if (isServerName(name)) return name;
   throw new UsageError(
     `--front-ends matches ${path}, and ${name} can't be a front end's name. ` +
       "Give a pattern for the folders that hold the web applications' folders.",

@@ -59,6 +59,19 @@ const COMMON_WORD = new RegExp(
 );
 const PERIOD = /^((19|20)\d\d( ?(\d\d|q[1-4])( ?\d\d)?)?|(\d\d ){1,2}(19|20)\d\d)?$/i;
 
+/** `WFE1/2008-03.zip/` and `WFE1-2008-03.zip/` hold a month of the front end `WFE1/`, and are no front ends themselves. */
+export function withoutDatedZip(folder: string): string {
+  return folder.replace(/[-_ /\\]?(?<!\d)(19|20)\d\d([-_.]?\d\d?){0,2}\.zip(?=[/\\]|$)/i, '');
+}
+
+/** The front end that a zip may be named for: `WFE1` for `WFE1.zip` and `WFE1-2008-03.zip`, and none for `backup.zip`. */
+export function frontEndOfZip(name: string): string | undefined {
+  const withoutEnding = (text: string): string => text.replace(/\.zip$/i, '');
+  // The digits of `WEB2008.zip` are part of its name.
+  const stem = withoutEnding(/[-_ ]/.test(name) ? withoutDatedZip(name) : name);
+  return namesNoServer(withoutEnding(name)) ? undefined : stem;
+}
+
 /** Whether a zip's name tells only what it holds or from when, as `logs-2008-04` does, and so can't be a front end's. */
 function namesNoServer(stem: string): boolean {
   return PERIOD.test(

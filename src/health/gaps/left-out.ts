@@ -1,5 +1,5 @@
 // On a day with usage logs, the figures leave out a host's IIS requests. That loses those of a front end with no usage log.
-import { type MissingDay, withoutDismissed } from '../../ledger/missing-days.js';
+import { frontEndNameOf, type MissingDay, withoutDismissed } from '../../ledger/missing-days.js';
 import { type LogPlace, logPlaces } from '../../store/queries/coverage.js';
 import { hasIisRows, leftOutRequests } from '../../store/queries/iis.js';
 import type { GapContext } from './gap.js';
@@ -10,8 +10,7 @@ export interface LeftOutDay extends MissingDay {
 }
 
 type Place = Pick<LogPlace, 'server' | 'folder'>;
-const nameOf = ({ server, folder }: Place): string => server ?? folder.replace(/(?<=.)[/\\]$/, '');
-const keyOf = (place: Place): string => nameOf(place).toLowerCase();
+const keyOf = (place: Place): string => frontEndNameOf(place).toLowerCase();
 
 /** The days before today on which a front end has IIS requests, and only other front ends have usage logs. */
 export async function findLeftOutDays({ db, today }: GapContext): Promise<LeftOutDay[]> {
@@ -34,7 +33,12 @@ export async function findLeftOutDays({ db, today }: GapContext): Promise<LeftOu
     const own = ofDay.filter((log) => log.web_application === web_application);
     for (const rows of withoutUsageLog(served, own.length > 0 ? own : ofDay)) {
       const hits = rows.reduce((sum, row) => sum + row.hits, 0);
-      leftOut.push({ day, frontEnd: nameOf(rows[0]), webApplication: own.length > 0 ? web_application : null, hits });
+      leftOut.push({
+        day,
+        frontEnd: frontEndNameOf(rows[0]),
+        webApplication: own.length > 0 ? web_application : null,
+        hits,
+      });
     }
   }
   return withoutDismissed(db, leftOut);
