@@ -11,6 +11,7 @@ import type { Ledger } from './ledger.js';
 import { LogIndex } from './log-index.js';
 import type { RecordStream } from './record-stream.js';
 import { repeatsRecords, resemblance } from './resemblance.js';
+import { kinshipOf, type Origin } from './verdict.js';
 
 /** Days that hold only the same probes all resemble the same few logs, so those logs' entries are kept. */
 const MOST_CACHED_LOGS = 8;
@@ -24,6 +25,7 @@ export interface CopyQuestion {
   ownRecords: number;
   /** The logs of its own day that it is a state of. */
   ownLogs: Log[];
+  origin: Origin;
 }
 
 export interface CopyAnswer {
@@ -56,7 +58,7 @@ export class CopyFinder {
     this.index = new LogIndex(ledger);
   }
 
-  async check({ stream, day, inDayFolder, ownRecords, ownLogs }: CopyQuestion): Promise<CopyAnswer> {
+  async check({ stream, day, inDayFolder, ownRecords, ownLogs, origin }: CopyQuestion): Promise<CopyAnswer> {
     const { aligned, similar, overlapping } = await this.index.candidatesFor(stream, day);
     const matches: Match[] = [];
     for (const log of aligned.filter((other) => other.day !== day)) {
@@ -82,7 +84,7 @@ export class CopyFinder {
     }
     for (const log of overlapping) {
       if (ownLogs.some((own) => own === log || (own.file_id !== 0 && own.file_id === log.file_id))) continue;
-      if (await repeatsRecords(stream, log, this.entriesOf(log)))
+      if (await repeatsRecords(stream, log, this.entriesOf(log), kinshipOf(log, origin)))
         return { objection: { code: 'repeats-hits', other: log } };
     }
     return doubted ? { doubt: { code: 'copied-to-other-day', other: doubted } } : {};

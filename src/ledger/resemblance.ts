@@ -1,15 +1,22 @@
 // Compares a file with one log whatever the offsets of their records, to find a copy that was shifted or altered.
+import { DAY_MS, dayStart } from '../core/day.js';
 import type { Log } from '../model/log.js';
 import { Evidence, entryRangeOf, pairUp } from './compare.js';
 import { SEGMENT_BYTES } from './entries.js';
 import type { EntryCache } from './entry-cache.js';
 import { MOVED_DOCUMENTS } from './log-index.js';
 import type { RecordStream } from './record-stream.js';
+import type { Kinship } from './verdict.js';
 
 /** A log counts as a part of a longer file when the file has this share of its records. */
 const MOST_OF_LOG = 0.8;
 /** With this many equal records for each unequal one, it does not matter where the unequal ones lie. */
 const EQUAL_PER_UNEQUAL = 100;
+
+/** Among a file's own records of the same days, fewer repeated ones prove nothing. */
+const FEWEST_AMONG_OTHERS = 3;
+/** Odds below this are not taken for chance. */
+const NO_CHANCE = 1e-6;
 
 export interface Resemblance {
   /** `shifted`: its records lie at other offsets. `altered`: they lie at the same ones, and some differ. */
@@ -55,23 +62,41 @@ export async function resemblance(stream: RecordStream, log: Log, cache: EntryCa
 
 /**
  * For records that hold their date: whether the file repeats some of the log's, as a joined, merged or filtered file does.
- * Such records are not equal on two days, so any share counts. Two front ends may still log the same probes.
+ * Such records are not equal on two days, so any share counts. Two sites or front ends may still log the same probes, and
+ * `kinship` says how likely that is.
  */
-export async function repeatsRecords(stream: RecordStream, log: Log, cache: EntryCache): Promise<boolean> {
+export async function repeatsRecords(
+  stream: RecordStream,
+  log: Log,
+  cache: EntryCache,
+  kinship: Kinship,
+): Promise<boolean> {
   const checksums = await sortedChecksums(cache, log);
   const evidence = new Evidence();
-  let repeated = 0;
+  const [from, to] = [dayStart(log.first_day) / 1000, (dayStart(log.last_day) + DAY_MS) / 1000];
+  let [repeated, onItsDays] = [0, 0];
+  let [start, earliest, latest] = [Infinity, Infinity, -Infinity];
   for await (const chunk of stream.chunks()) {
     for (let index = 0; index < chunk.count; index++) {
+      const time = chunk.times?.[index] ?? from;
+      start = Math.min(start, time);
+      if (time < from || time >= to) continue;
+      onItsDays++;
       if (!includes(checksums, chunk.checksums[index])) continue;
       repeated++;
       evidence.add(chunk, index);
+      [earliest, latest] = [Math.min(earliest, time), Math.max(latest, time)];
     }
   }
   // Among millions of records, some checksums are equal by chance.
   const byChance = (stream.records * log.record_count) / 2 ** 32;
-  const isTelling = evidence.strong || evidence.hasPeople;
-  return isTelling && repeated > byChance + 6 * Math.sqrt(byChance);
+  if ((evidence.strong || evidence.hasPeople) && repeated > byChance + 6 * Math.sqrt(byChance)) return true;
+  if (kinship === 'apart' || evidence.userCount === 0) return false;
+  if (repeated >= Math.min(stream.records, log.record_count)) return true;
+  if (kinship === 'namesakes') return false;
+  // Where IIS ends one log and begins the next, equal requests of one second may lie on both sides.
+  if (repeated === onItsDays && latest > start) return true;
+  return repeated >= FEWEST_AMONG_OTHERS && latest > earliest && byChance ** repeated < NO_CHANCE;
 }
 
 function isVaried({ userCount, documentCount }: Evidence): boolean {

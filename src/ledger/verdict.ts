@@ -1,4 +1,5 @@
 // The duplicate rules within one day. They are pure functions of how a file compares with that day's logs.
+import { basename } from 'node:path';
 import { type Log, sameServer } from '../model/log.js';
 import type { Reason } from '../model/reasons.js';
 import { inSameTree } from '../source/place.js';
@@ -25,17 +26,32 @@ function serverOf(log: Log, { serverAt }: Origin): string | undefined {
   return log.server ?? serverAt?.(log.path);
 }
 
-function hasSameName({ log }: Match, origin: Origin): boolean {
+function hasSameName({ log }: Pick<Match, 'log'>, origin: Origin): boolean {
   return origin.server !== undefined && sameServer(serverOf(log, origin), origin.server);
 }
 
-function hasOtherName(match: Match, origin: Origin): boolean {
+function hasOtherName(match: Pick<Match, 'log'>, origin: Origin): boolean {
   return origin.server !== undefined && serverOf(match.log, origin) !== undefined && !hasSameName(match, origin);
 }
 
-function isOfOtherSite({ log, evidence }: Match, { webApplication }: Origin): boolean {
-  const differs = Boolean(webApplication && log.web_application) && log.web_application !== webApplication;
-  return differs && !evidence.conclusive;
+function isInOtherSiteFolder(log: Log, { webApplication }: Origin): boolean {
+  return Boolean(webApplication && log.web_application) && log.web_application !== webApplication;
+}
+
+function isOfOtherSite({ log, evidence }: Match, origin: Origin): boolean {
+  return isInOtherSiteFolder(log, origin) && !evidence.conclusive;
+}
+
+/**
+ * `apart`: a file and a log are of different servers or sites. `namesakes`: they have one file name in two folder trees,
+ * as the IIS logs of two front ends do.
+ */
+export type Kinship = 'apart' | 'namesakes' | 'unknown';
+
+export function kinshipOf(log: Log, origin: Origin): Kinship {
+  if (hasOtherName({ log }, origin) || isInOtherSiteFolder(log, origin)) return 'apart';
+  const isOneFrontEnd = hasSameName({ log }, origin) || inSameTree(log.path, origin.path);
+  return !isOneFrontEnd && basename(log.path) === basename(origin.path) ? 'namesakes' : 'unknown';
 }
 
 /** A quiet day's file never matches strongly. But the same records at the same path are no coincidence either. */

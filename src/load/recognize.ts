@@ -79,7 +79,7 @@ export async function recognizeWhole(read: DatedRead, stream: RecordStream): Pro
       task.plan.days ? { code: 'future-hits', text: task.plan.days.last } : { code: 'future-day', text: day.day },
     );
   const ownLogs = matches.map(({ log }) => log);
-  const question = { stream, day: day.day, inDayFolder: place.inDayFolder, ownRecords, ownLogs };
+  const question = { stream, day: day.day, inDayFolder: place.inDayFolder, ownRecords, ownLogs, origin };
   const copy = addsRecords ? await read.copies.check(question) : {};
   if (copy.objection) return setAside(copy.objection);
 

@@ -20,6 +20,7 @@ it.each([
       .join(''),
   ],
   ["one user's lines", [days[0]], days[0].filter(({ user }) => user.endsWith('user3'))],
+  ['two lines of one person', [days[0]], [days[0][20], days[0][37]]],
   [
     'front ends that are merged',
     fronts,
@@ -41,6 +42,24 @@ it.each([
     expect([new Set(numbers).size, result.status]).toEqual([numbers.length, 'completed']);
     if (!derivedFirst) expect(numbers.length).toBe(originals.flat().length);
   }
+});
+
+it('a few shared lines are repeats, unless the files are of two sites or are named as two front ends name theirs', async () => {
+  const site = await farm(FRESH.duckdb);
+  const probes = requests(3, 500, { path: '/', user: null, client_ip: '192.0.2.99' });
+  const withProbes = (count, first) => [...requests(count, first), ...probes];
+  putIis(join(site.logs, 'a'), withProbes(20, 0));
+  putIis(join(site.logs, 'a'), withProbes(1, 100), { site: 'W3SVC2' });
+  putIis(join(site.logs, 'b'), withProbes(2, 200));
+  expect(await site.load({ iis: true })).toMatchObject({ status: 'succeeded', rows: { inserted: 32 } });
+  putIis(site.logs, requests(1, 5), { site: 'audit', name: 'ann.log' });
+  putIis(site.logs, requests(2, 7), { site: 'b/W3SVC1/more', name: 'u_ex080429.log' });
+  putIis(site.logs, [...requests(1, -60), ...requests(1, 9)], { site: 'audit', name: 'bob.log' });
+  await site.load({ iis: true });
+  const refused = await site.select(
+    "SELECT parse_filename(path) AS name FROM internal.files WHERE reason_code = 'repeats-hits' ORDER BY path",
+  );
+  expect(refused.map(({ name }) => name)).toEqual(['ann.log', 'bob.log', 'u_ex080429.log']);
 });
 
 it('the load that a message advises reads IIS logs too', async () => {
