@@ -1,15 +1,18 @@
 import { readdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { missingDayGaps } from '../../src/health/gaps/days.js';
 import { findGaps } from '../../src/health/gaps/gaps.js';
+import { findLeftOutDays } from '../../src/health/gaps/left-out.js';
 import { missingDaysIn } from '../../src/ledger/missing-days.js';
 import { changeManagedPaths } from '../../src/report/managed-paths.js';
 import { writeSample } from '../../src/sample/write-sample.js';
 import { importAll, lines } from '../inventory/support.js';
 import { daysAgo, exportsOf, figuresOf, loadHits, namesIn, SITES } from '../report/support.js';
-import { tempFolder } from '../support/folders.js';
+import { put, tempFolder } from '../support/folders.js';
+import { hits, putLog } from '../support/logs.js';
 import { describeStores, FRESH, load, onDatabase, select } from '../support/stores.js';
+import { zipBytes } from '../support/zips.js';
 import { block, putIis, request, WIDE_FIELDS } from './support.js';
 
 const HOST = 'intranet.example.com';
@@ -142,6 +145,18 @@ describeStores('one history over usage logs and IIS logs', (fresh) => {
     expect(gaps.reduce((sum, { hits }) => sum + hits, counted)).toBe(300);
   });
 
+  it('takes the dated zips of a front end with no name for that front end', async () => {
+    const [db, root] = [await fresh(), tempFolder()];
+    putLog(join(root, 'WFE1'), hits(3));
+    for (const [number, zip] of ['WFE1/2008-04.zip', 'WFE2/2008-04.zip'].entries()) {
+      const log = block([request(number, { host: HOST })], WIDE_FIELDS);
+      put(join(root, zip), await zipBytes([['W3SVC1/u_ex080429.log', Buffer.from(log)]]));
+    }
+    await load({ db, sources: [root], iis: true });
+    const leftOut = await onDatabase(db, 'read', (database) => findLeftOutDays({ db: database, today: '2099-01-01' }));
+    expect(leftOut.map(({ frontEnd }) => basename(frontEnd))).toEqual(['WFE2']);
+  });
+
   it('finds a plus or a space by a plus in --url', async () => {
     const db = await loadHits(await fresh(), [{ day: daysAgo(1), url: 'My Docs/a+b.doc' }]);
     await loadRequests(db, [{ path: '/sites/hr/Docs/C++.docx' }, { path: '/sites/hr/Docs/Cat.docx' }], { host: HOST });
@@ -151,6 +166,39 @@ describeStores('one history over usage logs and IIS logs', (fresh) => {
       urls.map((url) => ({ url })),
     );
     expect(found.map((rows) => rows.map(({ source }) => source))).toEqual([['iis'], ['iis'], ['usage']]);
+  });
+
+  it('takes "Download a Copy" for a request of its document, and finds a login under each spelling', async () => {
+    const db = await fresh();
+    const download = (query, user) => ({ path: '/_layouts/Download.aspx', query, user });
+    await loadRequests(
+      db,
+      [
+        download('SourceUrl=%2Fsites%2Fhr%2FPay%20Rolls%2F100%25%2Exls&FldUrl=', 'EXAMPLE\\ann'),
+        download(`a=1&sourceurl=http://${HOST}/sites/hr/Pay+Rolls/100%25.xls`, 'Ann@Example.com'),
+        download('SourceUrl=', 'i:0#.f|members|ann'),
+        download(null, 'Members:ann'),
+        ...['i:05.t|adfs|ann@example.com', 'other\\ann', 'example\\joann'].map((user) => ({ user })),
+      ],
+      { host: HOST },
+    );
+    const users = ['ann', 'example\\ann', 'ann@example.com', 'members:ann', 'i:0#.f|members|ann'];
+    const said = [];
+    const [downloads, ...found] = await exportsOf(db, [
+      { url: 'pay rolls/100%.xls' },
+      ...users.map((user) => ({ user, onMatches: (text) => said.push(text) })),
+    ]);
+    expect(said).toContain(
+      '--user leaves out i:0#.f|members|ann, members:ann, other\\ann, with the same account name. To get all, give only that name.',
+    );
+    expect(downloads.map(({ site_url }) => site_url)).toEqual([`${SITES}/hr`, `${SITES}/hr`]);
+    expect(found.map((rows) => rows.map(({ hit_time }) => hit_time.match(/10:00:1(\d)/)[1]).join(''))).toEqual([
+      '012345',
+      '014',
+      '014',
+      '23',
+      '23',
+    ]);
   });
 
   it('takes sites and names from an inventory', async () => {

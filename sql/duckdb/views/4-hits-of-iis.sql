@@ -7,9 +7,13 @@
 
 -- The requests that a usage log would hold, with the columns of internal.usage_hits that need no other log.
 -- IIS writes a space as a plus. A crawler's "+http" is kept, since a pattern looks for it.
+-- "Download a Copy" asks for download.aspx, and is a request for the document in its SourceUrl.
 CREATE VIEW internal.iis_requests AS
 SELECT "time" AS hit_time, "user" AS user_name, referrer, query AS query_string, user_agent, status, bytes_sent AS bytes,
-  file_id, file_offset, client_ip, port, COALESCE(host, '') AS host_text, COALESCE(path, '') AS path_text,
+  file_id, file_offset, client_ip, port, COALESCE(host, '') AS host_text,
+  CASE WHEN query IS NOT NULL AND regexp_matches(path, '(?i)/_layouts/(15/)?download\.aspx$')
+    THEN COALESCE(nullif(regexp_extract(internal.url_key(regexp_extract(query, '(?i)(?:^|&)sourceurl=([^&]*)', 1)), '^(?:https?://[^/]*)?(/.*)', 1), ''), path)
+    ELSE COALESCE(path, '') END AS path_text,
   replace(COALESCE("user", ''), '+', ' ') AS user_text,
   replace(replace(replace(COALESCE(user_agent, ''), '+', ' '), '  http', ' +http'), '( http', '(+http') AS agent_text,
   regexp_extract(COALESCE(referrer, ''), '^[^?]*') AS referrer_text,

@@ -1,13 +1,30 @@
 -- IIS requests as hits, and one history over both sources. docs/reference/iis.md states the rules. Nothing is stored, so logs and
 -- inventories that are loaded later count too. The two functions read no usage log while IisLog is empty.
 
+-- The path in the SourceUrl of a query string, or NULL.
+CREATE FUNCTION internal.source_path(@query nvarchar(max)) RETURNS nvarchar(max) AS
+BEGIN
+  DECLARE @at int = CHARINDEX(N'&sourceurl=', (N'&' + LOWER(@query)) COLLATE Latin1_General_BIN2);
+  IF @at = 0 RETURN NULL;
+  DECLARE @url nvarchar(max) = SUBSTRING(@query COLLATE Latin1_General_BIN2, @at + 10, 1000000) + N'&';
+  SET @url = internal.url_key(LEFT(@url COLLATE Latin1_General_BIN2, CHARINDEX(N'&', @url COLLATE Latin1_General_BIN2) - 1));
+  IF LEFT(@url, 7) = N'http://' OR LEFT(@url, 8) = N'https://'
+    SET @url = SUBSTRING(@url COLLATE Latin1_General_BIN2, LEN(internal.origin_of(@url) COLLATE Latin1_General_BIN2) + 1, 1000000);
+  RETURN CASE WHEN LEFT(@url COLLATE Latin1_General_BIN2, 1) = N'/' THEN @url END;
+END;
+GO
+
 -- The requests that a usage log would hold, with the columns of internal.usage_hits that need no other log.
 -- IIS writes a space as a plus. A crawler's "+http" is kept, since a pattern looks for it.
+-- "Download a Copy" asks for download.aspx, and is a request for the document in its SourceUrl.
 CREATE VIEW internal.iis_requests AS
 SELECT [time] AS hit_time, [user] AS user_name, referrer, query AS query_string, status, bytes_sent AS bytes,
   file_id, file_offset, client_ip, port,
   CAST(COALESCE(host, N'') AS nvarchar(400)) COLLATE Latin1_General_BIN2 AS host_text,
-  CAST(COALESCE(path, N'') AS nvarchar(4000)) COLLATE Latin1_General_BIN2 AS path_text,
+  CAST(COALESCE(
+    CASE WHEN query IS NOT NULL AND (LOWER(RIGHT(path, 23)) = N'/_layouts/download.aspx' OR LOWER(RIGHT(path, 26)) = N'/_layouts/15/download.aspx')
+      THEN internal.source_path(query) END COLLATE Latin1_General_BIN2,
+    path, N'') AS nvarchar(4000)) COLLATE Latin1_General_BIN2 AS path_text,
   CAST(REPLACE(COALESCE([user], N'') COLLATE Latin1_General_BIN2, N'+', N' ') AS nvarchar(4000)) AS user_text,
   REPLACE(REPLACE(REPLACE(COALESCE(user_agent, N'') COLLATE Latin1_General_BIN2, N'+', N' '), N'  http', N' +http'), N'( http', N'(+http') AS agent_text,
   CAST(LEFT(COALESCE(referrer, N'') COLLATE Latin1_General_BIN2, CHARINDEX(N'?', COALESCE(referrer, N'') COLLATE Latin1_General_BIN2 + N'?') - 1) AS nvarchar(max)) AS referrer_text,

@@ -49,6 +49,7 @@ GRANT EXECUTE ON internal.search_key TO PUBLIC;
 GRANT EXECUTE ON internal.kind_of TO PUBLIC;
 GRANT EXECUTE ON internal.origin_of TO PUBLIC;
 GRANT EXECUTE ON internal.host_of TO PUBLIC;
+GRANT EXECUTE ON internal.source_path TO PUBLIC;
 GRANT EXECUTE ON internal.is_automated_agent TO PUBLIC;
 GRANT EXECUTE ON internal.is_automated_user TO PUBLIC;
 GO
