@@ -1,6 +1,6 @@
 // The list of formats. To add one, implement `LogFormat` in a folder beside `wss/`, and name it here.
 import type { ByteSource } from '../model/byte-source.js';
-import type { FormatOptions, Identity, LogFormat } from '../model/log-format.js';
+import type { FormatOptions, Identity, LogFormat, RecordLayout } from '../model/log-format.js';
 import { IIS } from './iis/format.js';
 import { WSS } from './wss/format.js';
 
@@ -26,7 +26,7 @@ export function asksForDatedRecords(options: FormatOptions): boolean {
   return FORMATS.some((format) => format.hasDatedRecords && isAskedFor(format, options));
 }
 
-export type Examined = (Identity | { kind: 'not-asked-for' }) & { format?: LogFormat };
+export type Examined = (Identity | { kind: 'not-asked-for'; layout?: RecordLayout }) & { format?: LogFormat };
 
 /**
  * What a file is to a load or to `verify`. Beyond `identify`, this knows a log that was destroyed by its name, and
@@ -44,5 +44,6 @@ export async function examine(
     found = { kind: 'refused', reason: format.whenDestroyed, format };
     break;
   }
-  return isAskedFor(found.format, options) ? found : { kind: 'not-asked-for', format: found.format };
+  if (isAskedFor(found.format, options)) return found;
+  return { kind: 'not-asked-for', format: found.format, layout: found.kind === 'log' ? found.layout : undefined };
 }

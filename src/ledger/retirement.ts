@@ -41,6 +41,8 @@ export interface RetirementFacts {
   retirement: Retirement | undefined;
   input: Input;
   dayClosed: boolean;
+  /** By its name, IIS may add to it although the day of its last hit is closed. */
+  mayBeWritten?: boolean;
   /** What the last reading of the file found. Absent before it has been read as it is now. */
   content?: Pick<KnownFile, 'reason' | 'trailing_zeros'> & { hasUnsettledRejection: boolean };
   /** What the ledger and the table say under the day's lock. A file is never retired without it. */
@@ -60,7 +62,14 @@ export interface Proof {
  * Why the file must stay, or nothing when all the facts that are given let it go. It is asked with more facts
  * each time: when the load is planned, when the file has been read, and just before it is moved or deleted.
  */
-export function whyKept({ retirement, input, dayClosed, content, proof }: RetirementFacts): Reason | undefined {
+export function whyKept({
+  retirement,
+  input,
+  dayClosed,
+  mayBeWritten,
+  content,
+  proof,
+}: RetirementFacts): Reason | undefined {
   const forbidden = content?.reason && DOUBTS[content.reason.code];
   if (forbidden?.includes(retirement ?? 'delete')) return content?.reason;
   if (content?.hasUnsettledRejection) return { code: 'rejection' };
@@ -72,6 +81,7 @@ export function whyKept({ retirement, input, dayClosed, content, proof }: Retire
   if (input.container.packed) return { code: 'packed' };
   if (input.container.linked) return { code: 'link' };
   if (!dayClosed) return { code: 'day-open' };
+  if (mayBeWritten) return { code: 'log-open' };
 
   if (proof?.sharesMergedLog) return { code: 'shares-merged-log' };
   if (proof?.rows === 'forgotten') return { code: 'log-forgotten' };

@@ -39,6 +39,12 @@ export class DayRules {
     return last < this.wanted.first ? { code: 'past-retention' } : undefined;
   }
 
+  /** Those of these days that are asked for, if any are. */
+  wantedOf(days: DayRange): DayRange | undefined {
+    const [first, last] = [[days.first, this.wanted.first].sort()[1], [days.last, this.wanted.last].sort()[0]];
+    return first <= last ? { first, last } : undefined;
+  }
+
   /** What a file's stored settings end in when only some of its days were loaded. Other days then call for a new reading. */
   partOf({ first, last }: DayRange): string {
     const { wanted } = this;

@@ -1,3 +1,4 @@
+import type { DayRange } from '../core/day.js';
 import { type FileProgress, type FileRow, isRefused } from '../model/file.js';
 import type { Log } from '../model/log.js';
 import type { Reason } from '../model/reasons.js';
@@ -13,6 +14,8 @@ export interface Outcome {
   format?: string;
   /** What its stored settings end in, when hits of some days were left out. */
   part?: string;
+  /** The days of its hits, when it is passed over with only a look at its ends. */
+  days?: DayRange;
   /** Empty when it must be read again whatever happens. */
   stamp: string;
   size: number;
@@ -37,8 +40,8 @@ export function fileRowOf({ plan, before }: FileTask, outcome: Outcome, logs: Lo
     path: plan.input.key,
     day: earlier?.day ?? plan.place.day ?? null,
     format: outcome.format ?? null,
-    first_day: plan.days?.first ?? null,
-    last_day: plan.days?.last ?? null,
+    first_day: (outcome.days ?? plan.days)?.first ?? null,
+    last_day: (outcome.days ?? plan.days)?.last ?? null,
     server: plan.input.source.server ?? null,
     state: staysDismissed ? 'dismissed' : outcome.state,
     reason: staysDismissed ? before.reason : outcome.reason,

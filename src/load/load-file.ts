@@ -15,7 +15,7 @@ import type { BatchWriter } from './batch-writer.js';
 import type { LoadContext } from './context.js';
 import type { FileTask } from './events.js';
 import type { Outcome } from './file-row.js';
-import type { LoadPlan } from './plan.js';
+import { ALL_DAYS_NOTED, type LoadPlan, SOME_DAYS_NOTED } from './plan.js';
 import { noteOwnDays, type Recognized, recognize, recognizeWhole } from './recognize.js';
 import { RecordRouter } from './record-router.js';
 
@@ -42,6 +42,7 @@ export async function loadFile(read: FileRead, logs: Log[]): Promise<FileResult>
   const { input, dayClosed } = read.task.plan;
   const start = read.context.host.clock.now();
   const found = await examine(read.file, basename(input.key), input.source, dayClosed);
+  if (found.kind === 'not-asked-for') return { ...(await notAskedFor(read, found.layout)), format: found.format?.name };
   const result = found.kind === 'log' ? await loadLog(read, found.layout, logs, start) : withoutRecords(read, found);
   return { ...result, format: found.format?.name };
 }
@@ -81,9 +82,16 @@ async function loadLog(fileRead: FileRead, layout: RecordLayout, logs: Log[], st
   return { ...recognition, inserted: router?.inserted };
 }
 
-function withoutRecords(read: FileRead, identity: Exclude<Examined, { kind: 'log' }>): FileResult {
+/** Its days are noted, as far as the run asks for them: those for which nothing else is loaded are a gap. */
+async function notAskedFor({ plan, file }: FileRead, layout: RecordLayout | undefined): Promise<FileResult> {
+  const all = await layout?.sampleDays?.(file);
+  const days = all && plan.rules.wantedOf(all);
+  const part = days?.first === all?.first && days?.last === all?.last ? ALL_DAYS_NOTED : SOME_DAYS_NOTED;
+  return { state: 'skipped', reason: { code: 'not-asked-for' }, days, part };
+}
+
+function withoutRecords(read: FileRead, identity: Exclude<Examined, { kind: 'log' | 'not-asked-for' }>): FileResult {
   const { place, dayClosed } = read.task.plan;
-  if (identity.kind === 'not-asked-for') return { state: 'skipped', reason: { code: identity.kind } };
   if (identity.kind === 'refused') return { state: 'set aside', reason: identity.reason };
   // What is skipped while its day is open gets a second look when that closes.
   const provisional = place.day !== undefined && !dayClosed;

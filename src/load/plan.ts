@@ -13,6 +13,7 @@ import type { Scan } from '../source/find.js';
 import type { Input } from '../source/input.js';
 import { type Place, placeOf } from '../source/place.js';
 import { DayRules } from './day-rules.js';
+import { OpenLogs } from './open-logs.js';
 
 /**
  * `read`: it is new or changed. `recheck`: it is unchanged, and is checked by content before it is retired.
@@ -56,7 +57,7 @@ export interface LoadPlan {
 
 export function planLoad(scan: Scan, snapshot: LedgerSnapshot, settings: Settings, now: number): LoadPlan {
   const rules = new DayRules(settings, wallTime(now, settings.timezone).day);
-  const planner = new Planner(snapshot, settings, rules);
+  const planner = new Planner(snapshot, settings, rules, new OpenLogs(scan.inputs, rules));
   const plans = scan.inputs.map((input) => planner.plan(input));
   // A file may be set aside because of the other logs of its day, so news of that day may change the verdict.
   const daysWithNews = new Set(plans.filter((plan) => plan.action === 'read').map((plan) => plan.place.day));
@@ -78,6 +79,10 @@ function turnOf({ place, known }: FilePlan): string {
   if (place.day === undefined) return '';
   return `${place.inDayFolder ? 0 : 1}${isRefused(known?.state) ? 1 : 0} ${place.day}`;
 }
+
+/** What the stored settings of a log that was not asked for end in. `--from`, `--to` and `--retain` may leave only some days. */
+export const ALL_DAYS_NOTED = ' noted:all';
+export const SOME_DAYS_NOTED = ' noted:some';
 
 export function isDue({ action }: FilePlan): boolean {
   return action === 'read' || action === 'recheck';
@@ -106,6 +111,7 @@ class Planner {
     private readonly snapshot: LedgerSnapshot,
     private readonly settings: Settings,
     private readonly rules: DayRules,
+    private readonly openLogs: OpenLogs,
   ) {
     const widths = Object.values(snapshot.limits).flatMap((limits) => Object.values(limits).map(({ type }) => type));
     const { codec, onError, onTruncation, legacyDays = '-' } = settings;
@@ -115,13 +121,16 @@ class Planner {
   plan(input: Input): FilePlan {
     const known = this.snapshot.known.get(input.key);
     const unchanged = known?.stamp === input.container.stamp;
-    const ownDays = unchanged && known.day && known.first_day && known.last_day;
+    const wasPassedOver = known?.reason?.code === 'not-asked-for';
+    const ownDays = unchanged && !wasPassedOver && known.day && known.first_day && known.last_day;
     const byFolder: FilePlan = { input, known, action: 'read', ...this.factsOf(input, this.placeOf(input)) };
     const plan = ownDays
       ? this.withOwnDays(byFolder, known.day as Day, { first: known.first_day as Day, last: ownDays })
       : byFolder;
-    if (unchanged && !isAskedFor(known.format, input.source))
+    if (unchanged && !isAskedFor(known.format, input.source)) {
+      if (wasPassedOver && !this.hasDaysNoted(known)) return plan;
       return { ...plan, action: 'skip', reason: { code: 'not-asked-for' } };
+    }
 
     const { day, inDayFolder } = plan.place;
     // A backup's folder may be named by a date that says nothing of the IIS logs in it. Only the file itself can tell.
@@ -133,9 +142,13 @@ class Planner {
     return known && isAsItWasRead(plan, known, this.rules) ? this.planUnchanged(plan, known) : plan;
   }
 
+  private hasDaysNoted({ settings }: KnownFile): boolean {
+    return settings.endsWith(ALL_DAYS_NOTED) || (settings.endsWith(SOME_DAYS_NOTED) && this.rules.isLimited);
+  }
+
   withOwnDays(plan: FilePlan, day: Day, days: DayRange): FilePlan {
     const place = { day, webApplication: plan.place.webApplication, inDayFolder: false };
-    const facts = this.factsOf(plan.input, place, days.last);
+    const facts = this.factsOf(plan.input, place, days);
     const host = plan.input.source.host ?? '-';
     const isSettling = plan.kept?.code === 'settling';
     return {
@@ -147,11 +160,15 @@ class Planner {
     };
   }
 
-  /** What follows from a file's place and from the day of its last hit. */
-  private factsOf(input: Input, place: Place, lastDay = place.day): Omit<FilePlan, 'input' | 'known' | 'action'> {
+  /** What follows from a file's place and from the days of its hits. */
+  private factsOf(input: Input, place: Place, days?: DayRange): Omit<FilePlan, 'input' | 'known' | 'action'> {
+    const lastDay = days?.last ?? place.day;
     const { retirement } = this.settings;
     const dayClosed = lastDay !== undefined && this.rules.isClosed(lastDay);
-    const kept = retirement && whyKept({ retirement, input, dayClosed });
+    // A folder that is named by a date holds copies, which IIS does not write to.
+    const mayBeWritten =
+      retirement && days && this.placeOf(input).dayLevel === undefined && this.openLogs.mayBeWritten(input, days);
+    const kept = retirement && whyKept({ retirement, input, dayClosed, mayBeWritten });
     return {
       place,
       settings: `${place.day ?? '-'} ${input.source.server?.toLowerCase() ?? '-'} ${this.reading}`,

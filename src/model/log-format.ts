@@ -1,5 +1,5 @@
 // All that the loader, the ledger and the stores know of a format. Each format implements it in `formats/<name>/`.
-import type { DateOrder, Day } from '../core/day.js';
+import type { DateOrder, Day, DayRange } from '../core/day.js';
 import type { ByteSource } from './byte-source.js';
 import type { Chunk } from './chunk.js';
 import type { Reason } from './reasons.js';
@@ -11,6 +11,14 @@ export interface FormatOptions {
   iis?: boolean;
 }
 
+/** What the names of a format's files say of how long they are written to. */
+export interface Rollover {
+  /** For a file that is ended at a size: its number. The highest in a folder is still written to. */
+  numberInSeries(name: string): number | undefined;
+  /** For any other, with hits on these days. */
+  lastDayOfWriting(name: string, days: DayRange): Day;
+}
+
 export interface LogFormat {
   /** As `internal.logs.format` has it. */
   readonly name: string;
@@ -19,6 +27,8 @@ export interface LogFormat {
   readonly option?: keyof FormatOptions;
   /** Its records hold their date, so a file's folder says nothing of its days. Layouts then have `day`, and chunks `times`. */
   readonly hasDatedRecords: boolean;
+  /** With dated records, a file may stay open after the day of its last hit. */
+  readonly rollover?: Rollover;
   /** Tells what a file is from its bytes alone. */
   identify(source: ByteSource): Promise<Identity>;
   /** Whether a file in which `identify` found no record is a log of this format that was destroyed. */
@@ -78,6 +88,8 @@ export interface RecordLayout extends StoredLayout {
   readonly description: string;
   /** With dated records: the day that the log is filed under. All copies must agree on it, however long they are. */
   readonly day?: Day;
+  /** With dated records: the days of those at the file's two ends. Nothing when it has none. */
+  sampleDays?(source: ByteSource): Promise<DayRange | undefined>;
   /** Reads the file in chunks. Where the chunks are cut has no effect on the records and spans that come out. */
   decode(source: ByteSource, options?: DecodeOptions): AsyncGenerator<Chunk>;
   /** Fills `block`, from its row 0, with these records. `day` dates those that have no date. */

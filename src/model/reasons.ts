@@ -44,6 +44,7 @@ const SKIPPED = {
 /** These complete "kept: ...". `ledger/retirement.ts` decides, and `load/retire.ts` adds what goes wrong as it acts. */
 const KEPT = {
   'day-open': 'its day is still open',
+  'log-open': 'IIS may still write to it, since its week or month is open, or no log has a higher number',
   rejection: 'a rejection is open or was ignored',
   zeros: 'it ends in more than 64 KiB of zeros, as an unfinished copy does',
   'weak-end': "its damaged end is filled only by a weak match, which may be another front end's log",

@@ -1,6 +1,9 @@
 import { appendFileSync, existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { writeHeader } from '../../src/formats/iis/writer.js';
+import { findGaps } from '../../src/health/gaps/gaps.js';
+import { unreadIisGaps } from '../../src/health/gaps/unread-iis.js';
 import { readHits } from '../../src/index.js';
 import { cli } from '../support/cli.js';
 import { filesIn, put, tempFolder } from '../support/folders.js';
@@ -22,6 +25,11 @@ async function farm(fresh) {
     run: (...args) => cli([...args, '--db', db]),
     rejections: () => select(db, 'SELECT error_id, code, state, raw_bytes FROM internal.rejections ORDER BY error_id'),
   };
+}
+
+function unreadGaps(db) {
+  const context = { today: '2099-01-01', command: (...words) => words.join(' ') };
+  return onDatabase(db, 'read', (database) => findGaps({ ...context, db: database }, [unreadIisGaps]));
 }
 
 describeStores('IIS logs', (fresh) => {
@@ -52,6 +60,23 @@ describeStores('IIS logs', (fresh) => {
     expect(await run('verify')).toMatchObject({ status: 1 });
     await run('forget', '1', '--yes');
     expect(await loadIis({ delete: true })).toMatchObject({ rows: { inserted: 51 }, files: { deleted: 2 } });
+  });
+
+  it('that are passed over are a gap on the days that nothing else covers, until they are loaded', async () => {
+    const { db, source, loadIis } = await farm(fresh);
+    putLog(source, hits(3));
+    putIis(source, onDays(0));
+    putIis(source, writeHeader('2008-06-01T00:00:00', WIDE_FIELDS), { name: 'empty.log' });
+    putIis(source, block(onDays(1, 3), ['time', 'cs-uri-stem']) + block(onDays(2)), { name: 'later.log' });
+    const gapsAfter = async (options) => {
+      expect(await loadIis(options)).toMatchObject({ status: 'succeeded' });
+      return unreadGaps(db);
+    };
+    expect(await gapsAfter({ iis: false, to: '2008-04-29' })).toEqual([]);
+    expect(await gapsAfter({ iis: false })).toMatchObject([
+      { kind: 'iis', attention: false, days: { from: '2008-04-30', to: '2008-05-01' } },
+    ]);
+    expect(await gapsAfter({})).toEqual([]);
   });
 
   it('reject a broken line and text in a code page, with no cookie stored, and the errors commands settle them', async () => {
@@ -90,6 +115,21 @@ describe('IIS logs', () => {
     expect(await loadIis()).toMatchObject({ rows: { inserted: 5 }, files: { failed: 1 } });
     expect(await loadIis({ iis: false, delete: true })).toMatchObject({ status: 'succeeded', files: { skipped: 2 } });
     expect(filesIn(source)).toHaveLength(2);
+  });
+
+  it('that an earlier version passed over are a gap for a front end with no other log, until they are dismissed', async () => {
+    const { db, source, loadIis } = await farm(FRESH.duckdb);
+    putLog(join(source, 'WFE1'), hits(3));
+    for (const server of ['WFE1', 'WFE2']) putIis(join(source, server), onDays(0));
+    await loadIis({ iis: false, frontEnds: '*' });
+    const undate =
+      "UPDATE internal.files SET first_day = NULL, last_day = NULL, settings = replace(settings, ' noted:all', '')";
+    await onDatabase(db, 'write', (database) => database.run(undate));
+    await loadIis({ iis: false, frontEnds: '*' });
+    const [gap, ...others] = await unreadGaps(db);
+    expect([gap.message, others]).toEqual([expect.stringContaining('WFE2'), []]);
+    await cli(['files', 'dismiss', /dismiss (.*) --reason/.exec(gap.message)[1], '--reason', 'unwanted', '--db', db]);
+    expect(await unreadGaps(db)).toEqual([]);
   });
 
   it('take "iis" and "host" from each source, and a later host corrects the log', async () => {
@@ -141,6 +181,19 @@ describe('IIS logs', () => {
     expect(early).toMatchObject({ status: 'succeeded', kept: { 'its day is still open': 2 } });
     const late = await loadIis({ delete: true }, at('2008-05-21T12:00:00Z'));
     expect(late).toMatchObject({ rows: { rejected: 1 }, files: { deleted: 1 } });
+  });
+
+  it('stay while IIS may still write to them: to the end of their week or month, or until a later one is begun', async () => {
+    const { source, loadIis } = await farm(FRESH.duckdb);
+    const names = ['u_ex0805.log', 'u_ex080502.log', 'u_ex080507.log', 'u_extend9.log', 'u_extend10.log'];
+    for (const [place, name] of names.entries()) putIis(source, requests(2, 8 * DAY_SECONDS + 10 * place), { name });
+    const leftOn = async (day) => {
+      await loadIis({ delete: true }, at(`${day}T12:00:00Z`));
+      return filesIn(join(source, 'W3SVC1'));
+    };
+    expect(await leftOn('2008-05-10')).toEqual(['u_ex0805.log', 'u_ex080502.log', 'u_extend10.log']);
+    expect(await leftOn('2008-06-01')).toEqual(['u_ex0805.log', 'u_extend10.log']);
+    expect(await leftOn('2008-06-02')).toEqual(['u_extend10.log']);
   });
 
   it("obey --from, --to and --retain by each hit's day, and stay until all are loaded", async () => {

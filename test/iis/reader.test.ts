@@ -128,6 +128,31 @@ describe('the IIS reader', () => {
     expect(numbersOf(await read(head + linesOf(inMarch(1))))).toEqual([0, 1, 2, 500]);
   });
 
+  it('takes a pause of months, and the marks that joining files leaves, for no damage', async () => {
+    const [april, july] = [block(requests(2)), requests(2, 90 * 86_400)];
+    for (const text of [
+      april + linesOf(july),
+      april + block(july),
+      `${april}\ufeff${block(july)}\x1a`,
+      `${april}\x1a\ufeff${linesOf(july)}\x1a\r\n`,
+      `${april}\x1a${block(july)}\x1a`.replaceAll('\r\n', '\n'),
+    ]) {
+      const found = await read(text);
+      expect([numbersOf(found), found.spans]).toEqual([[0, 1, ...upTo(2, 90 * 86_400)], []]);
+    }
+    expect((await read(`${april}\x1a${linesOf(july).slice(1)}`)).spans).toMatchObject([{ start: april.length }]);
+  });
+
+  it('hides a secret parameter wherever it lies among lines with and without others', async () => {
+    const long = `${'x'.repeat(90)}password${'y'.repeat(40)}`;
+    const queries = [null, 'a%20b', 'a=1&b=2&token=abc', null, `${long}=abc`, 'u%253Fpwd%253Dabc', null];
+    const text = block(queries.map((query, number) => request(number, { query })));
+    for (const chunkBytes of [64, 400, 4096]) {
+      const { rows } = await read(text, { chunkBytes });
+      expect(rows.map(({ query }) => query)).toEqual(queries.map((query) => query?.replace('abc', '***') ?? null));
+    }
+  });
+
   it('finds a header or a line that follows a broken one with no line end between', async () => {
     const cut = block(requests(3)).slice(0, -60);
     for (const rest of [block(requests(2, 3), WIDE_FIELDS), '\0'.repeat(700_000) + linesOf(requests(2, 3))]) {

@@ -1,6 +1,7 @@
 // The bytes that the reader looks for. The bundler puts a number itself into a loop only when it is imported like this.
 export const LF = 0x0a;
 export const CR = 0x0d;
+export const CTRL_Z = 0x1a;
 export const SPACE = 0x20;
 export const QUOTE = 0x22;
 export const HASH = 0x23;

@@ -1,9 +1,9 @@
-import { LF, HASH } from './bytes.js';
 import { viewOf } from '../../core/hex.js';
 import type { ByteSource } from '../../model/byte-source.js';
 import { CHUNK_BYTES, type Chunk, MAX_RAW_BYTES, type Span } from '../../model/chunk.js';
 import type { DecodeOptions, RecordLayout } from '../../model/log-format.js';
 import { IIS_LOG } from '../../model/table.js';
+import { HASH, LF } from './bytes.js';
 import { Headers, type LineShape, storedShape } from './header.js';
 import { LONGEST_LINE, type Text, type Window, windowsOf } from './line-ends.js';
 import { LineScanner, roomForLines, type ScannedFields } from './scanner.js';
@@ -11,6 +11,10 @@ import { hideSecretParameters, hideSecretsInDamage } from './secrets.js';
 
 /** Where a line may start inside a broken one, whose own end is lost. */
 const LINE_START = /\d{4}-\d\d-\d\d \d\d:\d\d:\d\d |#(Software|Date|Fields): /g;
+
+/** What joining files leaves before a line: a byte-order mark, and the Ctrl-Z with which `copy` ends a file. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: Ctrl-Z is one
+const JOINT = /^(?:\xef\xbb\xbf|\x1a(?=[#\r\xef]))+(?:\r\n)?/;
 
 /** Lines of one shape. */
 export interface LineChunk extends Chunk, ScannedFields {
@@ -59,7 +63,10 @@ class Walker {
   /** How long lines were so far, to judge how many a window holds. */
   private usualLength = 128;
   /** Takes the fields of a line whose chunk is not known yet. */
-  private readonly spare: ScannedFields = { fieldEnds: new Int32Array(0), numbers: new Float64Array(IIS_LOG.columns.length) };
+  private readonly spare: ScannedFields = {
+    fieldEnds: new Int32Array(0),
+    numbers: new Float64Array(IIS_LOG.columns.length),
+  };
 
   constructor(
     private readonly file: IisFile,
@@ -147,12 +154,17 @@ class Walker {
     chunk.times[index] = scanner.time;
   }
 
-  /** Takes what is at `at` as a header's line or as damage, and gives where to go on. */
+  /** Takes what is at `at` as a joint, a header's line or damage, and gives where to go on. */
   private passOver({ bytes, end, base }: Window, at: number): number {
     const lineEnd = bytes.indexOf(LF, at) + 1;
     const next = lineEnd > 0 && lineEnd <= end ? lineEnd : end;
     // Nothing longer is a line, so there is no need to look further, and a long stretch is gone through once.
     const line = bytes.toString('latin1', at, Math.min(next, at + LONGEST_LINE));
+    const [joint] = JOINT.exec(line) ?? [];
+    if (joint) {
+      this.afterHeader = true;
+      return at + joint.length;
+    }
     const isEnded = line.endsWith('\r\n');
     if (bytes[at] === HASH && isEnded && this.headers.take(line.slice(0, -2), this.damage !== undefined)) {
       this.afterHeader = true;

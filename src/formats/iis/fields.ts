@@ -1,6 +1,7 @@
 // The fast path: where each column's value is in a line's bytes.
-import { DASH, QUOTE, BACKSLASH, COMMA, OPEN_BRACE, CLOSE_BRACE } from './bytes.js';
+
 import { type FieldBlock, NO_VALUE } from '../../model/table.js';
+import { BACKSLASH, CLOSE_BRACE, COMMA, DASH, OPEN_BRACE, QUOTE } from './bytes.js';
 import type { LineChunk } from './decoder.js';
 import { type FieldList, placeOfColumn, TEXT } from './field-list.js';
 
@@ -26,7 +27,8 @@ export function locateFields(fields: FieldList, chunk: LineChunk, indexes: Uint3
     if (field < 0) {
       if (column !== TIME) lengths.fill(NO_VALUE, 0, indexes.length);
     } else if (fields.kinds[field] === TEXT) locateTexts(chunk, indexes, fields.kinds.length, field, starts, lengths);
-    else copyNumbers(chunk, indexes, fields.numbers.length, fields.numbers.indexOf(field), into.numbers[column], lengths);
+    else
+      copyNumbers(chunk, indexes, fields.numbers.length, fields.numbers.indexOf(field), into.numbers[column], lengths);
   });
   if (fields.others.length > 0) addOtherFields(fields, chunk, indexes, into);
 }
@@ -50,7 +52,14 @@ function locateTexts(
   }
 }
 
-function copyNumbers({ numbers }: LineChunk, indexes: Uint32Array, width: number, place: number, values: Float64Array, lengths: Int32Array): void {
+function copyNumbers(
+  { numbers }: LineChunk,
+  indexes: Uint32Array,
+  width: number,
+  place: number,
+  values: Float64Array,
+  lengths: Int32Array,
+): void {
   for (let row = 0; row < indexes.length; row++) {
     const value = numbers[indexes[row] * width + place];
     values[row] = value;

@@ -1,5 +1,5 @@
 // IIS's request logs in the W3C extended format, as a `LogFormat`. docs/reference/iis.md describes them.
-import type { Day } from '../../core/day.js';
+import type { Day, DayRange } from '../../core/day.js';
 import type { ByteSource } from '../../model/byte-source.js';
 import type { Chunk } from '../../model/chunk.js';
 import type {
@@ -16,6 +16,7 @@ import { type FieldBlock, IIS_LOG } from '../../model/table.js';
 import { type TextCodec, UTF8 } from '../../model/text-codec.js';
 import { parseAssignments } from './assignments.js';
 import { checksumOfRow, rowChecksum } from './checksum.js';
+import { lastDayOfWriting, numberInSeries, sampleDays } from './days.js';
 import { decode, type LineChunk } from './decoder.js';
 import { placeOfColumn } from './field-list.js';
 import { locateFields, rawField } from './fields.js';
@@ -34,6 +35,7 @@ export const IIS: LogFormat = {
   table: IIS_LOG,
   option: 'iis',
   hasDatedRecords: true,
+  rollover: { numberInSeries, lastDayOfWriting },
   blankValues: Object.fromEntries(IIS_LOG.columns.flatMap(({ name }) => (name === 'time' ? [] : [[name, null]]))),
   isDestroyed,
   whenDestroyed: { code: 'iis-no-header' },
@@ -90,6 +92,10 @@ class IisFileLayout extends IisLayout implements RecordLayout {
 
   get description(): string {
     return `${this.file.software}, ${this.shape.fields.names.length} fields, line ends ${this.file.text.lineEnd}`;
+  }
+
+  sampleDays(source: ByteSource): Promise<DayRange | undefined> {
+    return sampleDays(source, this.file.text, this.day);
   }
 
   decode(source: ByteSource, options: DecodeOptions = {}): AsyncGenerator<Chunk> {

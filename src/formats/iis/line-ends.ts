@@ -1,9 +1,9 @@
 // Copies of a log often have other line ends. So a file is read as if each line ended in one CR LF, as IIS writes it,
 // and a line's offset is its place in that text. All copies then have the same lines at the same offsets.
-import { LF, CR } from './bytes.js';
-import type { ByteSource } from '../../model/byte-source.js';
-import { SCAN_MARGIN } from './scanner.js';
 
+import type { ByteSource } from '../../model/byte-source.js';
+import { CR, CTRL_Z, LF } from './bytes.js';
+import { SCAN_MARGIN } from './scanner.js';
 
 /** IIS cuts its own fields at a few KiB, and the fields that a site adds at 64 KiB together. */
 export const LONGEST_LINE = 256 * 1024;
@@ -34,10 +34,12 @@ export async function* windowsOf(source: ByteSource, text: Text, chunkBytes: num
   for (;;) {
     const read = (await source.read(position, size)).subarray(0, text.end - position);
     if (position + size >= text.end) {
-      const whole = read.at(-1) === CR ? read.length : read.lastIndexOf(terminator) + 1;
+      // `copy a+b c` ends its file with a Ctrl-Z.
+      const last = read.at(-1) === CTRL_Z && isLineEnd(read[read.length - 2]) ? read.subarray(0, -1) : read;
+      const whole = last.at(-1) === CR ? last.length : last.lastIndexOf(terminator) + 1;
       const lines = withCrLf(read.subarray(0, whole), text.lineEnd);
-      const bytes = Buffer.concat([lines, read.subarray(whole), Buffer.alloc(SCAN_MARGIN)]);
-      yield { bytes, end: lines.length, base, unended: read.length - whole };
+      const bytes = Buffer.concat([lines, last.subarray(whole), Buffer.alloc(SCAN_MARGIN)]);
+      yield { bytes, end: lines.length, base, unended: last.length - whole };
       return;
     }
     let taken = lastLineStart(read, terminator);

@@ -1,14 +1,14 @@
 // A line as values: for text that must be converted, `inspect`, `readHits` and the error queue.
-import { LF, SPACE } from './bytes.js';
+
 import { dayAt } from '../../core/day.js';
 import type { Salvage } from '../../model/log-format.js';
 import { IIS_LOG, type Row } from '../../model/table.js';
 import { decodeField, type TextCodec } from '../../model/text-codec.js';
+import { LF, SPACE } from './bytes.js';
 import { DATE, SECRET, TEXT, TIME } from './field-list.js';
 import type { LineShape } from './header.js';
 import { numberAt, secondsOfDate, secondsOfTime } from './scanner.js';
 import { isHidden } from './secrets.js';
-
 
 /**
  * What can be read of the line at `at`. Unless it is `whole`, that is its values up to the first that is wrong, less the

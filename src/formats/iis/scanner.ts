@@ -1,7 +1,8 @@
 // The hot path: one pass over a line finds its fields, checks them and takes its checksum.
-import { LF, CR, SPACE, DASH, ZERO, COLON } from './bytes.js';
+
 import { dayStart, readDays } from '../../core/day.js';
 import { mix } from '../../model/mix.js';
+import { COLON, CR, DASH, LF, SPACE, ZERO } from './bytes.js';
 import { finish, numberTerm, seedOfColumn } from './checksum.js';
 import { DATE, type FieldList, INTEGER, placeOfColumn, SECRET, TEXT, TIME } from './field-list.js';
 

@@ -1,5 +1,5 @@
 // Stars in place of live logins: passwords in URLs, and cookies in the bytes that the error queue keeps. No length changes.
-import { LF, SPACE, SLASH, QUESTION_MARK, STAR, EQUALS, PERCENT } from './bytes.js';
+import { EQUALS, LF, PERCENT, QUESTION_MARK, SLASH, SPACE, STAR } from './bytes.js';
 import { type FieldList, SECRET } from './field-list.js';
 
 const stars = (text: string): string => '*'.repeat(text.length);

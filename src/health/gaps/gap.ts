@@ -51,6 +51,7 @@ export const GAP_KINDS = {
   doubt: (count) => `${counted(count, 'file')} loaded with a doubt`,
   waiting: (count) => `${counted(count, 'file')} still to be read`,
   'missing-days': (count) => `${counted(count, 'day')} with a missing log`,
+  iis: (count) => `${counted(count, 'day')} of IIS logs to be loaded with --iis`,
   host: (count) => `${counted(count, 'host')} of IIS logs to be named with --host`,
   unknown: () => 'not everything could be checked',
 } satisfies Record<string, (count: number) => string>;

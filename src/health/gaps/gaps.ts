@@ -21,10 +21,11 @@ import {
 import { hostGaps } from './hosts.js';
 import { recordGaps } from './records.js';
 import { runGaps } from './run.js';
+import { unreadIisGaps } from './unread-iis.js';
 
 /** Only these find gaps that wait for a person. They are quick, since each load asks them before it starts. */
 export const ATTENTION_FINDERS: GapFinder[] = [runGaps, fileGaps, recordGaps];
-const FINDERS: GapFinder[] = [...ATTENTION_FINDERS, missingDayGaps, hostGaps];
+const FINDERS: GapFinder[] = [...ATTENTION_FINDERS, missingDayGaps, unreadIisGaps, hostGaps];
 
 export function gapContext(db: Database, { timezone, command }: Settings, { clock }: Host): GapContext {
   return { db, now: clock.now(), today: wallTime(clock.now(), timezone).day, command };
@@ -60,7 +61,8 @@ export function unknownGap(message: string): Gap {
 
 /** How many files, rejections or days these gaps of one kind are. A day counts once, however many logs it lacks. */
 export function countOf(gaps: Gap[]): number {
-  if (gaps[0]?.kind !== 'missing-days') return gaps.reduce((sum, { count }) => sum + count, 0);
+  if (gaps[0]?.kind !== 'missing-days' && gaps[0]?.kind !== 'iis')
+    return gaps.reduce((sum, { count }) => sum + count, 0);
   const missing = new Set<Day>();
   for (const { days } of gaps) {
     if (days) for (let day = days.from; day <= days.to; day = addDays(day, 1)) missing.add(day);

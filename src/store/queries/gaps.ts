@@ -41,3 +41,15 @@ export const soundLogTotals: Statement<Record<'bytes' | 'records', number | null
 export const legacyDays = (from: Day, to: Day): Statement<{ day: Day }> => sql`
   SELECT DISTINCT CAST("time" AS date) AS day FROM ${dbo(USAGE_LOG.name)}
   WHERE file_id IS NULL AND "time" >= ${`${from}T00:00:00`} AND "time" < ${`${addDays(to, 1)}T00:00:00`}`;
+
+export type UnreadIisLog = Pick<Log, 'path' | 'server' | 'first_day' | 'last_day'>;
+
+/** The logs with requests that the last load to read them has passed over for want of `--iis`. */
+export const unreadIisLogs: Statement<UnreadIisLog> = sql`
+  SELECT path, server, first_day, last_day FROM internal.files
+  WHERE state = 'skipped' AND reason_code = 'not-asked-for' AND first_day IS NOT NULL
+  ORDER BY path`;
+
+/** Those of pruned logs too. */
+export const loadedStretches: Statement<Pick<Log, 'server' | 'first_day' | 'last_day'>> =
+  sql`SELECT DISTINCT server, first_day, last_day FROM internal.logs`;
