@@ -1,9 +1,10 @@
 // Proves a table's rows against the ledger's checksums. `verify` does so for all logs, and `--delete` for a file's.
+import { DAY_MS } from '../core/day.js';
 import type { Log } from '../model/log.js';
 import type { LogFormat } from '../model/log-format.js';
 import { shifted } from '../model/midnight.js';
-import type { StoredRow } from '../model/table.js';
-import { selectedRows } from '../store/queries/hits.js';
+import { JOINED, type JoinedRow, type StoredRow } from '../model/table.js';
+import { joinedRows, selectedRows } from '../store/queries/hits.js';
 import { type LogSelection, selectedLogs, selectedSegments } from '../store/queries/logs.js';
 import { ALTERED, Entries, hasRow, PRUNED, type Segment, segmentFromBytes, shiftOf } from './entries.js';
 import type { Ledger } from './ledger.js';
@@ -17,7 +18,8 @@ export class Observations<Kind extends string> {
   note(kind: Kind, offset: number, columns: string[] = []): void {
     const seen = this.kinds.get(kind) ?? { count: 0, offsets: [], columns: new Set() };
     this.kinds.set(kind, seen);
-    if (seen.count++ < MOST_OFFSETS) seen.offsets.push(offset);
+    // A row that was edited may have no offset.
+    if (seen.count++ < MOST_OFFSETS && Number.isFinite(offset)) seen.offsets.push(offset);
     for (const column of columns) seen.columns.add(column);
   }
 }
@@ -49,7 +51,13 @@ export async function checkRows(ledger: Ledger, selection: LogSelection): Promis
   );
   segments.clear();
 
-  for (const { table } of new Set(logs.map((log) => ledger.formatOf(log)))) {
+  for (const { table, joined } of new Set(logs.map((log) => ledger.formatOf(log)))) {
+    if (joined && db.visitJoined) {
+      await db.visitJoined(joinedRows(table, joined, selection), (row) =>
+        checks.get(row.numbers[JOINED.fileId] | 0)?.meetJoined(row, joined),
+      );
+      continue;
+    }
     const { columns, pages } = await db.select(selectedRows(table, selection));
     // One object serves for every row.
     const fields: Record<string, unknown> = Object.fromEntries(columns.map((column) => [column, null]));
@@ -66,6 +74,9 @@ export async function checkRows(ledger: Ledger, selection: LogSelection): Promis
 
 class LogCheck {
   private rows = 0;
+  /** Rows mostly come in the order of their entries. */
+  private likelyNext = 0;
+  private readonly daysSince1970: number;
   private readonly entries: Entries;
   private readonly met: Uint8Array;
   private readonly observations: CheckedLog['observations'] = new Observations();
@@ -76,22 +87,42 @@ class LogCheck {
     segments: [number, Segment][],
   ) {
     this.entries = Entries.of(segments.sort((a, b) => a[0] - b[0]));
+    this.daysSince1970 = Date.parse(log.day) / DAY_MS;
     this.met = new Uint8Array(this.entries.count);
   }
 
   meet(row: StoredRow): void {
-    const { entries, observations } = this;
-    const offset = row.file_offset;
-    const at = entries.indexAt(offset);
+    const { entries } = this;
+    const at = this.entryOfRow(row.file_offset);
+    if (at < 0) return;
+    const day = shifted(this.log.day, shiftOf(entries.marks(at)));
+    if (!this.format.isIntact(row, day, entries.rowChecksum(at))) this.observations.note('edited', row.file_offset);
+  }
+
+  meetJoined(row: JoinedRow, proof: NonNullable<LogFormat['joined']>): void {
+    const { entries } = this;
+    const at = this.entryOfRow(row.numbers[JOINED.offset]);
+    if (at < 0) return;
+    const day = Math.floor((row.numbers[JOINED.seconds] * 1000) / DAY_MS);
+    if (day !== this.daysSince1970 + shiftOf(entries.marks(at)) || !proof.isIntact(row, entries.rowChecksum(at))) {
+      this.observations.note('edited', entries.offset(at));
+    }
+  }
+
+  /** Counts a row, and gives its entry. That is -1 when the log should have no row there. */
+  private entryOfRow(offset: number): number {
+    const { entries, observations, likelyNext } = this;
+    const at =
+      likelyNext < entries.count && entries.offset(likelyNext) === offset ? likelyNext : entries.indexAt(offset);
     this.rows++;
     if (at < 0 || !hasRow(entries.marks(at))) {
       observations.note('added', offset);
-      return;
+      return -1;
     }
     if (this.met[at]) observations.note('doubled', offset);
-    const day = shifted(this.log.day, shiftOf(entries.marks(at)));
-    if (!this.format.isIntact(row, day, entries.rowChecksum(at))) observations.note('edited', offset);
     this.met[at] = 1;
+    this.likelyNext = at + 1;
+    return at;
   }
 
   finish(): CheckedLog {

@@ -3,7 +3,7 @@ import type { DateOrder, Day, DayRange } from '../core/day.js';
 import type { ByteSource } from './byte-source.js';
 import type { Chunk } from './chunk.js';
 import type { Reason } from './reasons.js';
-import type { FieldBlock, Row, StoredRow, Table } from './table.js';
+import type { FieldBlock, JoinedColumns, JoinedRow, Row, StoredRow, Table } from './table.js';
 import type { TextCodec } from './text-codec.js';
 
 /** The options of a source that each ask for a format. */
@@ -43,6 +43,8 @@ export interface LogFormat {
   checksumOfValues(values: Row, executionId: number): number;
   /** Whether a row that was read back from the table is as it was written. */
   isIntact(row: StoredRow, day: Day, checksum: number): boolean;
+  /** The same proof, several times as fast, for a store that can join a row's columns. The caller checks the day. */
+  readonly joined?: JoinedColumns & { isIntact(row: JoinedRow, checksum: number): boolean };
   /** Reads the `COLUMN=VALUE`s of `errors fix`, for a record of one of `days`. Throws a `UsageError`. */
   parseAssignments(assignments: string[], days: Day[], order?: DateOrder): Row;
   /** The value of each column when nothing is known of it. A column that must be known is left out. */

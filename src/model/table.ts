@@ -86,6 +86,27 @@ export interface TextLimit {
 /** By column name. A column that holds any text has none. */
 export type TextLimits = Record<string, TextLimit>;
 
+/**
+ * A row that was read back with no string made. Its text is some of its columns as UTF-8, with a NUL between each two:
+ * a time as `HH:MM:SS`, and a GUID that is NULL as spaces. One object serves for every row, and only during the call.
+ */
+export interface JoinedRow {
+  view: DataView;
+  start: number;
+  end: number;
+  /** Those that `JOINED` names, and then the ones that were asked for. NULL is NaN. */
+  numbers: Float64Array;
+}
+
+/** Places in `JoinedRow.numbers`. `seconds` is the time since 1970. `lastLength` is of the last text, or NaN if any is NULL. */
+export const JOINED = { fileId: 0, offset: 1, executionId: 2, seconds: 3, lastLength: 4, others: 5 } as const;
+
+/** The columns that make up a `JoinedRow`. */
+export interface JoinedColumns {
+  texts: readonly string[];
+  numbers: readonly string[];
+}
+
 /** In `FieldBlock.lengths`: the value is NULL. */
 export const NO_VALUE = -1;
 

@@ -1,6 +1,6 @@
 import type { Day } from '../core/day.js';
 import type { Chunk } from '../model/chunk.js';
-import type { Row, Table, TextLimits, Value } from '../model/table.js';
+import type { JoinedRow, Row, Table, TextLimits, Value } from '../model/table.js';
 import type { Sql } from './statement.js';
 
 export type Dialect = 'duckdb' | 'mssql';
@@ -79,6 +79,8 @@ export interface Database extends Session {
   checkpoint(): Promise<void>;
   /** Streams a result of any size. */
   select(sql: Sql): Promise<ResultSet>;
+  /** Goes through a result of any size, where the store is in this process. `visit` must not call the database. */
+  visitJoined?(sql: Sql<JoinedRow>, visit: (row: JoinedRow) => void): Promise<void>;
   /** Runs a user's statement, if it is one SELECT that can change no table and no file. */
   userSelect(sql: string): Promise<ResultSet>;
   /**

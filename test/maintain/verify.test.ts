@@ -2,6 +2,7 @@ import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { FORMATS } from '../../src/formats/formats.js';
+import { WSS2, WSS3 } from '../../src/formats/wss/writer.js';
 import { Ledger } from '../../src/ledger/ledger.js';
 import { pruneBefore } from '../../src/maintain/prune.js';
 import { checkLedger } from '../../src/maintain/verify/table.js';
@@ -68,6 +69,46 @@ describeStores('verify', (fresh, dialect) => {
     }
   });
 
+  test.skipIf(dialect === 'mssql')('finds the same in joined rows as in rows of values', async () => {
+    const site = await farm(fresh);
+    const edits = [
+      'id = NULL',
+      '"time" = NULL',
+      `"time" = "time" + INTERVAL 1 MILLISECOND`,
+      `"time" = "time" - INTERVAL 1 DAY`,
+      `"time" = 'infinity'`,
+      'referral = NULL',
+      'command = NULL',
+      'command = command || chr(0)',
+      'status = NULL',
+      'bytes = -1',
+      `webid = CASE WHEN webid IS NULL THEN ${OTHER_GUID} END`,
+      'file_offset = NULL',
+    ];
+    const values = hits(3000).map((one, index) => ({ ...one, referral: '', url: `résumé ${index}` }));
+    const logs = [WSS3, WSS2].map((shape) => buildLog(values.splice(0, 1500), shape));
+    for (const [index, { bytes }] of logs.entries()) putLog(site.logs, bytes, { name: `0${index}.log` });
+    await site.load();
+    const nullable = ['id', '"time"', 'referral', 'command', 'status', 'file_offset'];
+    const updates = logs.flatMap(({ records }, log) =>
+      edits.map(
+        (edit, at) => `UPDATE UsageLog SET ${edit} WHERE file_id = ${log + 1} AND file_offset = ${records[at].offset}`,
+      ),
+    );
+    await site.byHand(
+      [...nullable.map((name) => `ALTER TABLE UsageLog ALTER ${name} DROP NOT NULL`), ...updates].join(';'),
+    );
+    const [joined, plain] = await site.call(async (db) => {
+      const check = () => checkLedger(new Ledger(db, FORMATS), { waitSeconds: 0, clock: fakeClock() });
+      const first = await check();
+      db.visitJoined = undefined;
+      return [first, await check()];
+    });
+    const expected = ['edited 11', 'added 1', 'missing 1'];
+    expect(joined.findings.map(({ kind, count }) => `${kind} ${count}`)).toEqual([...expected, ...expected]);
+    expect(joined).toEqual(plain);
+  });
+
   test('names the log whose rows were deleted or added, and exits 1', async () => {
     const site = await farm(fresh);
     const { bytes, records } = buildLog(hits(20));
@@ -117,11 +158,12 @@ describeStores('verify', (fresh, dialect) => {
     await site.load();
     const check = (groupRecords) =>
       site.call(async (db) => {
-        const select = db.select.bind(db);
+        const method = dialect === 'duckdb' ? 'visitJoined' : 'select';
+        const read = db[method].bind(db);
         let passes = 0;
-        db.select = (sql) => {
+        db[method] = (sql, ...rest) => {
           if (sql.spell(dialect).text.includes('querystring')) passes++;
-          return select(sql);
+          return read(sql, ...rest);
         };
         return {
           ...(await checkLedger(new Ledger(db, FORMATS), { waitSeconds: 0, clock: fakeClock() }, { groupRecords })),

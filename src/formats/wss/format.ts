@@ -23,6 +23,7 @@ import { isDestroyed } from './destroyed.js';
 import { FIELD_OF_COLUMN, locateFields, rawField } from './fields.js';
 import { COMMON_TEXT, type RecordValues, TEXT_COLUMNS, toHit } from './hit.js';
 import { examineFile } from './identify.js';
+import { JOINED_PROOF } from './joined-proof.js';
 import {
   blockDistance,
   describeLayout,
@@ -73,6 +74,7 @@ export const WSS: LogFormat = {
     row.bytes === Number(row.bytes) >>> 0 &&
     row.time === `${day}T${String(row.time).slice(-8)}` &&
     WSS.checksumOfValues(row, row.execution_id) === checksum,
+  joined: JOINED_PROOF,
 };
 
 class WssLayout implements StoredLayout, RecordShape {

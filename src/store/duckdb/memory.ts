@@ -32,6 +32,23 @@ const MEMORY_IN_USE = `
   SELECT sum(memory_usage_bytes), sum(memory_usage_bytes) FILTER (tag IN ('BASE_TABLE', 'OVERFLOW_STRINGS'))
   FROM duckdb_memory()`;
 
+/**
+ * DuckDB caches each block that it reads or writes, until it reaches `memory_limit`. The only way to drop that cache is
+ * to lower the limit, so it is lowered and at once lifted again. Call this outside a transaction, with no result open.
+ */
+async function dropCache(connection: DuckDBConnection, liftLimit: string): Promise<void> {
+  const [total, cached] = (await connection.runAndReadAll(MEMORY_IN_USE)).getRows()[0].map(Number);
+  if (cached <= MOST_CACHED_BYTES) return;
+  // If DuckDB can't get down to this limit, it refuses the statement and keeps the one that it had.
+  await connection.run(`SET memory_limit = '${total - cached + KEPT_BYTES}B'`).catch(() => undefined);
+  await connection.run(liftLimit);
+}
+
+/** For a reader that has passed over rows which it will not need again. */
+export function trimReaderCache(connection: DuckDBConnection): Promise<void> {
+  return dropCache(connection, `SET memory_limit = '${READER_MEMORY_MB}MiB'`);
+}
+
 export class WriterMemory {
   private checkedAt = performance.now();
 
@@ -41,19 +58,9 @@ export class WriterMemory {
     private readonly reattach: () => Promise<void>,
   ) {}
 
-  /**
-   * DuckDB caches each block that it reads or writes, until it reaches `memory_limit`. The only way to drop that cache is
-   * to lower the limit, so it is lowered and at once lifted again. Call this outside a transaction, with no result open.
-   */
   async trimCache(): Promise<void> {
     if (performance.now() - this.checkedAt < CHECK_EVERY_MS) return;
-    const { connection } = this;
-    const [total, cached] = (await connection.runAndReadAll(MEMORY_IN_USE)).getRows()[0].map(Number);
-    if (cached > MOST_CACHED_BYTES) {
-      // If DuckDB can't get down to this limit, it refuses the statement and keeps the one that it had.
-      await connection.run(`SET memory_limit = '${total - cached + KEPT_BYTES}B'`).catch(() => undefined);
-      await connection.run('RESET memory_limit');
-    }
+    await dropCache(this.connection, 'RESET memory_limit');
     this.checkedAt = performance.now();
   }
 

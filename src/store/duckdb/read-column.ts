@@ -85,7 +85,7 @@ const READERS: Record<number, [width: number, read: Reader]> = {
   [duckdb.DuckDBTypeId.BIGINT]: [8, readBigIntegers],
 };
 
-function asBuffer(bytes: Uint8Array): Buffer {
+export function asBuffer(bytes: Uint8Array): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 

@@ -1,14 +1,15 @@
 import type { DuckDBConnection, DuckDBResult } from '@duckdb/node-api';
 import pLimit from 'p-limit';
 import { describeError, EtlError, UsageError } from '../../core/errors.js';
-import type { Row, TextLimits } from '../../model/table.js';
+import type { JoinedRow, Row, TextLimits } from '../../model/table.js';
 import type { Cell, Database, HitBatch, ResultSet, Session } from '../database.js';
 import { planUpgrade } from '../migrations.js';
 import type { Sql } from '../statement.js';
 import { duckdb } from './driver.js';
 import { explain } from './errors.js';
 import { ROW_GROUP } from './hit-scan.js';
-import type { WriterMemory } from './memory.js';
+import { visitJoinedRows } from './joined-rows.js';
+import { trimReaderCache, type WriterMemory } from './memory.js';
 import { bind, DuckDbSession } from './session.js';
 import { rowsOf } from './values.js';
 
@@ -79,6 +80,24 @@ export class DuckDbStore implements Database {
 
   select(sql: Sql): Promise<ResultSet> {
     return this.statement(async () => this.resultSet(await this.connection.stream(...bind(sql))));
+  }
+
+  visitJoined(sql: Sql<JoinedRow>, visit: (row: JoinedRow) => void): Promise<void> {
+    return this.statement(async () => {
+      const result = await this.connection.stream(...bind(sql));
+      let next = result.fetchChunk();
+      try {
+        // DuckDB works on the next chunk meanwhile.
+        for (let chunk = await next; chunk && chunk.rowCount > 0; chunk = await next) {
+          next = result.fetchChunk();
+          visitJoinedRows(chunk, visit);
+        }
+      } finally {
+        await next.catch(() => undefined);
+        result.closeSync();
+      }
+      if (!this.memory) await trimReaderCache(this.connection);
+    });
   }
 
   userSelect(sql: string): Promise<ResultSet> {

@@ -1,7 +1,14 @@
 // The rows of a table of hits, as the ledger checks, corrects and removes them.
 import { addDays, type Day } from '../../core/day.js';
-import { ROW_IDENTITY, type StoredRow, type Table, USAGE_LOG } from '../../model/table.js';
-import { allOf, byDialect, dbo, type Fragment, keyList, type Statement, sql, verbatim } from '../statement.js';
+import {
+  type JoinedColumns,
+  type JoinedRow,
+  ROW_IDENTITY,
+  type StoredRow,
+  type Table,
+  USAGE_LOG,
+} from '../../model/table.js';
+import { allOf, byDialect, dbo, type Fragment, joined, keyList, type Statement, sql, verbatim } from '../statement.js';
 import { isSelected, type LogSelection } from './logs.js';
 
 /** Below the 5,000 locks at which SQL Server locks the whole table. */
@@ -21,6 +28,29 @@ function rowsWhere(table: Table, condition: Fragment): Statement<StoredRow> {
 
 export const selectedRows = (table: Table, logs: LogSelection): Statement<StoredRow> =>
   rowsWhere(table, isSelected(logs));
+
+/** Only for DuckDB. */
+export function joinedRows(table: Table, { texts, numbers }: JoinedColumns, logs: LogSelection): Statement<JoinedRow> {
+  const column = (name: string): Fragment => verbatim(`"${name}"`);
+  const typeOf = (name: string): string | undefined => table.columns.find((other) => other.name === name)?.type;
+  const asText = (name: string): Fragment => {
+    if (typeOf(name) === 'time')
+      return sql`coalesce(CAST(TRY_CAST(${column(name)} AS TIME) AS VARCHAR), repeat(' ', 8))`;
+    return typeOf(name) === 'guid'
+      ? sql`coalesce(CAST(TRY_CAST(${column(name)} AS UUID) AS VARCHAR), repeat(' ', 36))`
+      : column(name);
+  };
+  const present = texts.filter((name) => typeOf(name) === 'text').map((name) => sql`${column(name)} IS NOT NULL`);
+  const values = [
+    ...ROW_IDENTITY.map(column),
+    sql`epoch(TRY_CAST("time" AS TIMESTAMP))`,
+    sql`CASE WHEN ${allOf(...present)} THEN strlen(${column(texts[texts.length - 1])}) END`,
+    ...numbers.map(column),
+  ].map((value) => sql`TRY_CAST(${value} AS DOUBLE)`);
+  return sql`
+    SELECT concat(${joined(texts.map(asText), ', chr(0), ')}), ${joined(values, ', ')}
+    FROM ${dbo(table.name)} WHERE ${isSelected(logs)}`;
+}
 
 export const rowsInRange = (table: Table, fileId: number, first: number, last: number): Statement<StoredRow> =>
   rowsWhere(table, sql`file_id = ${fileId} AND file_offset BETWEEN ${first} AND ${last}`);
