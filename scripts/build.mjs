@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { chmodSync, copyFileSync, rmSync } from 'node:fs';
-import { bundle } from './bundle.mjs';
+import { copyFileSync, rmSync } from 'node:fs';
+import { bundle, bundleExecutable } from './bundle.mjs';
 
 function node(args, stdout = 'inherit') {
   if (spawnSync(process.execPath, args, { stdio: ['ignore', stdout, 'inherit'] }).status !== 0) process.exit(1);
@@ -10,7 +10,6 @@ rmSync('dist', { recursive: true, force: true });
 // The report's script runs in a browser, so it is a project of its own.
 for (const project of ['.', 'src/report/page']) node(['node_modules/typescript/bin/tsc', '--project', project]);
 copyFileSync('src/report/page/style.css', 'dist/report/page/style.css');
-chmodSync('dist/cli/main.js', 0o755);
 
 const { openDuckDb, templatePath } = await import('../dist/store/duckdb/open.js');
 const template = await openDuckDb(templatePath(), 'create');
@@ -20,3 +19,4 @@ await template.close();
 
 await bundle();
 node(['scripts/warm-up.mjs'], 'ignore');
+await bundleExecutable();

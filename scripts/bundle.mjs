@@ -2,7 +2,7 @@
 //
 // The bundle holds our modules and the packages that they import statically. A module still runs only when it is first
 // imported. A package that is loaded by `import()` or `createRequire` stays in node_modules.
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { rolldown } from 'rolldown';
 import { parseSync } from 'rolldown/utils';
@@ -57,4 +57,14 @@ export async function bundle() {
   mkdirSync('dist/bundle');
   writeFileSync('dist/bundle/program.js', `(function (exports, require, __urlOf, __import) {${code}\n})`);
   writeFileSync('dist/bundle/LICENSES.txt', licences(moduleIds).join(`\n${'-'.repeat(80)}\n\n`));
+}
+
+/** Leaves only the executable in dist/cli/, as CommonJS. The folder's other modules are in the bundle. */
+export async function bundleExecutable() {
+  const build = await rolldown({ input: join(DIST, 'cli/main.js'), platform: 'node' });
+  const { output } = await build.generate({ format: 'cjs', strict: true, comments: false });
+  rmSync('dist/cli', { recursive: true });
+  mkdirSync('dist/cli');
+  writeFileSync('dist/cli/package.json', '{ "type": "commonjs" }\n');
+  writeFileSync('dist/cli/main.js', output[0].code, { mode: 0o755 });
 }

@@ -132,7 +132,7 @@ export function loadOptions(command: Command): Command {
     .option('--on-error <what>', 'for a damaged record: redirect, fail or ignore (default: redirect)')
     .option('--on-truncation <what>', "for a value that its column can't hold: the same choices")
     .option('--legacy-days <what>', "for days that the SSIS package's rows may cover: gaps, replace or load")
-    .option('--concurrency <n>', 'files read at once (default: 8)')
+    .option('--concurrency <n>', 'files read or retired at once (default: 64)')
     .option('--timezone <zone>', 'the zone of "today", --cron and --blackout (default: this machine\'s)')
     .option('--blackout <HH:MM-HH:MM>', 'open no log file in this window')
     .option('--alert-after <time>', 'warn when a source has brought nothing new for this long, such as 6h or 2d')

@@ -123,6 +123,7 @@ export async function proveRetirement(
   }
 
   const reasons: (Reason | undefined)[] = [];
+  const sameFolders = new Map<string, boolean>();
   for (const file of files) {
     const { input, row } = file;
     const logs = file.logs.flatMap((log) => current.get(log.file_id || log) ?? []);
@@ -138,7 +139,7 @@ export async function proveRetirement(
       rows:
         logs.length < file.logs.length ? 'forgotten' : retirement === 'archive' ? 'unread' : stateOf(logs, differing),
       sharesMergedLog: siblings.some((other) => other.reason_code === 'front-ends-merged' && other.state === 'loaded'),
-      isArchivedCopy: await isAnyOf(dirname(input.container.path), archiveFolders),
+      isArchivedCopy: await isAnyOf(dirname(input.container.path), archiveFolders, sameFolders),
     };
     // A rejection still counts when a later file of this run has filled it. The next run reads this file again, and decides.
     const hasUnsettledRejection =
@@ -153,8 +154,13 @@ function stateOf(logs: Log[], differing: Set<number>): Proof['rows'] {
   return logs.some((log) => log.pruned_count > 0) ? 'pruned' : 'intact';
 }
 
-async function isAnyOf(folder: string, others: string[]): Promise<boolean> {
-  for (const other of new Set(others)) if (await isSameFolder(folder, other)) return true;
+/** `answers` spares a share the same question for each file of a folder. */
+async function isAnyOf(folder: string, others: string[], answers: Map<string, boolean>): Promise<boolean> {
+  for (const other of others) {
+    const pair = `${folder}\0${other}`;
+    if (!answers.has(pair)) answers.set(pair, await isSameFolder(folder, other));
+    if (answers.get(pair)) return true;
+  }
   return false;
 }
 

@@ -9,6 +9,7 @@ import { readFileRows } from '../ledger/files.js';
 import { Ledger, type LockedDay } from '../ledger/ledger.js';
 import type { Log } from '../model/log.js';
 import { ChangedError, UnreadableError } from '../source/log-file.js';
+import { ReadAhead } from '../source/read-ahead.js';
 import { ArchiveError } from '../source/refusal.js';
 import { BatchWriter, type EndedFile } from './batch-writer.js';
 import { type LoadContext, mustStop } from './context.js';
@@ -16,7 +17,6 @@ import type { FileTask } from './events.js';
 import { fileRowOf, type Outcome } from './file-row.js';
 import { type FileRead, loadFile } from './load-file.js';
 import { isDue, type LoadPlan } from './plan.js';
-import { ReadAhead } from './read-ahead.js';
 import { rowsRead } from './row-counts.js';
 
 export interface LoadedFiles {

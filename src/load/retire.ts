@@ -1,6 +1,7 @@
 // Archives or deletes the files that this run has read to their end, and whose last batch is committed.
 import { lstat } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
+import pLimit from 'p-limit';
 import type { Day } from '../core/day.js';
 import { errorCode } from '../core/errors.js';
 import { retry } from '../core/retry.js';
@@ -10,8 +11,8 @@ import type { Ledger } from '../ledger/ledger.js';
 import { type LoadedFile, proveRetirement, type Retirement } from '../ledger/retirement.js';
 import type { FileRow } from '../model/file.js';
 import type { Reason } from '../model/reasons.js';
-import { archiveFile, archiveFolder, deleteFile, removeEmptyFolders } from '../source/archive.js';
-import { ChangedError, whyUnusable } from '../source/log-file.js';
+import { archiveFile, archiveFolder, deleteFile, makeFolder, removeEmptyFolders } from '../source/archive.js';
+import { ChangedError, SMALL_BYTES, whyUnusable } from '../source/log-file.js';
 import type { EndedFile } from './batch-writer.js';
 import { type LoadContext, mustStop } from './context.js';
 import type { LoadedFiles } from './load-files.js';
@@ -23,6 +24,8 @@ import type { LoadPlan } from './plan.js';
  */
 const GROUP_FILES = 250;
 const GROUP_RECORDS = 1_000_000;
+/** A move to another volume is a copy, which is then compared in pieces of several MiB. */
+const LARGE_MOVES_AT_ONCE = 4;
 
 type Candidate = EndedFile & LoadedFile & { row: FileRow };
 
@@ -78,11 +81,25 @@ function groupsOf(files: Candidate[]): Candidate[][] {
   return groups;
 }
 
+/** Files that could claim the same name in the archive, such as `00.log` and `00.1.log`, share a queue. */
+function queuesOf(files: Candidate[]): Candidate[][] {
+  const queues = new Map<string, Candidate[]>();
+  for (const file of files) {
+    const { path } = file.input.container;
+    const key = file.archiveFolder ? `${file.archiveFolder}/${basename(path).split('.')[0]}`.toLowerCase() : path;
+    if (!queues.get(key)?.push(file)) queues.set(key, [file]);
+  }
+  return [...queues.values()];
+}
+
 class Retirer {
   /** The files that are retired, or are known to stay. */
   readonly settled = new Set<Candidate>();
   /** What the ledger has yet to be told of them. */
   private readonly notes = new Map<Candidate, Partial<FileRow>>();
+  /** For each folder that may be empty now, a file that has left it. */
+  private readonly emptied = new Map<string, Candidate>();
+  private readonly largeMoves = pLimit(LARGE_MOVES_AT_ONCE);
 
   constructor(
     private readonly context: LoadContext,
@@ -101,11 +118,14 @@ class Retirer {
       await ledger.withDays(days, async (locked) => {
         const open = group.filter((file) => !this.settled.has(file));
         const reasons = await proveRetirement(ledger, locked, open, this.retirement);
+        const going: Candidate[] = [];
         for (const [index, file] of open.entries()) {
           if (mustStop(context)) break;
           db.checkLocks();
-          await this.settle(file, reasons[index]);
+          if (reasons[index] || settings.dryRun) this.leaveInPlace(file, reasons[index]);
+          else going.push(file);
         }
+        await this.retireAll(going);
         await this.commitNotes(new Set([...locked.values()].flatMap(({ logs }) => logs.map((log) => log.file_id))));
       });
     } finally {
@@ -117,23 +137,44 @@ class Retirer {
     return this.plan.snapshot.owner || MACHINE;
   }
 
-  private async settle(file: Candidate, reason: Reason | undefined): Promise<void> {
-    const { observer, settings } = this.context;
+  /** With no `reason` it would go, but this is a dry run. */
+  private leaveInPlace(file: Candidate, reason: Reason | undefined): void {
+    const { observer } = this.context;
     const { task } = file;
     if (reason) {
       observer.on({ type: 'file-kept', plan: task.plan, reason });
       // A `forget` has written the file's row itself.
       if (reason.code !== 'log-forgotten' && reason.code !== file.row.reason?.code) this.notes.set(file, { reason });
-    } else if (settings.dryRun) {
+    } else {
       observer.on({
         type: 'file-retired',
         task,
         target: this.retirement === 'archive' ? file.archiveFolder : undefined,
       });
-    } else {
-      await this.retire(file);
     }
     this.settled.add(file);
+  }
+
+  /** Many at once, so that a share's waits overlap. It throws only once none is under way. */
+  private async retireAll(files: Candidate[]): Promise<void> {
+    const { context, emptied } = this;
+    const archiving = this.retirement === 'archive';
+    for (const folder of new Set(archiving ? files.map((file) => file.archiveFolder as string) : [])) {
+      // Each of its files meets the same failure again, and reports it.
+      if (!mustStop(context)) await makeFolder(folder).catch(() => undefined);
+    }
+    const limit = pLimit(context.settings.concurrency);
+    const retireInTurn = async (queue: Candidate[]): Promise<void> => {
+      for (const file of queue) {
+        await (archiving && file.row.size > SMALL_BYTES ? this.largeMoves(() => this.retire(file)) : this.retire(file));
+      }
+    };
+    const results = await Promise.allSettled(queuesOf(files).map((queue) => limit(retireInTurn, queue)));
+    await limit.map(emptied, ([folder, { task, input }]) =>
+      removeEmptyFolders(folder, task.plan.place.dayLevel ?? -1, this.plan.scan.reached.get(input.source) ?? input.key),
+    );
+    emptied.clear();
+    for (const result of results) if (result.status === 'rejected') throw result.reason;
   }
 
   /** Every hit is committed. If the process dies from here on, the next run reads the file again or finds it gone. */
@@ -142,6 +183,8 @@ class Retirer {
     const { task, row, input } = file;
     const { path } = input.container;
     const archiving = this.retirement === 'archive';
+    if (mustStop(this.context)) return;
+    db.checkLocks();
     observer.on({ type: 'retirement-began', task });
     try {
       let target: string | undefined;
@@ -154,11 +197,7 @@ class Retirer {
         archive_path: target ?? null,
         stamp: '',
       });
-      await removeEmptyFolders(
-        dirname(path),
-        task.plan.place.dayLevel ?? -1,
-        this.plan.scan.reached.get(input.source) ?? path,
-      );
+      this.emptied.set(dirname(path), file);
       observer.on({ type: 'file-retired', task, target });
     } catch (error) {
       const changed = error instanceof ChangedError;
@@ -167,6 +206,7 @@ class Retirer {
       if (reason) this.notes.set(file, changed ? { reason, stamp: '' } : { reason });
       observer.on({ type: 'retirement-abandoned', task, reason });
     }
+    this.settled.add(file);
   }
 
   /** It must be the same in each run, so that a run finds the unfinished copy that a killed one left. */

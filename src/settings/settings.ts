@@ -18,7 +18,7 @@ import { resolveSources, type SourceSettings, writtenSources } from './sources.j
 
 const DEFAULTS = {
   wait: 60,
-  concurrency: 8,
+  concurrency: 64,
   keepDays: 2,
   settle: 5,
   onError: 'redirect',

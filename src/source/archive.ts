@@ -90,7 +90,8 @@ export async function findArchived(path: string, stamp: string, folder: string):
   }
 }
 
-async function makeFolder(folder: string): Promise<void> {
+/** Two calls at once could let one move a file into a folder whose name the other has not flushed yet. */
+export async function makeFolder(folder: string): Promise<void> {
   const first = await ensureFolder(folder);
   if (first === undefined) return;
   for (let made = folder; made.length >= first.length; made = dirname(made)) await flushFolder(dirname(made));

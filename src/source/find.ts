@@ -5,10 +5,11 @@ import { promisify } from 'node:util';
 import pLimit from 'p-limit';
 import { describeError, errorCode } from '../core/errors.js';
 import { isWithin } from '../core/files.js';
+import { shareMounts } from './disk-kind.js';
 import { folderIdentity, liesIn } from './folder-identity.js';
 import { describeLaterUsage } from './foreign.js';
 import { openGzip } from './gzip.js';
-import { type Container, type Source, stampOf } from './input.js';
+import { type Container, type OpenInput, type Source, stampOf } from './input.js';
 import { openLogFile } from './log-file.js';
 import { withMembers } from './members.js';
 import { kindOf } from './names.js';
@@ -23,7 +24,7 @@ export { isOutOfReach, type Problem, type Scan, sourceOf } from './scan.js';
 const DRIVE_FOLDERS = /^(System Volume Information|\$RECYCLE\.BIN|RECYCLER)$/i;
 const MAX_DEPTH = 64;
 /** Enough to hide a slow share's delay, and few enough that a signal is not kept waiting behind thousands of calls. */
-const FOLDERS_AT_ONCE = 16;
+const FOLDERS_AT_ONCE = 64;
 const FILES_AT_ONCE = 64;
 
 // The callback form costs half of what the one in `fs/promises` does.
@@ -36,7 +37,7 @@ export async function findInputs(sources: Source[], archive?: string, signal?: A
 
 /**
  * Finds each log and archive once, however many sources or links lead to it. `archive` is a real path, and is searched only
- * when a source is in it. No call here is synchronous, so a share that hangs never blocks the signal handlers.
+ * when a source is in it. No call on what may be a share is synchronous, so one that hangs never blocks the signal handlers.
  * No file that is found is opened: `withMembers` lists the zips.
  */
 export async function findFiles(sources: Source[], archive?: string, signal?: AbortSignal): Promise<Scan> {
@@ -65,6 +66,8 @@ interface Visit {
   depth: number;
   /** Its source is in the archive. */
   inArchive: boolean;
+  /** It was listed in a folder that is known to be on a disk of this machine. */
+  isLocal?: boolean;
 }
 
 function isWanted(name: string): boolean {
@@ -89,7 +92,9 @@ class Search {
   private readonly seen = new Set<string>();
   /** Followed last, so that a file which also has a direct path is found by that. */
   private readonly links: Visit[] = [];
-  private readonly limit = pLimit(FOLDERS_AT_ONCE);
+  private readonly shares = shareMounts();
+  private readonly folderLimit = pLimit(FOLDERS_AT_ONCE);
+  private readonly fileLimit = pLimit(FILES_AT_ONCE);
 
   constructor(
     private readonly archive: string | undefined,
@@ -153,7 +158,7 @@ class Search {
   private async folder(visit: Visit): Promise<void> {
     if (this.seen.has(visit.real)) return;
     this.seen.add(visit.real);
-    const subfolders = await this.limit(() => this.list(visit));
+    const subfolders = await this.folderLimit(() => this.list(visit));
     await Promise.all(subfolders.map((subfolder) => this.folder(subfolder)));
   }
 
@@ -173,11 +178,15 @@ class Search {
       if (depth === 0 || !hasVanished(real, error)) this.problem(real, `The folder ${found} can't be listed`, error);
       return [];
     }
+    const { source, inArchive } = visit;
+    const isLocal = this.shares?.every((share) => !isWithin(real, share) && dirname(share) !== real);
     const subfolders: Visit[] = [];
     const files: Visit[] = [];
     for (const entry of entries) {
       if (depth === 0 && DRIVE_FOLDERS.test(entry.name)) continue;
-      const child = { ...visit, real: below(real, entry.name), found: below(found, entry.name), depth: depth + 1 };
+      const path = below(real, entry.name);
+      const foundAs = real === found ? path : below(found, entry.name);
+      const child = { source, real: path, found: foundAs, depth: depth + 1, inArchive, isLocal };
       // A listing on Windows calls every reparse point a link, even a deduplicated file or one that is tiered to the cloud.
       const kind = entry.isSymbolicLink() ? await lstat(child.real).catch(() => entry) : entry;
       if (kind.isSymbolicLink()) this.links.push(child);
@@ -186,9 +195,8 @@ class Search {
       else this.other(entry.name);
     }
     const folders = real === found ? [real] : [real, found];
-    while (files.length > 0 && !this.signal?.aborted) {
-      await Promise.all(files.splice(-FILES_AT_ONCE).map((file) => this.file(file, false, folders)));
-    }
+    const take = (file: Visit): unknown => this.signal?.aborted || this.file(file, false, folders);
+    await Promise.all(files.map((file) => (isLocal ? take(file) : this.fileLimit(take, file))));
     return subfolders;
   }
 
@@ -199,18 +207,22 @@ class Search {
     const kind = kindOf(found);
     if (kind === 'zip') return this.zip(visit, real, linked);
     try {
-      const stats = await stat(real, { bigint: true });
+      // On a local disk, handing the call to a thread costs several times what the call does.
+      const isLocal = visit.isLocal && !linked;
+      const stats = isLocal ? fs.statSync(real, { bigint: true }) : await stat(real, { bigint: true });
       // Opening a pipe or a device would hang.
       if (!stats.isFile()) return this.other('');
       const container = { path: real, stamp: stampOf(stats), linked, inArchive, packed: kind !== 'log' };
-      const input = { key: real, folders, source, named: visit.depth === 0, size: Number(stats.size), container };
-      if (kind === 'log') this.scan.inputs.push({ ...input, open: () => openLogFile(real) });
+      const size = Number(stats.size);
+      const open = (): Promise<OpenInput> => openLogFile(real, { size, stamp: container.stamp });
+      const input = { key: real, folders, source, named: visit.depth === 0, size, container, open };
+      if (kind === 'log') this.scan.inputs.push(input);
       else if (kind === 'gzip') {
         const dated = [...new Set([real, found])].map(folderOf);
         this.scan.inputs.push({ ...input, folders: dated, open: (signal) => openGzip(container, signal) });
       } else {
-        const open = (): Promise<never> => Promise.reject(new ArchiveError({ code: 'archive-unsupported' }, real));
-        this.scan.inputs.push({ ...input, folders: [], open });
+        const refuse = (): Promise<never> => Promise.reject(new ArchiveError({ code: 'archive-unsupported' }, real));
+        this.scan.inputs.push({ ...input, folders: [], open: refuse });
       }
     } catch (error) {
       if (!hasVanished(real, error)) this.problem(real, `The file ${found} can't be read`, error);

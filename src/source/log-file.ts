@@ -9,7 +9,7 @@ import { type OpenInput, stampOf } from './input.js';
 /** Past any real log, which holds about a million hits. */
 export const MAX_FILE_BYTES = 64 * 2 ** 30;
 /** A file up to this size is read at once and closed. */
-const SMALL_BYTES = 1024 * 1024;
+export const SMALL_BYTES = 1024 * 1024;
 const SAMPLE_BYTES = 4096;
 
 // Plain descriptors: a `FileHandle` costs more than reading a small file does.
@@ -43,23 +43,29 @@ export function unreadable(error: unknown): never {
   throw error instanceof EtlError ? error : new UnreadableError(error);
 }
 
-export async function openLogFile(path: string): Promise<OpenInput> {
+/** `seen` is what an earlier `stat` of the path gave. A small file that is still like that takes one call less. */
+export async function openLogFile(path: string, seen?: { size: number; stamp: string }): Promise<OpenInput> {
   const descriptor = await open(path, 'r').catch(unreadable);
   let closing: Promise<void> | undefined;
   const release = (): Promise<void> => {
     closing ??= close(descriptor).catch(() => undefined);
     return closing;
   };
+  const inMemory = (bytes: Buffer, stamp: string): OpenInput => {
+    // Only `close` waits for this.
+    release();
+    return { ...bufferSource(bytes), stamp, close: release };
+  };
   try {
+    // If this read fails, the one below tells why.
+    const early = seen && seen.size <= SMALL_BYTES && (await readAt(descriptor, 0, seen.size).catch(() => undefined));
     const stats = await fstat(descriptor, { bigint: true });
+    if (early && stampOf(stats) === seen.stamp) return inMemory(early, seen.stamp);
     const file = new LogFile(descriptor, Number(stats.size), stampOf(stats), release);
     if (file.size > MAX_FILE_BYTES) {
       throw new Error(`it is larger than ${MAX_FILE_BYTES / 2 ** 30} GiB, which no usage log is`);
     }
-    if (file.size > SMALL_BYTES) return file;
-    const bytes = await file.read(0, file.size);
-    await release();
-    return { ...bufferSource(bytes), stamp: file.stamp, close: release };
+    return file.size > SMALL_BYTES ? file : inMemory(await file.read(0, file.size), file.stamp);
   } catch (error) {
     await release();
     return unreadable(error);

@@ -20,6 +20,7 @@ async function load(paths: string[], _flags: object, command: Command): Promise<
     import('../load-summary.js'),
   ]);
   const settings = await settingsOf(command, paths);
+  if (await (await import('../relaunch.js')).relaunchedForShare(settings, signal)) return;
   const host = { ...processHost(signal), giveUp };
   const showBar = host.stderr.terminal && !settings.quiet && !settings.verbose;
   const bar = showBar ? (await import('../progress-bar.js')).withProgressBar(host) : undefined;

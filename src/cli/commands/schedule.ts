@@ -22,6 +22,7 @@ async function run(paths: string[], _flags: object, command: Command): Promise<v
     import('../../service/schedule.js'),
   ]);
   const settings = await settingsOf(command, paths);
+  if (await (await import('../relaunch.js')).relaunchedForShare(settings, signals.signal)) return;
   const host = serviceHost(signals, (result, milliseconds) => summaryLines(result, settings, milliseconds));
   await schedule(settings, { ...host, onNext: settings.json ? undefined : sayIfHeard });
 }

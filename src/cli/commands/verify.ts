@@ -26,9 +26,10 @@ async function run(paths: string[], flags: { from?: string; to?: string }, comma
   const { verify } = await import('../../maintain/verify/verify.js');
   const { describeVerification, verificationRows } = await import('../../maintain/verify/output.js');
   const [settings, host] = [await settingsOf(command, paths), processHost()];
+  const sources = paths.length > 0 ? settings.sources : [];
+  if (await (await import('../relaunch.js')).relaunchedForShare({ sources, archive: undefined })) return;
   const showBar = host.stderr.terminal && !settings.quiet;
   const bar = showBar ? new (await import('../progress-bar.js')).ProgressBar(host.clock) : undefined;
-  const sources = paths.length > 0 ? settings.sources : [];
   const result = await withDatabase(settings.db, 'read', retryPolicyAtTerminal(settings), (db) =>
     verify(db, settings, host, { ...daysByFlags(flags, settings), sources, onProgress: (step) => bar?.show(step) }),
   ).finally(() => bar?.stop());

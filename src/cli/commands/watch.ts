@@ -22,6 +22,7 @@ async function run(paths: string[], _flags: object, command: Command): Promise<v
     import('../../service/watch.js'),
   ]);
   const settings = await settingsOf(command, paths);
+  if (await (await import('../relaunch.js')).relaunchedForShare(settings, signals.signal)) return;
   const host = serviceHost(signals, (result, milliseconds) => [summaryLine(result, settings, milliseconds)]);
   await watch(settings, host);
 }

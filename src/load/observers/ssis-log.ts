@@ -25,7 +25,7 @@ export class SsisLog implements LoadObserver {
   /** A file's Load begins at its first event, so that a file with no news leaves no trace. */
   private readonly loads = new Map<FileTask, Step>();
   private readonly lastWrites = new Map<FileTask, number>();
-  private retire: Step | undefined;
+  private readonly retirements = new Map<FileTask, Step>();
   private readonly advice: Advice;
   private progressTime = 0;
 
@@ -91,7 +91,7 @@ export class SsisLog implements LoadObserver {
         this.keep(step, event.plan, event.reason);
         break;
       case 'retirement-began':
-        this.retire = step.begin('Retire', event.task.pass);
+        this.retirements.set(event.task, step.begin('Retire', event.task.pass));
         break;
       case 'file-retired':
       case 'retirement-abandoned':
@@ -199,8 +199,9 @@ export class SsisLog implements LoadObserver {
 
   /** A dry run has no Retire step. */
   private endRetirement(event: EventOf<'file-retired' | 'retirement-abandoned'>): void {
-    const { retire } = this;
+    const retire = this.retirements.get(event.task);
     if (!retire) return;
+    this.retirements.delete(event.task);
     const { plan } = event.task;
     const reason = event.type === 'retirement-abandoned' ? event.reason : undefined;
     if (event.type === 'file-retired') {

@@ -11,6 +11,7 @@ import { findInputs } from '../../source/find.js';
 import { type Input, type Source, withOpen } from '../../source/input.js';
 import { ChangedError, UnreadableError } from '../../source/log-file.js';
 import { placeOf } from '../../source/place.js';
+import { ReadAhead } from '../../source/read-ahead.js';
 import { ArchiveError } from '../../source/refusal.js';
 import type { Database } from '../../store/database.js';
 import { allFiles, type StoredFile } from '../../store/queries/files.js';
@@ -79,15 +80,23 @@ export async function verify(
   const compared = { files: 0, records: 0 };
   const totalSize = inputs.reduce((sum, { size }) => sum + size, 0);
   const progress: VerifyProgress = { unit: 'files', done: 0, total: inputs.length, size: 0, totalSize, rows: 0 };
-  for (const input of inputs) {
-    onProgress?.({ ...progress, rows: compared.records });
-    const check = await retry(policy, () => openAndCheck(stored, { ...settings, from, to }, host, input));
-    findings.push(...check.findings);
-    progress.done++;
-    progress.size += input.size;
-    if (check.records === undefined) continue;
-    compared.files++;
-    compared.records += check.records;
+  const files = new ReadAhead(inputs, settings.concurrency);
+  const asked = { ...settings, from, to };
+  try {
+    for (const input of inputs) {
+      onProgress?.({ ...progress, rows: compared.records });
+      const check = await withOpen({ open: () => files.next() }, (file) =>
+        retry(policy, () => checkFile(stored, asked, host, input, file)),
+      ).catch((error: unknown) => notCompared(error, input, settings));
+      findings.push(...check.findings);
+      progress.done++;
+      progress.size += input.size;
+      if (check.records === undefined) continue;
+      compared.files++;
+      compared.records += check.records;
+    }
+  } finally {
+    await files.close();
   }
   return { ...table, from, to, compared, gaps, ok: !findings.some(differs) };
 }
@@ -99,6 +108,7 @@ function isStillDismissed({ size, container }: Input, file: StoredFile | undefin
 
 /** A file with no day may be of any, and so may one whose records have their own. */
 function isAskedFor({ folders, source }: Input, settings: Settings, days: Days): boolean {
+  if ((days.from ?? days.to) === undefined) return true;
   const { day, inDayFolder } = placeOf(folders, settings);
   return day === undefined || (!inDayFolder && asksForDatedRecords(source)) || overlaps({ from: day, to: day }, days);
 }
@@ -107,16 +117,13 @@ function unreadable(path: string, why: string): Finding {
   return finding('unreadable', { file_id: null, day: null, path }, null, `. ${why}`);
 }
 
-async function openAndCheck(stored: StoredLogs, settings: Settings, host: Host, input: Input): Promise<FileCheck> {
-  try {
-    return await withOpen(input, (file) => checkFile(stored, settings, host, input, file));
-  } catch (error) {
-    if (error instanceof ChangedError) return { findings: [unreadable(input.key, 'It changed while it was read.')] };
-    if (error instanceof ArchiveError) {
-      const why = wordReason(error.reason, input.key, settings.command);
-      return { findings: [finding('archive', { file_id: null, day: null, path: input.key }, null, `. ${why}`)] };
-    }
-    if (error instanceof UnreadableError) return { findings: [unreadable(input.key, error.message)] };
-    throw error;
+/** A file's own trouble is a finding. Any other error ends the check. */
+function notCompared(error: unknown, { key: path }: Input, settings: Settings): FileCheck {
+  if (error instanceof ChangedError) return { findings: [unreadable(path, 'It changed while it was read.')] };
+  if (error instanceof ArchiveError) {
+    const why = wordReason(error.reason, path, settings.command);
+    return { findings: [finding('archive', { file_id: null, day: null, path }, null, `. ${why}`)] };
   }
+  if (error instanceof UnreadableError) return { findings: [unreadable(path, error.message)] };
+  throw error;
 }

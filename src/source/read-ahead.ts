@@ -1,11 +1,13 @@
-import type { Input, OpenInput } from '../source/input.js';
+import type { Input, OpenInput } from './input.js';
 
 /** Packed logs take memory or temporary space while they wait. Past this much, only the next one is opened early. */
 const MOST_INFLATED_BYTES = 64 * 2 ** 20;
 /** A `.gz` does not tell its size beforehand. */
 const LIKELY_EXPANSION = 15;
+/** What a packed log counts for at the least, since it has an inflater too, and a `.gz` may hold much more. */
+const LEAST_INFLATED_BYTES = 4 * 2 ** 20;
 
-/** Opens files a few ahead of their turn, so that a slow share's waits, and the inflating of packed logs, overlap. */
+/** Opens files ahead of their turn, so that a slow share's waits, and the inflating of packed logs, overlap. */
 export class ReadAhead {
   private readonly opening: { file: Promise<OpenInput>; inflated: number }[] = [];
   private readonly closing = new AbortController();
@@ -39,5 +41,5 @@ export class ReadAhead {
 
 function inflatedSize({ key, size, container }: Input): number {
   if (!container.packed) return 0;
-  return key === container.path ? size * LIKELY_EXPANSION : size;
+  return Math.max(LEAST_INFLATED_BYTES, key === container.path ? size * LIKELY_EXPANSION : size);
 }
