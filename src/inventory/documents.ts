@@ -1,5 +1,6 @@
 import type { Row } from '../model/table.js';
 import type { Session } from '../store/database.js';
+import { markFolders } from '../store/queries/inventories.js';
 import { type Entry, fault } from './entry.js';
 import { keysOf } from './keys.js';
 import { addressOf, type List, type ListOptions } from './list.js';
@@ -7,9 +8,20 @@ import { bytesOf, type Habits, lastModifiedOf, siteGuidOf, textOf } from './valu
 
 const DOCUMENTS_PER_BATCH = 20_000;
 
+/** What SharePoint keeps in AllDocs for itself. It reads those without a request, so no log shows that they are in use. */
+const SYSTEM_FOLDER = /\/(_catalogs|_cts|_private|_vti_[a-z]+|_t|_w|style library)(\/|$)/;
+const SYSTEM_NAME = /^\d+_\.\d{3}$|\.(master|xoml|xoml\.rules|webpart|dwp)$/;
+
+function isSystemFile(folder: string, name: string): boolean {
+  return (
+    SYSTEM_FOLDER.test(folder) || SYSTEM_NAME.test(name) || (folder.endsWith('/forms') && name.startsWith('template.'))
+  );
+}
+
 export class DocumentList implements List {
   private waiting: (Row & Record<'folder_key' | 'name_key', string>)[] = [];
   private hasSizes = false;
+  private mayHaveFolders = false;
 
   constructor(private readonly options: ListOptions) {}
 
@@ -41,19 +53,28 @@ export class DocumentList implements List {
 
   async take(session: Session): Promise<Row[]> {
     const rows = this.waiting.splice(0);
-    const urlKey = await keysOf(
-      session,
-      'url_key',
-      rows.flatMap((row) => [row.folder_key, row.name_key]),
-    );
-    for (const row of rows) [row.folder_key, row.name_key] = [urlKey(row.folder_key), urlKey(row.name_key)];
+    const urlKey = await keysOf(session, 'url_key', [
+      ...rows.map((row) => row.folder_key),
+      ...rows.map((row) => row.name_key),
+    ]);
+    for (const row of rows) {
+      row.folder_key = urlKey(row.folder_key);
+      row.name_key = urlKey(row.name_key);
+    }
     // A file's kind follows from its extension, and there are few of those.
     const patterns = rows.map(({ name_key: name }) =>
       name.includes('.') ? `a${name.slice(name.lastIndexOf('.'))}` : 'a',
     );
     const kindOf = await keysOf(session, 'kind_of', patterns);
-    for (const [index, row] of rows.entries()) row.kind = kindOf(patterns[index]);
+    for (const [index, row] of rows.entries()) {
+      row.kind = isSystemFile(row.folder_key, row.name_key) ? 'asset' : kindOf(patterns[index]);
+      this.mayHaveFolders ||= row.kind === 'document' && !row.size_bytes;
+    }
     return rows;
+  }
+
+  async finish(session: Session): Promise<void> {
+    if (this.mayHaveFolders) await session.run(markFolders);
   }
 
   remarks(): string[] {

@@ -21,12 +21,16 @@ export function fault({ source, line }: Pick<Entry, 'source' | 'line'>, cause: s
 /** What SQL Server Management Studio and Microsoft's assessment tool write for no value. */
 const NO_VALUE = new Set(['', 'NULL', 'N/A', 'n/a', '#N/A']);
 const LONGEST_VALUE = 1000;
+const CONTROL_CODES = /\p{Cc}+/gu;
 
 export function entryOf(place: Omit<Entry, 'values'>, binding: Binding, cells: (Raw | null)[]): Entry {
   const values: Entry['values'] = {};
   for (const [field, index] of binding) {
     const cell = cells[index] ?? '';
-    const value = typeof cell === 'string' ? cell.replace(/\p{Cc}+/gu, ' ').trim() : cell;
+    const value =
+      typeof cell === 'string'
+        ? (cell.search(CONTROL_CODES) < 0 ? cell : cell.replace(CONTROL_CODES, ' ')).trim()
+        : cell;
     if (typeof value === 'string') {
       if (NO_VALUE.has(value)) continue;
       if (value.includes('\ufffd')) {

@@ -93,15 +93,15 @@ async function replaceList(
   for (const path of paths) {
     const habits = { ...given };
     let isEmpty = true;
-    for await (const entry of entriesOf(path, reading)) {
-      isEmpty = false;
-      for (let isAdded = false; !isAdded; ) {
+    for await (const entries of entriesOf(path, reading)) {
+      isEmpty &&= entries.length === 0;
+      for (let at = 0; at < entries.length; ) {
         try {
-          list.add(entry, habits);
-          isAdded = true;
+          list.add(entries[at], habits);
+          at++;
         } catch (error) {
           if (!(error instanceof Ambiguous)) throw error;
-          if (!(await learn(error.habit, habits, path, reading))) throw fault(entry, error.message);
+          if (!(await learn(error.habit, habits, path, reading))) throw fault(entries[at], error.message);
         }
       }
       if (list.isFull) await write();
@@ -109,13 +109,14 @@ async function replaceList(
     if (isEmpty) throw new EtlError(`${path} lists no ${kind}.`);
   }
   await write();
+  await list.finish?.(session);
   return count;
 }
 
 /** Looks through the file for a row that shows the habit. Gives whether there is one. */
 async function learn(habit: keyof Habits, habits: Habits, path: string, reading: Reading): Promise<boolean> {
-  for await (const entry of entriesOf(path, reading)) {
-    const shown = habitsShownBy(entry)[habit];
+  for await (const entries of entriesOf(path, reading)) {
+    const shown = entries.map((entry) => habitsShownBy(entry)[habit]).find(Boolean);
     if (shown === undefined) continue;
     Object.assign(habits, { [habit]: shown });
     return true;

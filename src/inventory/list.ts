@@ -18,6 +18,8 @@ export interface List {
   /** Enough entries wait for a batch. Sites and people are checked against each other, and so are taken only at the end. */
   readonly isFull: boolean;
   take(session: Session): Promise<Row[]>;
+  /** For what shows only once all the rows are written. */
+  finish?(session: Session): Promise<void>;
   /** What the user should know about the rows. */
   remarks(): string[];
 }
@@ -32,8 +34,12 @@ export interface Address {
 }
 
 export function addressOf(url: string, usualOrigin = ''): Address {
-  const [, own, path] = /^(https?:\/\/[^/]+)?\/*(.*)$/is.exec(url.replaceAll('\\', '/')) as string[];
+  const slashed = url.replaceAll('\\', '/');
+  const own = /^https?:\/\/[^/]+/i.exec(slashed)?.[0];
   const origin = (own ?? usualOrigin).toLowerCase();
   const host = origin.replace(/^http:\/\/(.*):80$|^https:\/\/(.*):443$|^.*?\/\//, '$1$2');
-  return { origin, host, path: `/${path}`.replace(/\/+$/, '') };
+  let [start, end] = [own?.length ?? 0, slashed.length];
+  while (slashed[start] === '/') start++;
+  while (end > start && slashed[end - 1] === '/') end--;
+  return { origin, host, path: end > start ? `/${slashed.slice(start, end)}` : '' };
 }

@@ -16,8 +16,14 @@ export interface Reading {
 /** The first bytes of a zip, which an .xlsx is, and of Office's older files. */
 const [ZIP, OLD_OFFICE] = ['504b0304', 'd0cf11e0'];
 
-/** The rows of a file, which is told to be XML, CSV or a workbook by its content. Text is streamed. */
-export async function* entriesOf(path: string, { columns, encoding, onSheetLeftOut }: Reading): AsyncGenerator<Entry> {
+/**
+ * The rows of a file, which is told to be XML, CSV or a workbook by its content. Text is streamed. They come in batches,
+ * since awaiting each one takes longer than reading it.
+ */
+export async function* entriesOf(
+  path: string,
+  { columns, encoding, onSheetLeftOut }: Reading,
+): AsyncGenerator<Entry[]> {
   try {
     const start = Buffer.concat(await createReadStream(path, { end: 2 ** 16 }).toArray());
     const signature = start.toString('hex', 0, 4);

@@ -67,7 +67,7 @@ export async function* csvEntries(
   start: string,
   text: AsyncIterable<string>,
   columns: Columns,
-): AsyncGenerator<Entry> {
+): AsyncGenerator<Entry[]> {
   const { CsvError, parse } = await import('csv-parse');
   const { parse: parseText } = await import('csv-parse/sync');
   const layout = best(
@@ -83,16 +83,20 @@ export async function* csvEntries(
   const records = pipeline(Readable.from(text), parse({ ...CSV, delimiter }), () => undefined);
   let [line, rowCount] = [1, 0];
   try {
-    for await (const cells of records as AsyncIterable<string[]>) {
-      const place = { source, line: line++, hasDecimalPoint: delimiter === ',' };
-      for (const cell of cells) if (cell.includes('\n')) line += cell.split('\n').length - 1;
-      if (++rowCount <= layout.rowsAbove || !holdsData(cells, layout)) continue;
-      const isShort = cells.length < columnCount;
-      if (isShort || (cells.length > columnCount && cells.slice(columnCount).some((cell) => cell.trim() !== ''))) {
-        const cause = isShort ? 'The file may be cut short.' : `A value that holds "${delimiter}" must be in quotes.`;
-        throw fault(place, `the row has ${counted(cells.length, 'column')}, not ${columnCount}. ${cause}`);
+    for await (const first of records as AsyncIterable<string[]>) {
+      const entries: Entry[] = [];
+      for (let cells: string[] | null = first; cells !== null; cells = records.read()) {
+        const place = { source, line: line++, hasDecimalPoint: delimiter === ',' };
+        for (const cell of cells) if (cell.includes('\n')) line += cell.split('\n').length - 1;
+        if (++rowCount <= layout.rowsAbove || !holdsData(cells, layout)) continue;
+        const isShort = cells.length < columnCount;
+        if (isShort || (cells.length > columnCount && cells.slice(columnCount).some((cell) => cell.trim() !== ''))) {
+          const cause = isShort ? 'The file may be cut short.' : `A value that holds "${delimiter}" must be in quotes.`;
+          throw fault(place, `the row has ${counted(cells.length, 'column')}, not ${columnCount}. ${cause}`);
+        }
+        entries.push(entryOf(place, layout.binding, cells));
       }
-      yield entryOf(place, layout.binding, cells);
+      yield entries;
     }
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
@@ -107,7 +111,7 @@ export async function* workbookEntries(
   path: string,
   columns: Columns,
   onSheetLeftOut: (source: string) => void,
-): AsyncGenerator<Entry> {
+): AsyncGenerator<Entry[]> {
   const { default: readWorkbook } = await import('read-excel-file/node');
   const sheets = await readWorkbook(path).catch((error: unknown) => {
     throw new EtlError(`${path} is no whole .xlsx workbook (${describeError(error)}). Save it again as .xlsx or CSV.`);
@@ -121,7 +125,7 @@ export async function* workbookEntries(
     if (!layout && rows.length > 0) onSheetLeftOut(source);
     for (const [index, cells] of rows.entries()) {
       if (!layout || index < layout.rowsAbove || !holdsData(cells, layout)) continue;
-      yield entryOf({ source, line: index + 1, hasDecimalPoint: false }, layout.binding, cells);
+      yield [entryOf({ source, line: index + 1, hasDecimalPoint: false }, layout.binding, cells)];
     }
   }
 }

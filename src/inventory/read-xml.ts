@@ -15,7 +15,7 @@ export async function* xmlEntries(
   source: string,
   text: AsyncIterable<string>,
   columns: Columns,
-): AsyncGenerator<Entry> {
+): AsyncGenerator<Entry[]> {
   const { SaxesParser } = await import('saxes');
   // As a fragment, since the outputs for several web applications get appended to one file.
   const parser = new SaxesParser({ fragment: true });
@@ -73,7 +73,7 @@ export async function* xmlEntries(
     const whole = (unfinishedTag + piece).replace(/<\?xml\s[^>]*\?>/g, '');
     unfinishedTag = /<[^<>]{0,200}$/.exec(whole)?.[0] ?? '';
     parser.write(whole.slice(0, whole.length - unfinishedTag.length));
-    yield* entries.splice(0);
+    yield entries.splice(0);
   }
   parser.write(unfinishedTag).close();
 }

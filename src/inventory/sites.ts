@@ -27,6 +27,12 @@ export class SiteList implements List {
     if (url === null && guid === NO_GUID) throw fault(entry, 'the site has neither a URL nor a GUID.');
     if (url !== null && !/^(https?:\/\/[^/]|\/)/i.test(url))
       throw fault(entry, `"${url}" is not a URL such as http://host/sites/name.`);
+    // It would match no logged site, and so pass for one that was never requested.
+    if (url !== null && /[?#]|\.aspx\/*$/i.test(url))
+      throw fault(
+        entry,
+        `${url} is the address of a page. Give that of its site collection, such as http://host/sites/name.`,
+      );
     const address = url === null ? { origin: '', host: '', path: null } : addressOf(url, this.options.host);
     if (address.host === '' && guid === NO_GUID)
       throw fault(entry, `${url} names no host. Give it with --host http://name.`);

@@ -103,15 +103,28 @@ function daysOf(raw: Raw, order?: DateOrder): Day[] {
 }
 
 /** Millions of rows share a few thousand days, and reading one is slow. */
-const knownDays = new Map<string, Day[]>();
+const knownDays: Record<DateOrder | 'unknown', Map<string | number, Day[]>> = {
+  mdy: new Map(),
+  dmy: new Map(),
+  unknown: new Map(),
+};
+
+function withoutTime(text: string): string {
+  const at = text.search(/[T ]\d\d?:/);
+  return at < 0 ? text : text.slice(0, at);
+}
 
 export function lastModifiedOf(entry: Entry, { dateOrder }: Habits): Day | null {
   const raw = entry.values.last_modified;
   // .NET's date for "never".
   if (raw === undefined || /^(0001\D|0?1\D0?1\D0001)/.test(String(raw))) return null;
-  const key = `${dateOrder} ${typeof raw === 'string' ? raw.replace(/[T ]\d\d?:.*/, '') : Number(raw)}`;
-  const days = knownDays.get(key) ?? daysOf(raw, dateOrder);
-  knownDays.set(key, days);
+  const known = knownDays[dateOrder ?? 'unknown'];
+  const key = typeof raw === 'string' ? withoutTime(raw) : Number(raw);
+  let days = known.get(key);
+  if (!days) {
+    days = daysOf(raw, dateOrder);
+    known.set(key, days);
+  }
   if (days.length === 1) return days[0];
   if (days.length === 0) {
     throw fault(
@@ -135,14 +148,19 @@ export function habitsShownBy({ values }: Entry): Habits {
 
 export const NO_GUID = '00000000-0000-0000-0000-000000000000';
 
+/** A site's documents mostly follow each other. */
+let lastGuid = { written: NO_GUID, read: NO_GUID };
+
 export function siteGuidOf(entry: Entry): string {
   const guid = String(entry.values.site_id ?? NO_GUID);
+  if (guid === lastGuid.written) return lastGuid.read;
   const parts = /^\{?([0-9a-f]{8})-?([0-9a-f]{4})-?([0-9a-f]{4})-?([0-9a-f]{4})-?([0-9a-f]{12})\}?$/.exec(
     guid.toLowerCase(),
   );
   if (!parts)
     throw fault(entry, `"${guid}" is not a GUID. To import the rest without that column, add --columns site_id=-.`);
-  return parts.slice(1).join('-');
+  lastGuid = { written: guid, read: parts.slice(1).join('-') };
+  return lastGuid.read;
 }
 
 export function textOf({ values }: Entry, field: Field): string | null {

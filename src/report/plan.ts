@@ -3,7 +3,15 @@ import { commandSpeller } from '../core/command-line.js';
 import type { Gap, GapContext } from '../health/gaps/gap.js';
 import { findGaps, summarizeGaps } from '../health/gaps/gaps.js';
 import type { Database } from '../store/database.js';
-import { applicationsOfSites, migrationPlan, PLAN_ORDER, type PlannedSite } from '../store/queries/report-plan.js';
+import { hasIisRows } from '../store/queries/iis.js';
+import { importedKinds } from '../store/queries/inventories.js';
+import {
+  applicationsOfSites,
+  migrationPlan,
+  PLAN_ORDER,
+  type PlannedSite,
+  unlistedHosts,
+} from '../store/queries/report-plan.js';
 import { inOrder } from '../store/queries/report-usage.js';
 import type { Names } from './anonymizer.js';
 import type { Scope } from './scope.js';
@@ -27,6 +35,15 @@ export function notComplete(gaps: Gap[]): string {
   return `The logs are not complete: ${summarizeGaps(gaps)}. What looks unused may have been used.`;
 }
 
+export const OTHER_HOST =
+  'The logs may have some of the use under another host name, where it is not counted. What looks unused may have been used.';
+
+/** The listed sites whose paths the IIS logs also have on a host that the list lacks. */
+export async function sitesUsedElsewhere(db: Database): Promise<Set<string>> {
+  const isPossible = (await db.rows(hasIisRows))[0].found && (await db.rows(importedKinds))[0].sites;
+  return new Set((isPossible ? await db.rows(unlistedHosts) : []).map(({ site_url }) => site_url));
+}
+
 type Moment = Pick<GapContext, 'now' | 'today'>;
 
 /**
@@ -44,12 +61,14 @@ export async function gapWarnings(
   for (const { site_url, application_key } of bySite && gaps.length > 0 ? await db.rows(applicationsOfSites) : []) {
     ofSite.set(site_url, [...(ofSite.get(site_url) ?? []), bare(application_key)]);
   }
+  const elsewhere = await sitesUsedElsewhere(db);
   return (sites) => {
     const own = new Set(sites.flatMap(({ site_url }) => ofSite.get(site_url) ?? []));
     // A site that is known only by its host may be in any web application.
     const takesAll = !bySite || [...own].some((key) => !/^[0-9a-f-]{36}$/.test(key));
     const bearing = gaps.filter(({ webApplication }) => takesAll || !webApplication || own.has(bare(webApplication)));
-    return bearing.length > 0 ? notComplete(bearing) : null;
+    if (bearing.length > 0) return notComplete(bearing);
+    return sites.some(({ site_url }) => elsewhere.has(site_url)) ? OTHER_HOST : null;
   };
 }
 

@@ -16,7 +16,7 @@ import { renderPage } from './html.js';
 import { withIdentities } from './identities.js';
 import { checkExtension, checkOut, replaceFile } from './out-file.js';
 import { pageCommands } from './page-commands.js';
-import { notComplete } from './plan.js';
+import { notComplete, OTHER_HOST, sitesUsedElsewhere } from './plan.js';
 
 export interface Terminal {
   write(text: string): Promise<void>;
@@ -120,6 +120,7 @@ export async function writeExport(
     const { command, timezone } = settings;
     const gaps = await findGaps({ db, now, today: wallTime(now, timezone).day, command, ...period });
     if (gaps.length > 0) terminal.warn(`${notComplete(gaps)} "${command('status')}" lists the gaps.`);
+    else if (JUDGING_VIEWS.includes(plan.view) && (await sitesUsedElsewhere(db)).size > 0) terminal.warn(OTHER_HOST);
     const beyond = await beyondTheHits(db, period);
     if (beyond) terminal.warn(beyond);
     return written;

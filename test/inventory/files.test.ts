@@ -4,8 +4,10 @@ import { pathToFileURL } from 'node:url';
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { keysOf } from '../../src/inventory/keys.js';
+import { countInParts } from '../../src/inventory/matches.js';
 import { writeWorkbook } from '../../src/output/workbook.js';
 import { openScratch } from '../../src/store/duckdb/open.js';
+import { matchesOf } from '../../src/store/queries/inventories.js';
 import { keyOfText } from '../../src/store/queries/report-text.js';
 import { sql } from '../../src/store/statement.js';
 import { put, tempFolder } from '../support/folders.js';
@@ -124,6 +126,8 @@ test.each([
     { columns: 'last_modified=-' },
   ],
   ['a path with no host', lines('Url', '/sites/a'), /line 2: .*--host/, { host: 'http://h' }],
+  ['the address of a page', lines('Url', 'http://h/sites/a/Default.aspx'), /line 2: .*address of a page/],
+  ['an address with a query', lines('Url', 'http://h/sites/a?x=1'), /line 2: .*address of a page/],
   ['two owners of one site', lines('Url,Owner', 'http://h/a,ann', 'http://H:80/A/,bob'), /line 3: .*listed twice/],
 ])('%s is refused with its cause, and the earlier import stays', async (_, content, message, advised) => {
   await importOn(db, 'sites', CLEAN);
@@ -143,11 +147,13 @@ test('bytes are read with thousands marks, exponents and units', async () => {
   ]);
 });
 
-test("an import leaves DuckDB's optimizers as the store set them", async () => {
+test('documents that are counted in parts add up to the count of the whole list', async () => {
   await importOn(db, 'sites', CLEAN);
-  expect(await db.rows(sql`SELECT current_setting('disabled_optimizers') AS off`)).toEqual([
-    { off: 'projection_pullup' },
-  ]);
+  const paths = ['b/2.doc', 'x/2.doc', 'b/3.doc', 'x/1.doc', 'b/1.doc'];
+  await importOn(db, 'documents', lines('Url', ...paths.map((path) => `http://h/sites/${path}`)));
+  const whole = await db.rows(matchesOf.documents);
+  expect(whole.map(({ row_count }) => row_count).sort()).toEqual([2, 3]);
+  expect(new Set(await countInParts(db, 2))).toEqual(new Set(whole));
 });
 
 test('an entity from outside the XML is not resolved', async () => {

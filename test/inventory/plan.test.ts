@@ -1,7 +1,10 @@
 import { expect, test } from 'vitest';
+import { gapWarnings } from '../../src/report/plan.js';
+import { block, putIis, request, WIDE_FIELDS } from '../iis/support.js';
 import { CRAWLER, daysAgo, exportsOf, figuresOf, guidOf, loadHits, SITES } from '../report/support.js';
-import { describeStores, FRESH, select } from '../support/stores.js';
-import { importAll, lines } from './support.js';
+import { tempFolder } from '../support/folders.js';
+import { describeStores, FRESH, fakeClock, load, onDatabase, select } from '../support/stores.js';
+import { farmOf, importAll, lines } from './support.js';
 
 const HOST = 'http://intranet.example.com';
 const MY_SITES = '11111111-2222-4333-8444-555555555555';
@@ -44,6 +47,12 @@ const LISTS = {
     'NULL,sites/team/Docs,never.doc,4000,2007-01-01',
     'NULL,sites/team/Docs,new.doc,50000,2008-06-01',
     'NULL,sites/team,Docs,NULL,2007-01-01',
+    // Neither a folder with a dot nor SharePoint's own files are idle documents.
+    'NULL,sites/team/Docs,Release 1.2,NULL,2007-01-01',
+    'NULL,sites/team/Docs/Release 1.2,logo.gif,1,2007-01-01',
+    'NULL,sites/team/_catalogs/lt,list.stp,1,2007-01-01',
+    'NULL,sites/team/Docs/Forms,template.doc,1,2007-01-01',
+    'NULL,sites/team/Lists/Tasks,1_.000,1,2007-01-01',
     `${guidOf('forgotten')},sites/forgotten/Docs,big.ppt,3000000000,2007-01-01`,
     'NULL,sites/partners/Docs,no-logs.doc,1,2007-01-01',
     'NULL,sites/unknown/Docs,no-site.doc,1,2007-01-01',
@@ -56,11 +65,11 @@ const LISTS = {
     'carol,"Quinn, Caroline",SALES,cq@example.com',
   ),
 };
+const farm = farmOf(HITS, LISTS);
 
 describeStores('the lists and the logs', (fresh) => {
   test('give the plan, the idle documents and the departments, alike in the views and the exports', async () => {
-    const db = await loadHits(await fresh(), HITS);
-    const said = await importAll(db, LISTS);
+    const { db, said } = await farm(await fresh());
     expect(said.sites).toMatch(
       /4 matched the logs.\nNever requested: 1\n {2}\S+forgotten\nWith no logs.*: 2\n.*\n.*\nIn the logs, but not/,
     );
@@ -97,11 +106,41 @@ describeStores('the lists and the logs', (fresh) => {
     for (const index of [1, 2, 3])
       expect(sorted(await select(db, `SELECT * FROM ${views[index]}`))).toEqual(sorted(results[index]));
   }, 600_000);
+
+  test('call no site unused whose path the IIS logs have on a host that the list lacks, until --host settles it', async () => {
+    const [db, root] = [await fresh(), tempFolder()];
+    const at = (number, host, site, changes) => request(number, { host, path: `/sites/${site}/a.doc`, ...changes });
+    const requests = [
+      at(0, 'portal', 'both', { time: '2008-01-01T00:00:00' }),
+      ...['busy', 'both', 'alias'].map((site, number) => at(number, 'portal.example.com', site)),
+      at(3, 'portal', 'busy'),
+    ];
+    putIis(root, block(requests, WIDE_FIELDS));
+    const loadAs = (host) => load({ db, sources: [{ path: root, host }], iis: true });
+    const verdicts = async () =>
+      (await select(db, "SELECT verdict FROM MigrationPlan WHERE owner = 'ann' ORDER BY site_url")).map(
+        (row) => row.verdict,
+      );
+
+    await loadAs(undefined);
+    const listed = ['alias', 'both', 'busy', 'unused'].map((site) => `http://portal/sites/${site},ann`);
+    const said = await importAll(db, { sites: lines('Url,Owner', ...listed) });
+    expect(said.sites).toMatch(/also used on portal\.example\.com, .*--host/);
+    expect(await verdicts()).toEqual(['no logs', 'no logs', 'active', 'never requested']);
+    const moment = { now: fakeClock().now(), today: '2008-06-01' };
+    const warningFor = await onDatabase(db, 'read', (database) => gapWarnings(database, moment));
+    expect(['busy', 'unused'].map((site) => warningFor([{ site_url: `http://portal/sites/${site}` }]))).toEqual([
+      expect.stringContaining('another host name'),
+      null,
+    ]);
+
+    await loadAs('portal');
+    expect(await verdicts()).toEqual(['active', 'active', 'active', 'never requested']);
+  }, 600_000);
 });
 
 test('the report and the filters know what only the lists have', async () => {
-  const db = await loadHits(await FRESH.duckdb(), HITS);
-  await importAll(db, LISTS);
+  const { db } = await farm(await FRESH.duckdb());
   await importAll(db, { people: LISTS.people }, { domain: 'Example' });
   const { plan, idle, departments, users } = await figuresOf(db);
   expect(plan.verdicts[0]).toEqual({ verdict: 'never requested', sites: 1, sizeMb: 805, cautions: 1 });
@@ -155,11 +194,11 @@ test('--anonymize hides imported names, mail addresses and owners, and a login i
     'jsmithCV.doc',
     'annual carolNotes.doc',
   ];
-  const db = await loadHits(await FRESH.duckdb(), [
-    ...HITS,
-    ...titles.map((url) => ({ url, user: 'EXAMPLE\\jsmith' })),
-  ]);
-  await importAll(db, LISTS);
+  const { db } = await farm(await FRESH.duckdb());
+  await loadHits(
+    db,
+    titles.map((url) => ({ day: daysAgo(1), url, user: 'EXAMPLE\\jsmith' })),
+  );
   const views = ['MigrationPlan', 'LastUse', 'UserUsage', 'SiteUserUsage', 'Hits'];
   const exports = await exportsOf(
     db,

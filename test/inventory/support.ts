@@ -1,7 +1,9 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { systemClock } from '../../src/core/clock.js';
 import { importInventory, planImport } from '../../src/inventory/import.js';
 import { resolveSettings } from '../../src/settings/settings.js';
+import { loadHits } from '../report/support.js';
 import { put, tempFolder } from '../support/folders.js';
 import { onDatabase } from '../support/stores.js';
 
@@ -20,6 +22,21 @@ export function importAll(db, lists, flags = {}) {
     for (const [kind, content] of Object.entries(lists)) said[kind] = await importOn(database, kind, content, flags);
     return said;
   });
+}
+
+/** Gives a function that fills a new database with these hits and lists. Each DuckDB file after the first is a copy. */
+export function farmOf(hits, lists) {
+  let first: { bytes: Buffer; said: Record<string, string> } | undefined;
+  return async (db) => {
+    const isFile = db.endsWith('.duckdb');
+    if (isFile && first) {
+      writeFileSync(db, first.bytes);
+      return { db, said: first.said };
+    }
+    const said = await importAll(await loadHits(db, hits), lists);
+    if (isFile) first = { bytes: readFileSync(db), said };
+    return { db, said };
+  };
 }
 
 export const lines = (...all) => `${all.join('\r\n')}\r\n`;

@@ -43,6 +43,7 @@ GROUP BY ALL;
 -- is_matched: some usage log has that host. is_usage_day: some usage log has hits on that day.
 CREATE VIEW internal.iis_days AS
 WITH usage AS MATERIALIZED (FROM internal.usage_hosts),
+listed AS (SELECT host_key FROM internal.inventory_sites),
 named AS (
   SELECT r.*, l.server, l.web_application AS folder, l.host AS given_host,
     nullif(regexp_replace(lower(host_text), ':(80|443)$', ''), '') AS logged_host
@@ -57,6 +58,7 @@ chosen AS (
   SELECT *, CASE WHEN COALESCE(logged_host, given_host) IS NULL THEN 1 ELSE 0 END AS is_unknown,
     CAST(day IN (SELECT day FROM usage) AS INTEGER) AS is_usage_day,
     CASE WHEN logged_host NOT IN (SELECT host_key FROM usage) AND given_host IN (SELECT host_key FROM usage) THEN given_host
+      WHEN logged_host NOT IN (SELECT host_key FROM usage UNION FROM listed) AND given_host IN (FROM listed) THEN given_host
       ELSE COALESCE(logged_host, given_host, folder, 'iis') END AS host_key
   FROM named
 )

@@ -32,6 +32,7 @@ WHERE place = 1;
 
 -- A row for each name that a site collection has in the logs or in the inventory. site_url is the name that it is shown
 -- under, site_key that of its hits, and row_no its row in the inventory. logs_to is NULL when no logs are known to cover it.
+-- other_host is a host that the list lacks, on which people used the same path.
 CREATE OR REPLACE MACRO internal.known_sites_of(logged_webs) AS TABLE
 WITH logged AS MATERIALIZED (
   SELECT site_key, site_guid, internal.host_of(logged_site) AS host_key,
@@ -69,8 +70,17 @@ web_paths AS (
   JOIN applications AS a ON a.application_key = l.application_key
   WHERE l.logged_web <> ''
 ),
+-- IIS logs don't say which hosts are one web application. So a host that the list lacks may be another name of one that it has.
+unlisted_hosts AS (
+  SELECT path_key, MAX(host_key) AS host_key, MAX(last_use) AS last_use
+  FROM logged
+  WHERE last_use IS NOT NULL AND application_key LIKE 'http%' AND application_key NOT IN (
+    SELECT application_key FROM applications WHERE group_key IN (SELECT group_key FROM internal.inventory_sites)
+  )
+  GROUP BY path_key
+),
 -- Of two equal candidates, the one in use wins. Of two rows for one logged site, the first takes its name.
-listed AS (
+listed AS MATERIALIZED (
   SELECT i.*, c.site_key,
     ROW_NUMBER() OVER (
       PARTITION BY c.site_key
@@ -82,34 +92,48 @@ listed AS (
       ROW_NUMBER() OVER (PARTITION BY row_no ORDER BY doubt, COALESCE(last_use, '1900-01-01') DESC, site_key) AS place
     FROM candidates
   ) AS c ON c.row_no = i.row_no AND c.place = 1
+),
+all_names AS (
+  SELECT DISTINCT site_key AS site_url, site_key, CAST(NULL AS int) AS row_no, site_guid, host_key, path_key, application_key,
+    last_use, logs_from, logs_to, CAST(NULL AS VARCHAR) AS other_host, 0 AS is_used_there
+  FROM logged
+  UNION ALL
+  SELECT CASE WHEN i.site_key IS NOT NULL AND i.claim = 1 THEN i.site_key ELSE i.url_key END, i.site_key, i.row_no,
+    i.site_guid, i.host_key, i.path_key, COALESCE(s.application_key, g.application_key),
+    s.last_use, COALESCE(s.logs_from, g.logs_from), COALESCE(s.logs_to, g.logs_to), u.host_key,
+    CASE WHEN DATEDIFF('day', CAST(s.last_use AS date), s.logs_to) < 90 THEN 0
+      WHEN u.last_use > COALESCE(s.last_use, '1900-01-01') THEN 1 ELSE 0 END
+  FROM listed AS i
+  LEFT JOIN unlisted_hosts AS u ON u.path_key = i.path_key
+  LEFT JOIN (
+    SELECT site_key, MAX(application_key) AS application_key, MAX(last_use) AS last_use,
+      MIN(logs_from) AS logs_from, MAX(logs_to) AS logs_to
+    FROM logged GROUP BY site_key
+  ) AS s ON s.site_key = i.site_key
+  LEFT JOIN web_paths AS w ON w.group_key = i.group_key AND w.path_key = i.path_key
+  LEFT JOIN (
+    SELECT a.group_key, MAX(l.application_key) AS application_key, MIN(l.logs_from) AS logs_from, MAX(l.logs_to) AS logs_to
+    FROM applications AS a JOIN logged AS l ON l.application_key = a.application_key
+    GROUP BY a.group_key
+  ) AS g ON g.group_key = i.group_key AND w.path_key IS NULL
+  WHERE i.site_key IS NULL OR i.claim = 1 OR i.host_key <> ''
 )
-SELECT DISTINCT site_key AS site_url, site_key, CAST(NULL AS int) AS row_no, site_guid, host_key, path_key, application_key,
-  last_use, logs_from, logs_to
-FROM logged
-UNION ALL
-SELECT CASE WHEN i.site_key IS NOT NULL AND i.claim = 1 THEN i.site_key ELSE i.url_key END, i.site_key, i.row_no,
-  i.site_guid, i.host_key, i.path_key, COALESCE(s.application_key, g.application_key),
-  s.last_use, COALESCE(s.logs_from, g.logs_from), COALESCE(s.logs_to, g.logs_to)
-FROM listed AS i
-LEFT JOIN (
-  SELECT site_key, MAX(application_key) AS application_key, MAX(last_use) AS last_use,
-    MIN(logs_from) AS logs_from, MAX(logs_to) AS logs_to
-  FROM logged GROUP BY site_key
-) AS s ON s.site_key = i.site_key
-LEFT JOIN web_paths AS w ON w.group_key = i.group_key AND w.path_key = i.path_key
-LEFT JOIN (
-  SELECT a.group_key, MAX(l.application_key) AS application_key, MIN(l.logs_from) AS logs_from, MAX(l.logs_to) AS logs_to
-  FROM applications AS a JOIN logged AS l ON l.application_key = a.application_key
-  GROUP BY a.group_key
-) AS g ON g.group_key = i.group_key AND w.path_key IS NULL
-WHERE i.site_key IS NULL OR i.claim = 1 OR i.host_key <> '';
+-- A site is not judged if it would look unused but its path was used on an unlisted host. Nor is it if the list has two sites
+-- where the logs have one, as when a site moved and another took its URL.
+SELECT site_url, site_key, row_no, site_guid, host_key, path_key, application_key, last_use, logs_from,
+  CASE WHEN MAX(is_used_there) OVER (PARTITION BY site_url) = 1 THEN NULL
+    WHEN site_key IN (
+      SELECT site_key FROM listed GROUP BY site_key HAVING MIN(path_key) <> MAX(path_key)
+    ) THEN NULL ELSE logs_to END AS logs_to,
+  other_host
+FROM all_names;
 
 CREATE VIEW internal.known_sites AS
 WITH webs AS MATERIALIZED (FROM internal.logged_webs) FROM internal.known_sites_of('webs');
 
 -- The site collection of each listed folder, and the rest of its path. That is the site with its GUID, or else the one with
 -- the longest path above it, if nothing speaks against that one and no other fits as well. Other folders are left out.
-CREATE OR REPLACE MACRO internal.listed_folders_of(logged_webs) AS TABLE
+CREATE OR REPLACE MACRO internal.listed_folders_of(documents, known_sites) AS TABLE
 SELECT site_guid, host_key, folder_key, MAX(site_url) AS site_url, MAX(site_key) AS site_key, MAX(rest) AS rest,
   MIN(logs_from) AS logs_from, MAX(logs_to) AS logs_to
 FROM (
@@ -124,12 +148,12 @@ FROM (
       WHEN f.host_key <> '' THEN CASE WHEN f.host_key = s.host_key THEN 1 ELSE 0 END
       WHEN f.site_guid = '00000000-0000-0000-0000-000000000000' OR s.has_any_guid = 0 THEN 1
       ELSE 0 END AS fits
-  FROM (SELECT DISTINCT site_guid, host_key, folder_key FROM internal.inventory_documents) AS f
+  FROM (SELECT DISTINCT site_guid, host_key, folder_key FROM query_table(documents)) AS f
   CROSS JOIN internal.prefixes(f.folder_key) AS p
   JOIN (
     SELECT *, MAX(has_guid) OVER (PARTITION BY site_url) AS has_any_guid
     FROM (
-      SELECT *, CASE WHEN site_guid = '00000000-0000-0000-0000-000000000000' THEN 0 ELSE 1 END AS has_guid FROM internal.known_sites_of(logged_webs)
+      SELECT *, CASE WHEN site_guid = '00000000-0000-0000-0000-000000000000' THEN 0 ELSE 1 END AS has_guid FROM query_table(known_sites)
     ) AS known
   ) AS s ON s.path_key = p.prefix
 ) AS candidates
@@ -154,16 +178,27 @@ FROM (
 ) AS paths
 GROUP BY site_key, path_key;
 
--- Each row of the inventory of documents. site_url is NULL when its site collection is not known, and logs_to also when no
--- logs cover that.
-CREATE OR REPLACE MACRO internal.listed_documents_of(iis_hits, logged_webs, web_paths) AS TABLE
+CREATE VIEW internal.requested_paths AS
+WITH days AS MATERIALIZED (FROM internal.iis_days), places AS MATERIALIZED (FROM internal.iis_places_of('days')),
+iis AS NOT MATERIALIZED (FROM internal.iis_hits_of('days', 'places')), webs AS MATERIALIZED (FROM internal.logged_webs_of('iis')),
+all_paths AS MATERIALIZED (FROM internal.web_paths_of('webs'))
+FROM internal.requested_paths_of('iis', 'webs', 'all_paths');
+
+-- Each of `documents`, which are rows of the inventory. site_url is NULL when its site collection is not known, and logs_to also
+-- when no logs cover that.
+CREATE OR REPLACE MACRO internal.matched_documents_of(documents, known_sites, requested_paths) AS TABLE
 SELECT d.kind, f.site_url,
   COALESCE(r.url, COALESCE(f.site_url || f.rest, d.host_key || d.folder_key) || '/' || d.name_key) AS url,
   CASE WHEN r.url IS NULL THEN 0 ELSE 1 END AS is_logged, f.logs_from, f.logs_to, d.size_bytes, d.last_modified
-FROM internal.inventory_documents AS d
-LEFT JOIN internal.listed_folders_of(logged_webs) AS f ON f.site_guid = d.site_guid AND f.host_key = d.host_key AND f.folder_key = d.folder_key
-LEFT JOIN internal.requested_paths_of(iis_hits, logged_webs, web_paths) AS r
-  ON r.site_key = f.site_key AND r.path_key = f.rest || '/' || d.name_key;
+FROM query_table(documents) AS d
+LEFT JOIN internal.listed_folders_of(documents, known_sites) AS f
+  ON f.site_guid = d.site_guid AND f.host_key = d.host_key AND f.folder_key = d.folder_key
+LEFT JOIN query_table(requested_paths) AS r ON r.site_key = f.site_key AND r.path_key = f.rest || '/' || d.name_key;
+
+CREATE OR REPLACE MACRO internal.listed_documents_of(iis_hits, logged_webs, web_paths) AS TABLE
+WITH all_sites AS (FROM internal.known_sites_of(logged_webs)),
+all_requested AS (FROM internal.requested_paths_of(iis_hits, logged_webs, web_paths))
+FROM internal.matched_documents_of('internal.inventory_documents', 'all_sites', 'all_requested');
 
 CREATE VIEW internal.listed_documents AS
 WITH days AS MATERIALIZED (FROM internal.iis_days), places AS MATERIALIZED (FROM internal.iis_places_of('days')),

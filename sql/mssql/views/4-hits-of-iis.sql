@@ -78,9 +78,14 @@ BEGIN
   GROUP BY o.host_key, s.day
   OPTION (RECOMPILE);
 
+  DECLARE @listed TABLE (host_key nvarchar(400) COLLATE Latin1_General_BIN2);
+  INSERT INTO @listed SELECT DISTINCT LEFT(internal.host_of(path_key), 400) FROM internal.listed_paths WHERE kind = N'site';
+
   INSERT INTO @days (file_id, host_text, day, hits, server, is_secure, is_unknown, host_key)
   SELECT file_id, host_text, day, hits, server, is_secure, CASE WHEN COALESCE(logged_host, given_host) IS NULL THEN 1 ELSE 0 END,
     CASE WHEN logged_host NOT IN (SELECT host_key FROM @usage) AND given_host IN (SELECT host_key FROM @usage) THEN given_host
+      WHEN logged_host NOT IN (SELECT host_key FROM @usage UNION SELECT host_key FROM @listed)
+        AND given_host IN (SELECT host_key FROM @listed) THEN given_host
       ELSE COALESCE(logged_host, given_host, folder, N'iis') END
   FROM (
     SELECT r.*, l.server, l.web_application COLLATE Latin1_General_BIN2 AS folder, l.host COLLATE Latin1_General_BIN2 AS given_host,

@@ -37,7 +37,8 @@ CREATE FUNCTION internal.match_sites() RETURNS @sites TABLE (
   site_url nvarchar(4000) COLLATE Latin1_General_BIN2, site_key nvarchar(4000) COLLATE Latin1_General_BIN2,
   row_no int, site_guid uniqueidentifier,
   host_key nvarchar(4000) COLLATE Latin1_General_BIN2, path_key nvarchar(4000) COLLATE Latin1_General_BIN2,
-  application_key nvarchar(4000) COLLATE Latin1_General_BIN2, last_use datetime2(0), logs_from date, logs_to date
+  application_key nvarchar(4000) COLLATE Latin1_General_BIN2, last_use datetime2(0), logs_from date, logs_to date,
+  other_host nvarchar(4000) COLLATE Latin1_General_BIN2
 ) AS
 BEGIN
   DECLARE @logged TABLE (
@@ -83,6 +84,15 @@ BEGIN
     JOIN applications AS a ON a.application_key = l.application_key
     WHERE l.logged_web <> ''
   ),
+  -- IIS logs don't say which hosts are one web application. So a host that the list lacks may be another name of one that it has.
+  unlisted_hosts AS (
+    SELECT path_key, MAX(host_key) AS host_key, MAX(last_use) AS last_use
+    FROM @logged
+    WHERE last_use IS NOT NULL AND application_key LIKE 'http%' AND application_key NOT IN (
+      SELECT application_key FROM applications WHERE group_key IN (SELECT group_key FROM internal.inventory_sites)
+    )
+    GROUP BY path_key
+  ),
   -- Of two equal candidates, the one in use wins. Of two rows for one logged site, the first takes its name.
   listed AS (
     SELECT i.*, c.site_key,
@@ -96,36 +106,51 @@ BEGIN
         ROW_NUMBER() OVER (PARTITION BY row_no ORDER BY doubt, COALESCE(last_use, '1900-01-01') DESC, site_key) AS place
       FROM candidates
     ) AS c ON c.row_no = i.row_no AND c.place = 1
+  ),
+  all_names AS (
+    SELECT DISTINCT site_key AS site_url, site_key, CAST(NULL AS int) AS row_no, site_guid, host_key, path_key, application_key,
+      last_use, logs_from, logs_to, CAST(NULL AS nvarchar(4000)) COLLATE Latin1_General_BIN2 AS other_host, 0 AS is_used_there
+    FROM @logged
+    UNION ALL
+    SELECT CASE WHEN i.site_key IS NOT NULL AND i.claim = 1 THEN i.site_key ELSE i.url_key END, i.site_key, i.row_no,
+      i.site_guid, i.host_key, i.path_key, COALESCE(s.application_key, g.application_key),
+      s.last_use, COALESCE(s.logs_from, g.logs_from), COALESCE(s.logs_to, g.logs_to), u.host_key,
+      CASE WHEN DATEDIFF(day, CAST(s.last_use AS date), s.logs_to) < 90 THEN 0
+        WHEN u.last_use > COALESCE(s.last_use, '1900-01-01') THEN 1 ELSE 0 END
+    FROM listed AS i
+    LEFT JOIN unlisted_hosts AS u ON u.path_key = i.path_key
+    LEFT JOIN (
+      SELECT site_key, MAX(application_key) AS application_key, MAX(last_use) AS last_use,
+        MIN(logs_from) AS logs_from, MAX(logs_to) AS logs_to
+      FROM @logged GROUP BY site_key
+    ) AS s ON s.site_key = i.site_key
+    LEFT JOIN web_paths AS w ON w.group_key = i.group_key AND w.path_key = i.path_key
+    LEFT JOIN (
+      SELECT a.group_key, MAX(l.application_key) AS application_key, MIN(l.logs_from) AS logs_from, MAX(l.logs_to) AS logs_to
+      FROM applications AS a JOIN @logged AS l ON l.application_key = a.application_key
+      GROUP BY a.group_key
+    ) AS g ON g.group_key = i.group_key AND w.path_key IS NULL
+    WHERE i.site_key IS NULL OR i.claim = 1 OR i.host_key <> ''
   )
+  -- A site is not judged if it would look unused but its path was used on an unlisted host. Nor is it if the list has two sites
+  -- where the logs have one, as when a site moved and another took its URL.
   INSERT INTO @sites
-  SELECT DISTINCT site_key AS site_url, site_key, CAST(NULL AS int) AS row_no, site_guid, host_key, path_key, application_key,
-    last_use, logs_from, logs_to
-  FROM @logged
-  UNION ALL
-  SELECT CASE WHEN i.site_key IS NOT NULL AND i.claim = 1 THEN i.site_key ELSE i.url_key END, i.site_key, i.row_no,
-    i.site_guid, i.host_key, i.path_key, COALESCE(s.application_key, g.application_key),
-    s.last_use, COALESCE(s.logs_from, g.logs_from), COALESCE(s.logs_to, g.logs_to)
-  FROM listed AS i
-  LEFT JOIN (
-    SELECT site_key, MAX(application_key) AS application_key, MAX(last_use) AS last_use,
-      MIN(logs_from) AS logs_from, MAX(logs_to) AS logs_to
-    FROM @logged GROUP BY site_key
-  ) AS s ON s.site_key = i.site_key
-  LEFT JOIN web_paths AS w ON w.group_key = i.group_key AND w.path_key = i.path_key
-  LEFT JOIN (
-    SELECT a.group_key, MAX(l.application_key) AS application_key, MIN(l.logs_from) AS logs_from, MAX(l.logs_to) AS logs_to
-    FROM applications AS a JOIN @logged AS l ON l.application_key = a.application_key
-    GROUP BY a.group_key
-  ) AS g ON g.group_key = i.group_key AND w.path_key IS NULL
-  WHERE i.site_key IS NULL OR i.claim = 1 OR i.host_key <> '';
+  SELECT site_url, site_key, row_no, site_guid, host_key, path_key, application_key, last_use, logs_from,
+    CASE WHEN MAX(is_used_there) OVER (PARTITION BY site_url) = 1 THEN NULL
+      WHEN site_key IN (
+        SELECT site_key FROM listed GROUP BY site_key HAVING MIN(path_key) <> MAX(path_key)
+      ) THEN NULL ELSE logs_to END AS logs_to,
+    other_host
+  FROM all_names;
   RETURN;
 END;
 GO
 
 -- A row for each name that a site collection has in the logs or in the inventory. site_url is the name that it is shown
 -- under, site_key that of its hits, and row_no its row in the inventory. logs_to is NULL when no logs are known to cover it.
+-- other_host is a host that the list lacks, on which people used the same path.
 CREATE VIEW internal.known_sites AS
-SELECT site_url, site_key, row_no, site_guid, host_key, path_key, application_key, last_use, logs_from, logs_to
+SELECT site_url, site_key, row_no, site_guid, host_key, path_key, application_key, last_use, logs_from, logs_to, other_host
 FROM internal.match_sites();
 GO
 

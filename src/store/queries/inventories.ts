@@ -5,6 +5,12 @@ type Inventory = 'sites' | 'documents' | 'people';
 
 export const emptyInventory = (kind: Inventory): Statement => sql`DELETE FROM internal.inventory_${verbatim(kind)}`;
 
+/** A folder such as "Release 1.2" is named like a document. It has no size, and other rows lie in it. */
+export const markFolders: Statement = sql`
+  UPDATE internal.inventory_documents SET kind = 'page'
+  WHERE kind = 'document' AND COALESCE(size_bytes, 0) = 0
+    AND CONCAT(host_key, folder_key, '/', name_key) IN (SELECT DISTINCT CONCAT(host_key, folder_key) FROM internal.inventory_documents)`;
+
 const hasRows = (kind: Inventory): Fragment =>
   sql`CASE WHEN EXISTS (SELECT 1 FROM internal.inventory_${verbatim(kind)}) THEN 1 ELSE 0 END AS ${verbatim(kind)}`;
 
@@ -39,28 +45,45 @@ export type Match =
   | 'not a document'
   | 'no hits'
   | 'several domains';
-type Matches = Statement<{ outcome: Match; row_count: number; first_name: string; last_name: string }>;
+export interface MatchCount {
+  outcome: Match;
+  row_count: number;
+  first_name: string;
+  last_name: string;
+}
+type Matches = Statement<MatchCount>;
 
 const counts = (rows: Fragment): Matches =>
   sql`SELECT outcome, COUNT(*) AS row_count, MIN(name) AS first_name, MAX(name) AS last_name FROM (${rows}) AS r GROUP BY outcome`;
 
-/**
- * For DuckDB, around the count of matched documents. It takes the folders for far more rows than they are, and would hold
- * all the documents in memory for the join. Without this optimizer, it holds each join's right side.
- */
-export const keepJoinSides: Statement = sql`SET disabled_optimizers = current_setting('disabled_optimizers') || ',build_side_probe_side'`;
-export const chooseJoinSides: Statement = sql`SET disabled_optimizers = replace(current_setting('disabled_optimizers'), 'build_side_probe_side', '')`;
+const documentCounts = (documents: Fragment): Matches =>
+  counts(sql`
+    SELECT url AS name, CASE WHEN is_logged = 1 THEN 'matched' WHEN site_url IS NULL THEN 'no site' WHEN logs_to IS NULL THEN 'no logs'
+      WHEN kind = 'document' THEN 'never requested' ELSE 'not a document' END AS outcome
+    FROM ${documents}`);
+
+// DuckDB counts the documents a part at a time. For that, the logs are read once, into two temporary tables.
+export const keepLoggedNames: Statement = sql`
+  CREATE OR REPLACE TEMP TABLE import_sites AS FROM internal.known_sites;
+  CREATE OR REPLACE TEMP TABLE import_paths AS FROM internal.requested_paths`;
+export const dropLoggedNames: Statement = sql`DROP TABLE import_sites; DROP TABLE import_paths`;
+
+export const documentRowIds: Statement<{ first_id: number; last_id: number }> =
+  sql`SELECT MIN(rowid) AS first_id, MAX(rowid) AS last_id FROM internal.inventory_documents`;
+
+export const matchesOfPart = (firstId: number, count: number): Matches => sql`
+  WITH part AS NOT MATERIALIZED (
+    FROM internal.inventory_documents WHERE rowid >= ${keyList([firstId])} AND rowid < ${keyList([firstId + count])}
+  )
+  ${documentCounts(sql`internal.matched_documents_of('part', 'import_sites', 'import_paths')`)}`;
 
 /** How many rows of each list fare in each way, with two of their names. */
 export const matchesOf: Record<Inventory, Matches> = {
   sites: counts(sql`
-    SELECT site_url AS name, CASE WHEN MIN(row_no) IS NULL THEN 'not listed' WHEN MAX(site_key) IS NOT NULL THEN 'matched'
-      WHEN MAX(logs_to) IS NULL THEN 'no logs' ELSE 'never requested' END AS outcome
+    SELECT site_url AS name, CASE WHEN MIN(row_no) IS NULL THEN 'not listed' WHEN MAX(logs_to) IS NULL THEN 'no logs'
+      WHEN MAX(site_key) IS NOT NULL THEN 'matched' ELSE 'never requested' END AS outcome
     FROM internal.known_sites GROUP BY site_url`),
-  documents: counts(sql`
-    SELECT url AS name, CASE WHEN is_logged = 1 THEN 'matched' WHEN site_url IS NULL THEN 'no site' WHEN logs_to IS NULL THEN 'no logs'
-      WHEN kind = 'document' THEN 'never requested' ELSE 'not a document' END AS outcome
-    FROM internal.listed_documents`),
+  documents: documentCounts(sql`internal.listed_documents`),
   people: counts(sql`
     SELECT i.login_key AS name,
       CASE WHEN p.login_key IS NOT NULL THEN 'matched' WHEN s.account_key IS NOT NULL THEN 'several domains' ELSE 'no hits' END AS outcome

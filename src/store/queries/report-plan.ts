@@ -31,3 +31,7 @@ export const PLAN_ORDER = `CASE verdict WHEN 'never requested' THEN 0 WHEN 'idle
 /** The GUID of each site's web application or, where that is not known, its host. */
 export const applicationsOfSites: Statement<{ site_url: string; application_key: string }> =
   sql`SELECT DISTINCT site_url, application_key FROM internal.known_sites WHERE application_key IS NOT NULL`;
+
+/** The listed sites whose path people also used on a host that the list lacks. */
+export const unlistedHosts: Statement<{ site_url: string; other_host: string }> =
+  sql`SELECT DISTINCT site_url, other_host FROM internal.known_sites WHERE other_host IS NOT NULL`;
