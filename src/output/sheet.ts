@@ -94,7 +94,8 @@ export class SheetXml {
     });
     const header = this.columns.map((name, at) => textCell(`${this.letters[at]}1`, name, STYLE.header));
     return (
-      `${XML_START}<worksheet xmlns="${SPREADSHEET_NAMESPACE}"><sheetViews><sheetView workbookViewId="0">` +
+      `${XML_START}<worksheet xmlns="${SPREADSHEET_NAMESPACE}"><sheetPr><pageSetUpPr fitToPage="1"/></sheetPr>` +
+      '<sheetViews><sheetView workbookViewId="0">' +
       '<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>' +
       `<cols>${widths.join('')}</cols><sheetData><row r="1">${header.join('')}</row>`
     );
@@ -112,7 +113,8 @@ export class SheetXml {
   }
 
   end(): string {
-    return `</sheetData><autoFilter ref="${this.range().replaceAll('$', '')}"/></worksheet>`;
+    // On paper, a row stays on one page.
+    return `</sheetData><autoFilter ref="${this.range().replaceAll('$', '')}"/><pageSetup orientation="landscape" fitToHeight="0"/></worksheet>`;
   }
 
   /** The cells that have been written, such as `$A$1:$C$20`. */

@@ -5,28 +5,38 @@ import { expect, test, vi } from 'vitest';
 import { withIdentities } from '../../src/report/identities.js';
 import { FileNames } from '../../src/report/shares/file-names.js';
 import { writeShares } from '../../src/report/shares/shares.js';
-import { importAll, lines } from '../inventory/support.js';
+import { farmOf, lines } from '../inventory/support.js';
 import { cli } from '../support/cli.js';
 import { tempFolder } from '../support/folders.js';
 import { describeStores, FRESH, fakeClock, onDatabase } from '../support/stores.js';
-import { daysAgo, loadHits, SITES } from './support.js';
+import { daysAgo, guidOf, loadHits, SITES } from './support.js';
 
 const HITS = [
   { url: '<b>new.doc', user: 'EXAMPLE\\reader', referral: `${SITES}/merger/secret.doc` },
   { day: daysAgo(100), url: 'old.doc' },
+  // The plan judges this site, and the idle content does not.
+  { day: daysAgo(100), webapp: `${SITES}/quiet`, url: 'logo.gif' },
   { webapp: `${SITES}/merger`, url: 'secret.doc', user: 'EXAMPLE\\lawyer' },
   { webapp: `${SITES}/unlisted` },
+  // Bob's site moved, and then one of Ann's took its URL. The logs can't tell the two apart.
+  { day: daysAgo(100), webapp: `${SITES}/reused`, id: guidOf('moved'), url: 'secret.doc', user: 'EXAMPLE\\lawyer' },
+  { day: daysAgo(100), webapp: `${SITES}/moved`, id: guidOf('moved') },
+  { webapp: `${SITES}/reused` },
 ];
 const LISTS = {
   sites: lines(
     'Url,Owner,SizeMB',
     `${SITES}/team,EXAMPLE\\ann,1`,
+    `${SITES}/quiet,EXAMPLE\\ann,5`,
     `${SITES}/attic,example\\Ann,805`,
     `${SITES}/merger,EXAMPLE\\bob,2`,
+    `${SITES}/moved,EXAMPLE\\bob,3`,
+    `${SITES}/reused,EXAMPLE\\ann,4`,
   ),
   documents: lines('Url,Size', `${SITES}/attic/never.doc,2048`, `${SITES}/merger/unread.doc,1`),
   people: lines('SamAccountName,Name,Department', 'ann,Annabel Lee,', 'reader,Rita Stone,Sales'),
 };
+const farm = farmOf(HITS, LISTS);
 
 /** Gives the folder, and the text of each statement that was sent. */
 function shared(db, options) {
@@ -43,8 +53,7 @@ function shared(db, options) {
 
 describeStores('report --per', (fresh) => {
   test("gives each owner their own sites, says what the logs lack, and tells nothing of anyone else's", async () => {
-    const db = await loadHits(await fresh(), HITS);
-    await importAll(db, LISTS);
+    const { db } = await farm(await fresh());
     const { folder } = await shared(db, { per: 'owner' });
     expect(readdirSync(folder).sort()).toEqual(
       ['example_ann', 'example_bob', 'no_owner'].flatMap((name) => [`${name}.html`, `${name}.xlsx`]),
@@ -52,10 +61,10 @@ describeStores('report --per', (fresh) => {
     const sheets = await readWorkbook(join(folder, 'example_ann.xlsx'));
     const firstCells = sheets.map(({ sheet, data }) => [sheet, data.slice(1).map((row) => row[0].replace(SITES, ''))]);
     expect(Object.fromEntries(firstCells)).toEqual({
-      Plan: ['/attic', '/team'],
+      Plan: ['/attic', '/quiet', '/reused', '/team'],
       'Documents in use': ['/team/<b>new.doc'],
       'Idle content': ['/attic/never.doc', '/team/old.doc'],
-      People: ['example\\reader', 'example\\ann'],
+      People: ['example\\reader', 'example\\ann', 'example\\ann'],
       Notes: expect.arrayContaining([expect.stringContaining('not complete: 99 days with a missing log')]),
     });
     const page = readFileSync(join(folder, 'example_ann.html'), 'utf8');
@@ -63,6 +72,8 @@ describeStores('report --per', (fresh) => {
       'Sites of Annabel Lee',
       '1 never requested (805 MB)',
       'Rita Stone',
+      'The logs do not tell whether it is used.',
+      'not known',
       '99 days with a missing log',
     ]) {
       expect(page).toContain(text);
@@ -73,14 +84,13 @@ describeStores('report --per', (fresh) => {
 });
 
 test('more shares cost no more passes over the hits, and --anonymize also hides the names of the files', async () => {
-  const db = await loadHits(await FRESH.duckdb(), HITS);
-  await importAll(db, LISTS);
+  const { db } = await farm(await FRESH.duckdb());
   const [owners, sites] = [await shared(db, { per: 'owner', anonymize: true }), await shared(db, { per: 'site' })];
   const passes = ({ sent }) =>
     sent.filter((text) => /logged_hits|logged_webs|MigrationPlan|internal\.(known|listed|people)/.test(text)).length;
   expect([readdirSync(owners.folder).length, readdirSync(sites.folder).length, passes(owners)]).toEqual([
     6,
-    8,
+    14,
     passes(sites),
   ]);
   for (const name of readdirSync(owners.folder)) {
@@ -98,12 +108,27 @@ test('the command needs a folder, and for owners a list of sites', async () => {
   expect((await run('report', '--per', 'owner', '--out', 'all')).stderr).toContain('import sites');
   expect((await run('report', '--per', 'site', '--out', 'all')).stdout).toContain('Wrote 1 page and 1 workbook');
   expect(readdirSync(join(cwd, 'all'))).toContain('intranet.example.com_sites_team.xlsx');
+  expect(readFileSync(join(cwd, 'all', 'intranet.example.com_sites_team.html'), 'utf8')).toMatch(
+    /logs end on 2008-04-30.*No list of sites was imported/s,
+  );
   expect((await run('export', '--view', 'MigrationPlan')).stderr).toContain('What looks unused may have been used');
 });
 
 test('file names stay in their folder, suit Windows, and never collide', () => {
   const names = new FileNames();
-  const subjects = ['a\\b', 'A/B', 'a_b-2', '../../x', 'CON', 'nul.txt', '???', 'é'.repeat(300)];
+  const subjects = [
+    'a\\b',
+    'A/B',
+    'a_b-2',
+    '../../x',
+    'CON',
+    'nul.txt',
+    '???',
+    'é'.repeat(300),
+    'é',
+    'e\u0301',
+    'LPT¹',
+  ];
   expect(subjects.map((subject) => names.for(subject))).toEqual([
     'a_b',
     'a_b-2',
@@ -113,5 +138,8 @@ test('file names stay in their folder, suit Windows, and never collide', () => {
     '_nul.txt',
     'unnamed',
     'é'.repeat(80),
+    'é',
+    'é-2',
+    '_lpt¹',
   ]);
 });

@@ -1,6 +1,6 @@
 /** With a folder of usual depth, a path stays within the 218 characters that Excel opens. */
 const LONGEST_NAME = 80;
-const DEVICE = /^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/;
+const DEVICE = /^(con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³])(\.|$)/;
 
 /** Names that Windows takes, and that differ from each other there too. */
 export class FileNames {
@@ -10,6 +10,7 @@ export class FileNames {
   for(subject: string): string {
     const plain = subject
       .toLowerCase()
+      .normalize()
       .replace(/^https?:\/\//, '')
       .replace(/[^\p{L}\p{M}\p{N}.-]+/gu, '_');
     const base =

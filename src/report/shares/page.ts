@@ -5,8 +5,9 @@ import type { PlannedSite } from '../../store/queries/report-plan.js';
 import type { ShareList } from '../../store/queries/report-shares.js';
 import { verdictsOf } from '../plan.js';
 import type { Notes } from './notes.js';
+import { STYLE } from './style.js';
 
-export const ROWS_ON_PAGE = 100;
+export const ROWS_ON_PAGE = 25;
 
 export const LIST_TITLES: Record<ShareList, string> = {
   plan: 'Plan',
@@ -24,35 +25,57 @@ export interface PageList {
   bytes: number;
 }
 
-/** The columns that the page shows, with their titles. The workbook has more. */
-const SHOWN: Record<ShareList, Record<string, string>> = {
+interface Section {
+  heading: string;
+  lead: string;
+  /** In place of an empty table. */
+  none: string;
+  /** The columns that the page shows, with their titles. The workbook has more. */
+  titles: Record<string, string>;
+}
+
+const SECTIONS: Record<ShareList, Section> = {
   plan: {
-    site_url: 'Site collection',
-    verdict: 'Verdict',
-    caution: 'Caution',
-    size_mb: 'Size',
-    people: 'People',
-    page_views: 'Page views',
-    last_use: 'Last use',
+    heading: 'Which sites are used?',
+    lead: 'People and page views are those of the last 90 days of the logs.',
+    none: 'There are no sites.',
+    titles: {
+      site_url: 'Site',
+      verdict: 'Verdict',
+      size_mb: 'Size',
+      people: 'People',
+      page_views: 'Page views',
+      last_use: 'Last use',
+    },
   },
-  documents: { url: 'Document', page_views: 'Page views', people: 'People', size_bytes: 'Size', last_use: 'Last use' },
-  idle: { url: 'Address', kind: 'Kind', idle_days: 'Days idle', size_bytes: 'Size', last_use: 'Last use' },
+  documents: {
+    heading: 'Which documents are in use?',
+    lead: 'Someone used these in the last 30 days of the logs. The most viewed come first.',
+    none: 'The logs show no document that was used in their last 30 days.',
+    titles: { url: 'Document', page_views: 'Page views', people: 'People', size_bytes: 'Size', last_use: 'Last use' },
+  },
+  idle: {
+    heading: 'What has nobody used lately?',
+    lead: 'Nobody used these in the last 30 days of the logs. The longest unused come first. Some may still be needed, or must be kept.',
+    none: 'The logs show no document, page or subsite that went unused for 30 days.',
+    titles: { url: 'Name', kind: 'Kind', idle_days: 'Days unused', size_bytes: 'Size', last_use: 'Last use' },
+  },
   people: {
-    user_name: 'Login',
-    display_name: 'Name',
-    department: 'Department',
-    site_url: 'Site collection',
-    page_views: 'Page views',
-    last_use: 'Last use',
+    heading: 'Who uses them?',
+    lead: 'These are the people to tell before a site is moved or deleted.',
+    none: 'The logs show nobody.',
+    titles: {
+      user_name: 'Person',
+      department: 'Department',
+      site_url: 'Site',
+      page_views: 'Page views',
+      last_use: 'Last use',
+    },
   },
 };
 const FIGURES = /^(size_|people|page_views|idle_days|last_use)/;
 
-const STYLE = `body { font: 15px/1.45 "Segoe UI", system-ui, sans-serif; color: #1c2430; background: #fff; max-width: 68rem; margin: 2rem auto; padding: 0 1rem }
-h1 { font-size: 1.6rem; overflow-wrap: anywhere } h2 { font-size: 1.15rem; margin: 2.2rem 0 .3rem }
-table { border-collapse: collapse; width: 100% } th, td { text-align: left; padding: .3rem .6rem; border-bottom: 1px solid #dde2e8; vertical-align: top }
-th { font-size: .85rem; color: #505b69 } td:first-child { overflow-wrap: anywhere } .figure { text-align: right; white-space: nowrap }
-.warn { background: #fff4d6; border-left: 4px solid #b97a00; padding: .5rem .8rem } .note { color: #505b69 }`;
+type Row = Record<string, Cell>;
 
 function html(text: string): string {
   return text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
@@ -64,35 +87,61 @@ function size(bytes: number): string {
   return `${value < 10 && power > 0 ? value.toFixed(1) : Math.round(value)} ${['B', 'KB', 'MB', 'GB', 'TB'][power]}`;
 }
 
-function shown(column: string, cell: Cell): string {
-  if (column === 'last_use') return cell === null ? 'none in the logs' : String(cell).slice(0, 10);
-  if (column === 'user_name' && cell === '') return '(anonymous)';
-  if (typeof cell !== 'number') return String(cell ?? '');
+function classOf(verdict: string): string {
+  return html(verdict.replaceAll(' ', '-'));
+}
+
+function below(text: Cell): string {
+  return text ? `<small>${html(String(text))}</small>` : '';
+}
+
+function cellHtml(column: string, row: Row): string {
+  const cell = row[column];
+  const text = String(cell ?? '');
+  switch (column) {
+    case 'url': {
+      const slash = text.lastIndexOf('/');
+      return html(text.slice(slash + 1)) + below(text.slice(0, slash));
+    }
+    case 'user_name':
+      return row.display_name ? html(String(row.display_name)) + below(text) : html(text || 'Not signed in');
+    case 'verdict':
+      return `<span class="verdict ${classOf(text)}">${html(text)}</span>${below(row.caution && `Caution: ${row.caution}`)}`;
+    case 'kind':
+      return text === 'web' ? 'subsite' : html(text);
+    case 'last_use':
+      return row.verdict === 'no logs' ? 'not known' : html(text.slice(0, 10)) || 'none in the logs';
+  }
+  if (typeof cell !== 'number') return html(text);
   return column === 'size_mb' ? size(cell * 2 ** 20) : column === 'size_bytes' ? size(cell) : grouped(cell);
 }
 
-function section({ list, columns, rows, total, bytes }: PageList): string {
-  const heading = `<h2>${LIST_TITLES[list]}</h2>`;
-  if (total === 0) return `${heading}<p class="note">The logs show none.</p>`;
-  const filled = Object.keys(SHOWN[list]).filter(
-    (name) => name === 'last_use' || rows.some((row) => row[columns.indexOf(name)] !== null),
+function section({ list, columns, rows: cells, total, bytes }: PageList, siteCount: number): string {
+  const { heading, lead, none, titles } = SECTIONS[list];
+  if (total === 0) return `<section><h2>${heading}</h2><p class="note">${none}</p></section>`;
+  const rows = cells.map((row): Row => Object.fromEntries(columns.map((name, at) => [name, row[at]])));
+  const shown = Object.keys(titles).filter((name) =>
+    name === 'site_url'
+      ? list === 'plan' || siteCount > 1
+      : name === 'last_use' || rows.some((row) => row[name] !== null),
   );
-  const line = (tag: string, text: (column: string) => string): string =>
-    `<tr>${filled.map((name) => `<${tag}${FIGURES.test(name) ? ' class="figure"' : ''}>${html(text(name))}</${tag}>`).join('')}</tr>\n`;
-  const body = rows.map((row) => line('td', (name) => shown(name, row[columns.indexOf(name)])));
+  const line = (tag: string, content: (column: string) => string): string =>
+    `<tr>${shown.map((name) => `<${tag}${FIGURES.test(name) ? ' class="figure"' : ''}>${content(name)}</${tag}>`).join('')}</tr>\n`;
   const remarks = [
-    bytes > 0 ? `These documents take ${size(bytes)}.` : '',
-    total > rows.length
-      ? `Here are the first ${rows.length} of ${grouped(total)} rows. The workbook has them all.`
-      : '',
+    lead,
+    bytes > 0 && `These documents take ${size(bytes)}.`,
+    total > rows.length &&
+      `Here are the first ${rows.length} of ${grouped(total)}. The workbook has them all, on the sheet “${LIST_TITLES[list]}”.`,
   ];
-  return `${heading}<p class="note">${remarks.join(' ').trim()}</p>\n<table>${line('th', (name) => SHOWN[list][name])}${body.join('')}</table>`;
+  return `<section><h2>${heading}</h2><p class="note">${remarks.filter(Boolean).join(' ')}</p>
+<table><thead>${line('th', (name) => titles[name])}</thead>${rows.map((row) => line('td', (name) => cellHtml(name, row))).join('')}</table></section>`;
 }
 
 export function renderSharePage(title: string, sites: PlannedSite[], lists: PageList[], notes: Notes): string {
   const verdicts = verdictsOf(sites).map(
     ({ verdict, sites: count, sizeMb }) =>
-      `${grouped(count)} ${verdict}${sizeMb > 0 ? ` (${size(sizeMb * 2 ** 20)})` : ''}`,
+      `<li class="${classOf(verdict)}"><strong>${grouped(count)} ${verdict}${sizeMb > 0 ? ` (${size(sizeMb * 2 ** 20)})` : ''}</strong>` +
+      `${below(notes.meanings.get(verdict) ?? null)}</li>`,
   );
   return `<!doctype html>
 <html lang="en">
@@ -105,11 +154,13 @@ export function renderSharePage(title: string, sites: PlannedSite[], lists: Page
 </head>
 <body>
 <h1>${html(title)}</h1>
-<p>${counted(sites.length, 'site collection')}: ${verdicts.join(', ')}.</p>
+<p class="note">What the server's logs show of the use of ${counted(sites.length, 'SharePoint site')}, to help you decide what to keep.
+${notes.end.map(html).join('')}</p>
+<ul class="verdicts">${verdicts.join('\n')}</ul>
 ${notes.warnings.map((note) => `<p class="warn">${html(note)}</p>`).join('\n')}
-${lists.map(section).join('\n')}
-<h2>Notes</h2>
-<ul class="note">${notes.terms.map((note) => `<li>${html(note)}</li>`).join('\n')}</ul>
+${lists.map((list) => section(list, sites.length)).join('\n')}
+<section><h2>How to read this</h2>
+<ul class="note">${notes.terms.map((note) => `<li>${html(note)}</li>`).join('\n')}</ul></section>
 </body>
 </html>
 `;

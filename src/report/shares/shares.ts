@@ -19,7 +19,7 @@ import { replaceFile } from '../out-file.js';
 import { gapWarnings } from '../plan.js';
 import { Scope } from '../scope.js';
 import { FileNames } from './file-names.js';
-import { notesFor } from './notes.js';
+import { linesOf, notesFor } from './notes.js';
 import { LIST_TITLES, type PageList, ROWS_ON_PAGE, renderSharePage } from './page.js';
 
 export interface ShareOptions extends ReportOptions {
@@ -62,6 +62,12 @@ export async function writeShares(identities: Identities, options: ShareOptions,
   const today = wallTime(clock.now(), options.timezone).day;
   const warningFor = await gapWarnings(db, { now: clock.now(), today });
 
+  const basis = {
+    ...options,
+    hasSites: imported.sites === 1,
+    hasDocuments: imported.documents === 1,
+    hasIisLogs: identities.tables.iisUse !== undefined,
+  };
   const fileNames = new FileNames();
   for (const [share, sites] of shares) {
     const [{ owner, owner_name, site_url }] = sites;
@@ -73,9 +79,9 @@ export async function writeShares(identities: Identities, options: ShareOptions,
           ? 'Sites with no known owner'
           : `Sites of ${names.free(owner_name) ?? name}`;
     const path = join(folder, fileNames.for(name));
-    const notes = notesFor(sites, warningFor(sites), imported.documents === 1, options);
+    const notes = notesFor(sites, warningFor(sites), basis);
     const { sheets, pageLists } = sheetsOf(identities, lists, share, names);
-    const lines = [...notes.warnings, ...notes.terms].map((note) => [note]);
+    const lines = linesOf(notes).map((note) => [note]);
     sheets.push({ name: 'Notes', read: () => ({ columns: ['note'], pages: [lines] }) });
     // The workbook goes first, since the page takes its rows from the same reading.
     await replaceFile(`${path}.xlsx`, (unfinished) => writeWorkbook(unfinished, sheets), signal);

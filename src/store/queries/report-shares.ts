@@ -36,15 +36,19 @@ export const documentsInUse = (usage: UsageSource, lastUse: Fragment): Fragment 
   JOIN ${lastUse} AS l ON l.url = u.url AND l.kind = 'document' AND l.idle_days < ${keyList([LEAST_IDLE_DAYS])}
   WHERE u.kind = 'document' AND u.human_hits > 0`;
 
+/** A whole site collection, with its top web, is judged by the plan, which looks at a longer time. */
 export const idleItems = (lastUse: Fragment): Fragment =>
-  sql`SELECT * FROM ${lastUse} AS l WHERE idle_days >= ${keyList([LEAST_IDLE_DAYS])}`;
+  sql`SELECT * FROM ${lastUse} AS l WHERE idle_days >= ${keyList([LEAST_IDLE_DAYS])} AND url <> site_url`;
 
 export const peopleOfSites = (usage: UsageSource): Fragment =>
   sql`SELECT * FROM (${usageBySiteAndUser(usage)}) AS u WHERE human_hits > 0`;
 
-/** In order on DuckDB, which then skips the blocks of other shares. SQL Server needs `indexByShare` for that. */
+/**
+ * A site with no logs gets no rows: any that bear its name may be another site's, or only a part of its own.
+ * In order on DuckDB, which then skips the blocks of other shares. SQL Server needs `indexByShare` for that.
+ */
 export const inShares = (rows: Fragment, plan: Fragment): Fragment => sql`
-  SELECT r.*, p.share_no FROM (${rows}) AS r JOIN ${plan} AS p ON p.site_url = r.site_url
+  SELECT r.*, p.share_no FROM (${rows}) AS r JOIN ${plan} AS p ON p.site_url = r.site_url AND p.verdict <> 'no logs'
   ${byDialect({ duckdb: sql`ORDER BY p.share_no`, mssql: sql`` })}`;
 
 export const indexByShare = (table: Fragment): Statement => sql`CREATE INDEX by_share ON ${table} (share_no)`;
