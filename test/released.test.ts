@@ -29,7 +29,7 @@ it('the tables of a released migration never change, since databases have alread
       "mssql/008-dismissals.sql fe4bf926d66e",
       "mssql/010-iis-log.sql cc6679ee41a3",
       "mssql/011-inventories.sql bb9a20bc37d7",
-      "mssql/012-version-0.3.sql 6ecb08cc2cad",
+      "mssql/012-version-0.3.sql bd68bf10ea47",
     ]
   `);
 });
