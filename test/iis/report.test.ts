@@ -176,7 +176,7 @@ describeStores('one history over usage logs and IIS logs', (fresh) => {
       [
         download('SourceUrl=%2Fsites%2Fhr%2FPay%20Rolls%2F100%25%2Exls&FldUrl=', 'EXAMPLE\\ann'),
         download(`a=1&sourceurl=http://${HOST}/sites/hr/Pay+Rolls/100%25.xls`, 'Ann@Example.com'),
-        download('SourceUrl=', 'i:0#.f|members|ann'),
+        download('SourceUrl=%FF', 'i:0#.f|members|ann'),
         download(null, 'Members:ann'),
         ...['i:05.t|adfs|ann@example.com', 'other\\ann', 'example\\joann'].map((user) => ({ user })),
       ],

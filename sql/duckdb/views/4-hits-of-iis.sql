@@ -12,7 +12,9 @@ CREATE VIEW internal.iis_requests AS
 SELECT "time" AS hit_time, "user" AS user_name, referrer, query AS query_string, user_agent, status, bytes_sent AS bytes,
   file_id, file_offset, client_ip, port, COALESCE(host, '') AS host_text,
   CASE WHEN query IS NOT NULL AND regexp_matches(path, '(?i)/_layouts/(15/)?download\.aspx$')
-    THEN COALESCE(nullif(regexp_extract(internal.url_key(regexp_extract(query, '(?i)(?:^|&)sourceurl=([^&]*)', 1)), '^(?:https?://[^/]*)?(/.*)', 1), ''), path)
+    -- internal.url_key would add to the planning of every view, also where there are no IIS logs.
+    THEN COALESCE(nullif(regexp_extract(
+      lower(try(url_decode(regexp_extract(query, '(?i)(?:^|&)sourceurl=([^&]*)', 1)))), '^(?:https?://[^/]*)?(/.*)', 1), ''), path)
     ELSE COALESCE(path, '') END AS path_text,
   replace(COALESCE("user", ''), '+', ' ') AS user_text,
   replace(replace(replace(COALESCE(user_agent, ''), '+', ' '), '  http', ' +http'), '( http', '(+http') AS agent_text,
