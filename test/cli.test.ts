@@ -39,6 +39,11 @@ describe('load', () => {
         status: 'completed',
         files: { found: 5, loaded: 2, unchanged: 1, skipped: 1, failed: 1, archived: 2, deleted: 0 },
         rows: { read: 15, inserted: 9, bounced: 5, rejected: 1 },
+        gaps: [
+          { kind: 'file', message: expect.stringContaining('undated.log'), hits: expect.any(Number) },
+          { kind: 'records', message: expect.stringContaining('00.log'), hits: 1 },
+        ],
+        gapCount: 2,
       },
     ]);
   });

@@ -1,5 +1,5 @@
 // One list of gaps is behind a load's summary, `status`, `verify` and the report.
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
@@ -7,6 +7,7 @@ import { systemClock } from '../src/core/clock.js';
 import { findGaps, gapContext } from '../src/health/gaps/gaps.js';
 import { matchesPattern } from '../src/ledger/dismissals.js';
 import { missingDaysIn } from '../src/ledger/missing-days.js';
+import { summaryOf } from '../src/load/observers/summary.js';
 import { dismissFiles, dismissMissingDays, removeDismissal } from '../src/maintain/dismiss.js';
 import { verify } from '../src/maintain/verify/verify.js';
 import { gatherFigures } from '../src/report/figures.js';
@@ -28,6 +29,25 @@ const settingsOf = ({ db }) => resolveSettings({ db }, {});
 const dismiss = async (site, paths, more = {}) =>
   dismissFiles(await settingsOf(site), HOST, paths, { reason: 'checked', ...more });
 
+describeStores('an empty log and a renamed one', (fresh) => {
+  it('are gaps until they are settled, and a renamed copy is none', async () => {
+    const site = await farm(fresh);
+    for (const name of ['00.bak', '00.log', '00.log.bak']) putLog(site.logs, hits(5), { name });
+    const renamed = putLog(site.logs, hits(4, 100), { name: '01.log.old' });
+    const empty = putLog(site.logs, Buffer.alloc(0), { name: '02.log' });
+    putLog(site.logs, Buffer.from('Timestamp\tProcess\r\n'), { name: 'WFE1.log.1' });
+    expect(summaryOf(await site.load())).toMatchObject({
+      rows: { inserted: 5 },
+      gaps: [renamed, empty].map((path) => ({ kind: 'file', message: expect.stringContaining(path) })),
+    });
+    expect(await brief(site)).toEqual(['file!', 'file']);
+    renameSync(renamed, renamed.replace(/\.old$/, ''));
+    await dismiss(site, [empty], { noLoss: true });
+    const mended = summaryOf(await site.load());
+    expect([mended.status, mended.rows.inserted, mended.gaps]).toEqual(['succeeded', 4, undefined]);
+  });
+});
+
 describe('no all-clear is given', () => {
   const dayOf = (site, server, day) =>
     putLog(join(site.logs, server), hits(20, 100 * day + 1000 * server.at(-1)), { day: `2008-03-0${day}` });
@@ -38,6 +58,29 @@ describe('no all-clear is given', () => {
     await site.load();
     expect((await site.cli('export', '--user', 'user3')).stderr).toContain('not complete: 1 day with a missing log');
     expect((await site.cli('export', '--from', '2008-03-03')).stderr).toBe('');
+  });
+
+  it('by a report of sound days whose idle content rests on a gap, or of days that were never loaded', async () => {
+    const site = await farm(FRESH.duckdb);
+    for (const [index, day] of ['2008-01-01', '2008-03-01', '2008-03-02'].entries())
+      putLog(site.logs, hits(3, 10 * index), { day });
+    await site.load();
+    expect(await trustOf(site, { from: '2008-03-01' })).toMatchObject({
+      complete: false,
+      gapSummary: 'outside this period, where it bears on what is idle, 59 days with a missing log',
+    });
+    const missing = async (period) =>
+      (
+        await site.call((db, settings, host) =>
+          findGaps({ ...gapContext(db, settings, host), needsEveryDay: true, ...period }),
+        )
+      ).map(({ days }) => days);
+    expect(await missing({ from: '2008-03-01' })).toEqual([]);
+    expect(await missing({ from: '2007-12-30', to: '2008-01-01' })).toEqual([{ from: '2007-12-30', to: '2007-12-31' }]);
+    expect(await missing({ from: '2008-03-01', to: '2008-03-31' })).toEqual([{ from: '2008-03-03', to: '2008-03-31' }]);
+    expect(await missing({ from: '2008-03-03', today: '2008-03-05' })).toEqual([
+      { from: '2008-03-03', to: '2008-03-04' },
+    ]);
   });
 
   it.each([

@@ -89,7 +89,7 @@ describe('a zip', () => {
   it('is not opened while it is unchanged, and is never retired', async () => {
     const [root, db] = await place();
     put(join(root, 'a.zip'), await zipBytes([...TWO_DAYS, ['trace.log', Buffer.from('text\n')]]));
-    put(join(root, 'photos.zip'), await zipBytes([['00.log.bak', ONE]], { level: 0 }));
+    put(join(root, 'photos.zip'), await zipBytes([['photo.jpg', ONE]], { level: 0 }));
     put(join(root, '2008-05-01', '00.log.gz'), gzipSync(logBytes(hits(7, 500))));
     const first = await load({ sources: [root], db, delete: true });
     expect([first.status, first.rows.inserted]).toEqual(['succeeded', 57]);

@@ -16,6 +16,7 @@ const SINGLE = [
   '--user',
   '--site',
   '--url',
+  '--web',
   '--view',
   '--run',
   '--code',

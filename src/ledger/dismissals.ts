@@ -16,8 +16,15 @@ export const LOSSES: readonly ReasonCode[] = [
   'archive-damaged',
   'dismissed-loss',
 ];
-/** Such a log is lost when it is dismissed, but not when it leaves its path: to rename its folder is how it is mended. */
-const UNDATED: readonly ReasonCode[] = ['no-day', 'uncertain-day', 'ambiguous-day', 'future-day', 'uncertain-midnight'];
+/** Such a log is lost when it is dismissed, but not when it leaves its path: to rename it or its folder is how it is mended. */
+const MISNAMED: readonly ReasonCode[] = [
+  'no-day',
+  'uncertain-day',
+  'ambiguous-day',
+  'future-day',
+  'uncertain-midnight',
+  'renamed',
+];
 
 /** The reason that a file gets in place of `refusal`. With `noLoss`, a person has said that none of its hits is missing. */
 export function dismissalOf(
@@ -26,7 +33,7 @@ export function dismissalOf(
   noLoss: boolean,
 ): Required<Omit<Reason, 'other'>> {
   return {
-    code: !noLoss && refusal && [...LOSSES, ...UNDATED].includes(refusal) ? 'dismissed-loss' : 'dismissed',
+    code: !noLoss && refusal && [...LOSSES, ...MISNAMED].includes(refusal) ? 'dismissed-loss' : 'dismissed',
     text: note,
   };
 }

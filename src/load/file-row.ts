@@ -33,7 +33,8 @@ export interface Outcome {
 export function fileRowOf({ plan, before }: FileTask, outcome: Outcome, logs: Log[], newHitsTime?: Date): FileRow {
   const { size, stamp } = outcome;
   const refused = isRefused(outcome.state);
-  const staysDismissed = refused && before?.state === 'dismissed' && before.size === size;
+  const isUnusable = refused || outcome.reason?.code === 'not-written';
+  const staysDismissed = isUnusable && before?.state === 'dismissed' && before.size === size;
   // A file that was loaded before keeps its log and day, which is how a load under another day is noticed.
   const earlier = logs.length > 0 || outcome.state === 'loaded' || before?.file_id == null ? undefined : before;
   return {
@@ -48,7 +49,10 @@ export function fileRowOf({ plan, before }: FileTask, outcome: Outcome, logs: Lo
     file_id: earlier?.file_id ?? null,
     size,
     stamp,
-    settings: refused || outcome.state === 'loading' ? settingsWhenRefused(plan) : plan.settings + (outcome.part ?? ''),
+    settings:
+      refused || staysDismissed || outcome.state === 'loading'
+        ? settingsWhenRefused(plan)
+        : plan.settings + (outcome.part ?? ''),
     provisional: outcome.provisional ?? false,
     trailing_zeros: outcome.trailingZeros ?? 0,
     archive_path: null,

@@ -11,6 +11,7 @@ import type { Reason } from '../model/reasons.js';
 import type { Settings } from '../settings/settings.js';
 import type { Scan } from '../source/find.js';
 import type { Input } from '../source/input.js';
+import { isRenamedLog } from '../source/names.js';
 import { type Place, placeOf } from '../source/place.js';
 import { DayRules } from './day-rules.js';
 import { OpenLogs } from './open-logs.js';
@@ -73,11 +74,11 @@ export function planLoad(scan: Scan, snapshot: LedgerSnapshot, settings: Setting
 
 /**
  * Of two copies under different days, the first to be read is loaded. So files in SharePoint's own `<GUID>/<day>`
- * folders go first, and files that were set aside before go last. Within each group the order is by day.
+ * folders go first, and files that are renamed or were set aside before go last. Within each group the order is by day.
  */
-function turnOf({ place, known }: FilePlan): string {
+function turnOf({ input, place, known }: FilePlan): string {
   if (place.day === undefined) return '';
-  return `${place.inDayFolder ? 0 : 1}${isRefused(known?.state) ? 1 : 0} ${place.day}`;
+  return `${place.inDayFolder ? 0 : 1}${isRefused(known?.state) || isRenamedLog(input.key) ? 1 : 0} ${place.day}`;
 }
 
 /** What the stored settings of a log that was not asked for end in. `--from`, `--to` and `--retain` may leave only some days. */

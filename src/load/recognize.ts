@@ -11,6 +11,7 @@ import type { RecordLayout } from '../model/log-format.js';
 import { ONE_DAY, shifted } from '../model/midnight.js';
 import type { Reason } from '../model/reasons.js';
 import { USAGE_LOG } from '../model/table.js';
+import { isRenamedLog } from '../source/names.js';
 import { unpackedPaths } from '../source/packed-path.js';
 import { webApplicationId } from '../source/place.js';
 import { selectedLogs, selectionOf } from '../store/queries/logs.js';
@@ -65,6 +66,7 @@ export async function recognizeWhole(read: DatedRead, stream: RecordStream): Pro
   const origin = { ...originOf(read), webApplication: format.hasDatedRecords ? webApplicationId(place) : undefined };
   const likely = day.logs.filter(({ file_id, path }) => file_id === task.before?.file_id || path === origin.path);
   const verdict = judge(await findMatches(stream, day, origin.server, likely), origin);
+  if (isRenamedLog(origin.path)) return renamed(stream, verdict.matches);
   if (context.accept) return accepted(read, stream, verdict.matches);
 
   const { matches } = verdict;
@@ -106,6 +108,12 @@ function objectionTo({ plan, task }: DatedRead, doubt: Reason | undefined): File
   if (doubt?.code !== 'front-ends-merged' || !doubt.other || task.before?.reason?.code === doubt.code) return undefined;
   const first = plan.snapshot.known.get(doubt.other.path);
   return first && hasLeft(first.state) ? setAside({ code: 'longer-or-front-end', other: doubt.other }) : undefined;
+}
+
+/** Someone may have renamed it to keep it out, so a person decides, unless all its records are in a log already. */
+function renamed(stream: RecordStream, matches: Match[]): FileResult {
+  const isCopy = stream.tail && matches.some(({ equal }) => equal >= stream.records);
+  return isCopy ? { state: 'skipped', reason: { code: 'renamed-copy' } } : setAside({ code: 'renamed' });
 }
 
 function setAside(reason: Reason): FileResult {

@@ -54,7 +54,9 @@ export async function dismissFiles(
 ): Promise<string[]> {
   checkReason(reason);
   const waits = ({ state, reason_code }: StoredFileRow): boolean =>
-    state === 'set aside' || state === 'failed' || (noLoss && reason_code !== null && LOSSES.includes(reason_code));
+    state === 'set aside' ||
+    state === 'failed' ||
+    (noLoss && reason_code !== null && [...LOSSES, 'not-written'].includes(reason_code));
   const patterns = await Promise.all(given.filter((text) => firstWildcard(text) >= 0).map(fullPattern));
   return forWriting(settings, host, async (db) => {
     const unsettled = patterns.length > 0 ? await db.rows(unsettledFiles({ givenUp: LOSSES })) : [];

@@ -31,6 +31,7 @@ const SKIPPED = {
   'not-a-log': 'not a usage log',
   'not-asked-for': 'an IIS log, which is loaded only with --iis',
   'not-written': 'not written yet',
+  'renamed-copy': 'a renamed copy of a log that is loaded',
   'changed-while-read': 'changed while being read',
   vanished: 'gone before it was read',
   'out-of-range': 'outside --from and --to',
@@ -80,6 +81,9 @@ const REFUSED = {
   destroyed: ({ path, run }) =>
     'It is named like a usage log of a closed day, but holds only noise, zeros or a part of its banner, so its hits are lost. ' +
     `Put a sound copy in its place and load again. If there is none, run ${dismissal(path, run)}.`,
+  renamed: ({ path, run }) =>
+    'It is a log with hits that are not loaded, and its name does not end in .log. ' +
+    `Rename it to end in .log and load again. To go on without it, run ${dismissal(path, run)}.`,
   'iis-advanced-logging': ({ path, run }) =>
     'It is from IIS Advanced Logging, whose quoted fields and local times are not read. ' +
     `Load the site's ordinary W3C logs if it has them, and run ${dismissal(path, run)}.`,

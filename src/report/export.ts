@@ -90,7 +90,7 @@ export function planExport(request: ExportRequest): ExportPlan {
       `${(format ?? usual) === 'xlsx' ? 'A workbook' : 'Parquet'} needs a file. Name one with --out.`,
     );
   }
-  for (const flag of ['user', 'url'] as const) {
+  for (const flag of ['user', 'url', 'web'] as const) {
     if (request[flag]?.trim() === '') throw new UsageError(`--${flag} is empty.`);
   }
   const idle = IDLE_VIEWS.includes(view);
@@ -101,6 +101,7 @@ export function planExport(request: ExportRequest): ExportPlan {
   if (!kind && request.kind !== undefined) throw new UsageError(`--kind must be one of: ${IDLE_KINDS.join(', ')}.`);
   const isJudging = JUDGING_VIEWS.includes(view);
   if (isJudging && request.user) throw new UsageError(`${view} counts everyone's use, so it takes no --user.`);
+  if (isJudging && request.web) throw new UsageError(`${view} takes no --web. Give the web's URL to --site.`);
   return {
     ...request,
     view,

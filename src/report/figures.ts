@@ -1,5 +1,6 @@
 // One report, from its options to its figures. On SQL Server it reads UsageLog four times at most: twice for the
-// identities, once for the chosen hits and, when those are not all, once more for idle content.
+// identities, once for the chosen hits and, when those are not all, once more for idle content. With a period, the
+// search for gaps also looks for the SSIS package's rows on days with no log.
 import { type Clock, formatInstant, wallTime } from '../core/clock.js';
 import { type CommandSpeller, commandSpeller } from '../core/command-line.js';
 import { addDays, type Day } from '../core/day.js';
@@ -60,6 +61,9 @@ export async function figuresFor(identities: Identities, options: ReportOptions,
   const missingDays = await missingDaysFor(scope, sites, today);
   const usage = await totalUsage(scope);
   const { hits, automatedHits, pageViews, people } = usage;
+  const idle = await idleContent(scope, names, sites, lastDay);
+  const plan = await planOf(scope, names, { now, today });
+  const judgesIdle = plan !== null || idle.periods.some(({ days }) => days !== null);
   return {
     version: VERSION,
     created: formatInstant(new Date(clock.now())),
@@ -72,10 +76,15 @@ export async function figuresFor(identities: Identities, options: ReportOptions,
     ...(await usageByTime(scope)),
     ...(await topLists(scope, names, period)),
     ...(await clientShares(scope)),
-    idle: await idleContent(scope, names, sites, lastDay),
-    plan: await planOf(scope, names, { now, today }),
+    idle,
+    plan,
     trust: {
-      ...(await completenessOf(scope, names, sites, { now, command, today, knownMissingDays: missingDays })),
+      ...(await completenessOf(scope, names, sites, judgesIdle, {
+        now,
+        command,
+        today,
+        knownMissingDays: missingDays,
+      })),
       ...(await coverageOf(scope, names, sites)),
       loading: site === undefined ? await loadingOf(db, options, names, { now, command }) : null,
     },

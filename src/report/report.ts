@@ -24,7 +24,10 @@ export interface Terminal {
   warn(message: string): void;
 }
 
-type Flags = Pick<ExportRequest, 'out' | 'includeAutomated' | 'format' | 'view' | 'user' | 'url' | 'idleDays' | 'kind'>;
+type Flags = Pick<
+  ExportRequest,
+  'out' | 'includeAutomated' | 'format' | 'view' | 'user' | 'url' | 'web' | 'idleDays' | 'kind'
+>;
 
 /** The file to write, or none for standard output. */
 async function fileOf(command: 'report' | 'export', { out }: Flags, settings: Settings): Promise<string | undefined> {
@@ -34,8 +37,8 @@ async function fileOf(command: 'report' | 'export', { out }: Flags, settings: Se
   return path;
 }
 
-function noHits({ from, to, site }: Settings, { user, url }: Flags): string | undefined {
-  const given = Object.entries({ from, to, site, user, url }).filter(([, value]) => value !== undefined);
+function noHits({ from, to, site }: Settings, { user, url, web }: Flags): string | undefined {
+  const given = Object.entries({ from, to, site, user, url, web }).filter(([, value]) => value !== undefined);
   return given.length > 0
     ? `Nothing matches ${given.map(([flag, value]) => `--${flag} ${value}`).join(' ')}.`
     : undefined;

@@ -6,6 +6,7 @@ import {
   contentAt,
   type HitFilter,
   inChosenWebs,
+  inWebsKnownAs,
   type MatchedNames,
   matchedContent,
   matchedLogins,
@@ -35,6 +36,8 @@ export interface Filters {
   site?: string;
   user?: string;
   url?: string;
+  /** One web, without those below it. */
+  web?: string;
   /** Counts automated hits as people's. */
   includeAutomated?: boolean;
 }
@@ -47,6 +50,9 @@ export function literal(text: string): string {
 function wildcards(text: string): string {
   return literal(text).replaceAll('*', '%');
 }
+
+/** Stands for a typed `*` while a URL is decoded, so that `%2A` stays a plain star. It is a private-use character. */
+const ANY_TEXT = '\ue000';
 
 /** A URL's key without its scheme's default port and with it, since either may have been logged. */
 function portSpellings(key: string): string[] {
@@ -64,7 +70,7 @@ function portSpellings(key: string): string[] {
  * The keys that a typed URL may mean. One that was copied from a browser has escapes and perhaps a query string. One
  * that was copied from a report is decoded already, and a `%`, `?` or `#` in it belongs to the name.
  */
-async function urlKeys(db: Database, typed: string): Promise<string[]> {
+export async function urlKeys(db: Database, typed: string): Promise<string[]> {
   const url = typed.trim();
   const keys: string[] = [];
   for (const text of new Set([url, url.replace(/(?<=.)[?#].*/s, ''), url.replaceAll('%', '%25')])) {
@@ -111,13 +117,15 @@ export class Scope {
       if (chosen.site === undefined) requirements.push(keys.map((key) => `/${literal(key)}/%`));
     }
     if (filters.url !== undefined) {
-      requirements.push((await urlKeys(db, filters.url)).map((key) => `%/${wildcards(key)}/%`));
+      const keys = await urlKeys(db, filters.url.replaceAll('*', ANY_TEXT));
+      requirements.push(keys.map((key) => `%/${literal(key).replaceAll(ANY_TEXT, '%')}/%`));
     }
     if (requirements.length > 0) {
       const content = await identities.allContent();
       const urls = await temp.keep('urls', matchingUrls(tables, content, requirements));
       chosen.matched = { urls, content: await temp.keep('chosen', contentAt(content, urls)), requirements };
     }
+    if (filters.web !== undefined) chosen.only = inWebsKnownAs(tables, await urlKeys(db, filters.web));
     if (filters.user !== undefined) {
       chosen.userPatterns = spellingsOfLogin(await loginKey(db, filters.user)).map(wildcards);
     }

@@ -27,7 +27,7 @@ function farm() {
   });
   const quiet = { webapp: `${SITES}/s7`, url: 'Shared Documents/Café "$1".doc', user: 'EXAMPLE\\Quiet' };
   const marked = { webapp: `${SITES}/s7`, url: `${MARKUP}.doc`, user: MARKUP, command: MARKUP, day: daysAgo(1) };
-  return [...hits.flat(), { ...quiet, day: daysAgo(299) }, marked];
+  return [...hits.flat(), { ...quiet, day: daysAgo(299) }, marked, { webapp: `${SITES}/s7`, url: 'Logo.png' }];
 }
 
 describe.skipIf(!CHROMIUM)('a large farm, in Chromium', () => {
@@ -70,6 +70,8 @@ describe.skipIf(!CHROMIUM)('a large farm, in Chromium', () => {
     await lastUse.press('Enter');
     await lastUse.press('Enter');
     await shown(page, 'documents').toEqual(await values('SELECT url FROM DocumentUsage ORDER BY last_use LIMIT 10'));
+    await search(page, 'documents', 'logo.PNG');
+    await shown(page, 'documents').toEqual([`${SITES}/s7/logo.png`]);
     await search(page, 'documents', 'https://alias/sites/S7/Shared%20Documents/Caf%C3%A9%20%22$1%22.doc?web=1');
     await shown(page, 'documents').toEqual([QUIET]);
     await search(page, 'users', 'i:0#.w|EXAMPLE\\quiet');
@@ -154,7 +156,9 @@ describe.skipIf(!CHROMIUM)('a large farm, in Chromium', () => {
       const idle = page.locator('#idle .panel:not(.behind)');
       expect(await idle.textContent()).toContain('10 of the top 1,000');
       expect(await idle.textContent()).toContain('This page omits 51 of the idle documents');
+      const download = page.waitForEvent('download');
       expect(await downloaded(page, 'idle documents')).toHaveLength(1000);
+      expect((await download).suggestedFilename()).toBe('idle-documents-top-rows-only.csv');
       expect((await pasted(idle.locator('code'))).map((row) => row.url).sort()).toEqual(
         (await values("SELECT url FROM LastUse WHERE kind = 'document' AND idle_days >= 90")).sort(),
       );
@@ -167,7 +171,7 @@ describe.skipIf(!CHROMIUM)('a large farm, in Chromium', () => {
       await page.reload();
       expect(await page.textContent('dialog h2')).toBe(site);
       expect(await page.textContent('dialog')).toContain('The first bar covers only 6 days');
-      await page.goto(`${page.url().split('#')[0]}#${new URLSearchParams({ open: 'site', name: `${SITES}/s7` })}`);
+      await page.goto(`${page.url().split('#')[0]}#${new URLSearchParams({ open: 'site', name: `${SITES}/S7` })}`);
       await page.getByRole('dialog', { name: `${SITES}/s7` }).waitFor();
       const bars = await page.evaluate(
         () => Chart.getChart(document.querySelector('dialog canvas')).data.datasets[0].data,

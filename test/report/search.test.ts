@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { listSource } from '../../src/report/page/rows.js';
 import { searchReadings } from '../../src/report/page/search.js';
+import { date } from '../../src/report/page/words.js';
 
 const columns = [{ title: 'URL', value: (url) => url }];
 const top = (...rows) => ({ rows, total: rows.length });
@@ -24,5 +25,41 @@ it("the explorer's download has the rows that the database has now", async () =>
   const answers = [top('idle', 'just used'), top('idle')];
   const source = listSource(answers[0], columns, async () => answers.shift());
   await source.first(10, { search: 'used' });
-  expect(await (await source.file({ search: '' })).text()).toMatch(/URL\s+idle\s+$/);
+  expect(await (await source.file({ search: '' })).content.text()).toMatch(/URL\s+idle\s+$/);
+});
+
+it.each([
+  ['jan', ['jan']],
+  ['3 Jan 2008', ['ann']],
+  ['23 january', ['bob']],
+  ['ann Jan 2008', ['ann']],
+  ['feb', ['jan']],
+  ['no department', ['bob']],
+])('a search for %s goes by the values first, and then by what the table shows', async (search, names) => {
+  const people = top(['ann', '2008-01-03', 'HR'], ['bob', '2008-01-23', null], ['jan', '2008-02-01', 'IT']);
+  const shown = [
+    { value: (row) => row[0], style: ['name'] },
+    { value: (row) => row[1], show: (row) => date(row[1]) },
+    { value: (row) => row[2], show: (row) => row[2] ?? 'no department' },
+  ];
+  expect((await listSource(people, shown).first(10, { search })).rows.map(([name]) => name)).toEqual(names);
+});
+
+it('a download is partial when the page holds only the top rows', async () => {
+  const fileOf = (total) => listSource({ rows: ['a'], total }, columns).file({ search: '' });
+  expect([(await fileOf(1)).isPartial, (await fileOf(2)).isPartial]).toEqual([false, true]);
+});
+
+it("the explorer prefers a thing that once had the URL to another site's file with that path", async () => {
+  const rows = top('http://other/docs/a.doc', 'http://portal/new/a.doc');
+  const source = listSource(
+    rows,
+    columns,
+    async () => rows,
+    async () => top('http://portal/new/a.doc'),
+  );
+  expect(await source.first(10, { search: 'http://portal/docs/a.doc' })).toMatchObject({
+    rows: ['http://portal/new/a.doc'],
+    underAnyName: true,
+  });
 });

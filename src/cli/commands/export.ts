@@ -13,6 +13,7 @@ export function exportCommand(program: Command): void {
       'DailyUsage, SiteUsage, DocumentUsage, UserUsage, IdleContent, MigrationPlan, ... (default: Hits)',
     )
     .option('--user <name>', 'only this user, with or without the domain')
+    .option('--web <url>', 'only this web, without the webs below it')
     .option('--url <url>', 'only this URL, file name or folder')
     .option('--idle-days <days>', 'list what is idle for this many days or more; "never" for what has no use at all')
     .option('--kind <kind>', 'of idle content, only this kind: site, web, page or document')

@@ -1,6 +1,7 @@
 import { addDays, type Day } from '../../core/day.js';
 import { counted } from '../../core/text.js';
 import { findMissingDays, type MissingDay } from '../../ledger/missing-days.js';
+import { spanOfLogs } from '../../store/queries/coverage.js';
 import { legacyDays } from '../../store/queries/gaps.js';
 import { type Gap, type GapContext, overlaps } from './gap.js';
 import { findLeftOutDays } from './left-out.js';
@@ -16,10 +17,14 @@ export async function missingDayGaps(context: GapContext): Promise<Gap[]> {
   for (const day of leftOut) hitsLeftOut.set(keyOf(day), (hitsLeftOut.get(keyOf(day)) ?? 0) + day.hits);
   const found = [...(await findMissingDays(context.db, context.today)), ...leftOut];
   const all = [...new Map(found.map((day) => [keyOf(day), day])).values()].sort((a, b) => a.day.localeCompare(b.day));
-  const missing = await withoutLegacyDays(
-    context,
-    all.filter(({ day }) => overlaps({ from: day, to: day }, context)),
-  );
+  const missing = [
+    ...(await withoutLegacyDays(
+      context,
+      all.filter(({ day }) => overlaps({ from: day, to: day }, context)),
+    )),
+    // A caller's own list of missing days stops at the ends of the logs.
+    ...(await withoutLegacyDays({ ...context, knownMissingDays: undefined }, await daysBeyondLogs(context))),
+  ].sort((a, b) => a.day.localeCompare(b.day));
   const stretches: Stretch[] = [];
   const latest = new Map<string, Stretch>();
   for (const { day, frontEnd, webApplication } of missing) {
@@ -35,6 +40,23 @@ export async function missingDayGaps(context: GapContext): Promise<Gap[]> {
     stretch.hits += hitsLeftOut.get(keyOf({ day, frontEnd, webApplication })) ?? 0;
   }
   return stretches.map((stretch) => gapOf(stretch, context));
+}
+
+/**
+ * The days that `from` or `to` asks for before the first log or after the last, as when a load's `--from` left them out.
+ * An end that is not given is that of the logs. Today is never missing.
+ */
+async function daysBeyondLogs({ db, from, to, today, needsEveryDay }: GapContext): Promise<MissingDay[]> {
+  if (!needsEveryDay || (!from && !to)) return [];
+  const [{ first_day: firstLog, last_day: lastLog }] = await db.rows(spanOfLogs);
+  if (!firstLog || !lastLog) return [];
+  const first = from ?? (to && to < firstLog ? to : firstLog);
+  const last = to ?? (first > lastLog ? today : lastLog);
+  const beyond: MissingDay[] = [];
+  for (let day = first; day <= last && day < today; day = addDays(day, 1)) {
+    if (day < firstLog || day > lastLog) beyond.push({ day, frontEnd: null, webApplication: null });
+  }
+  return beyond;
 }
 
 /** A day with rows of the SSIS package has no log, and lacks nothing. Only SQL Server has such rows. */

@@ -15,6 +15,7 @@ const WHOLE_LOGS: (ReasonCode | null)[] = [
   'iis-no-header',
   'iis-no-time',
   'unproven',
+  'renamed',
   'unreadable',
   'dismissed-loss',
   'no-day',
@@ -38,6 +39,10 @@ const UNSURE_DAYS: (ReasonCode | null)[] = [
 ];
 const GUID_FOLDER = /(?<=[/\\]\{?)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?=\}?[/\\])/g;
 
+export function webApplicationIn(path: string): string | undefined {
+  return path.toLowerCase().match(GUID_FOLDER)?.at(-1);
+}
+
 /** One gap for each file whose hits are not all in the table, or may not be. */
 export async function fileGaps(context: GapContext): Promise<Gap[]> {
   const files = await context.db.rows(unsettledFiles({ loaded: DOUBTS, skipped: WAITS, givenUp: LOSSES }));
@@ -58,7 +63,7 @@ export async function fileGaps(context: GapContext): Promise<Gap[]> {
         day && !UNSURE_DAYS.includes(reason_code)
           ? { from: file.first_day ?? day, to: file.last_day ?? day }
           : undefined,
-      webApplication: path.toLowerCase().match(GUID_FOLDER)?.at(-1),
+      webApplication: webApplicationIn(path),
     };
   });
 }

@@ -33,6 +33,8 @@ export interface GapContext {
   /** Only the gaps that may bear on these days are wanted. */
   from?: Day;
   to?: Day;
+  /** Those of them that lie before the first log or after the last are missing too. */
+  needsEveryDay?: boolean;
   /** The load that is asking. */
   ownRun?: number;
   /** The days that lack something, from a caller that has read the SSIS package's rows already. It saves a pass over those. */

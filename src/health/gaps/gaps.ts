@@ -7,6 +7,7 @@ import type { Host } from '../../core/host.js';
 import type { Settings } from '../../settings/settings.js';
 import type { Database } from '../../store/database.js';
 import { missingDayGaps } from './days.js';
+import { emptyLogGaps } from './empty-logs.js';
 import { fileGaps } from './files.js';
 import {
   aboutHits,
@@ -25,7 +26,7 @@ import { unreadIisGaps } from './unread-iis.js';
 
 /** Only these find gaps that wait for a person. They are quick, since each load asks them before it starts. */
 export const ATTENTION_FINDERS: GapFinder[] = [runGaps, fileGaps, recordGaps];
-const FINDERS: GapFinder[] = [...ATTENTION_FINDERS, missingDayGaps, unreadIisGaps, hostGaps];
+const FINDERS: GapFinder[] = [...ATTENTION_FINDERS, emptyLogGaps, missingDayGaps, unreadIisGaps, hostGaps];
 
 export function gapContext(db: Database, { timezone, command }: Settings, { clock }: Host): GapContext {
   return { db, now: clock.now(), today: wallTime(clock.now(), timezone).day, command };

@@ -32,7 +32,13 @@ export interface Summary {
   files: FileCounts;
   /** `read = inserted + bounced + rejected`. A damaged span counts as one. */
   rows: RowCounts & { read: number };
+  /** Present only when the database lacks something after the run: the first gaps, and how many there are. */
+  gaps?: Pick<Gap, 'kind' | 'message' | 'hits'>[];
+  gapCount?: number;
 }
+
+/** A service prints a summary for each run, so it must stay short. */
+const MOST_GAPS_IN_SUMMARY = 10;
 
 export interface LoadResult extends Summary {
   /** Why the status is `failed`. */
@@ -181,8 +187,11 @@ export class Tally implements LoadObserver {
   }
 }
 
-export function summaryOf({ executionId, status, files, rows }: Summary): Summary {
-  return { executionId, status, files, rows };
+export function summaryOf({ executionId, status, files, rows, gaps = [] }: Summary): Summary {
+  const first = gaps
+    .slice(0, MOST_GAPS_IN_SUMMARY)
+    .map(({ kind, message, hits }) => ({ kind, message, ...(hits && { hits }) }));
+  return { executionId, status, files, rows, ...(gaps.length > 0 && { gaps: first, gapCount: gaps.length }) };
 }
 
 /** Why a file is skipped or kept. A dismissed file's own note is left to `files`. */

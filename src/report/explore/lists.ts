@@ -1,4 +1,6 @@
 // The explorer's lists in full, and what it shows of one site collection, web, document or person.
+import { UsageError } from '../../core/errors.js';
+import { isAmongUrls } from '../../store/queries/explore-subjects.js';
 import { type IdleDays, type IdleKind, lastUse, narrowLastUse } from '../../store/queries/report-idle.js';
 import { daysWithHits } from '../../store/queries/report-names.js';
 import { migrationPlan, PLAN_ORDER } from '../../store/queries/report-plan.js';
@@ -7,6 +9,7 @@ import { type Fragment, sql } from '../../store/statement.js';
 import { narrowed } from '../figures.js';
 import { idleItemOf } from '../idle.js';
 import { planEntryOf } from '../plan.js';
+import { Scope } from '../scope.js';
 import type { Entry, IdleItem, PlanEntry, Top } from '../types.js';
 import { MOST_ROWS, personDetails, usageOf } from '../usage.js';
 import type { Reading, Selection } from './reading.js';
@@ -48,8 +51,9 @@ async function ranked(
   source: queries.UsageSource,
   list: ListName,
   most: number,
+  only = LISTS[list][2],
 ): Promise<Top<Entry>> {
-  const [usage, name, only] = LISTS[list];
+  const [usage, name] = LISTS[list];
   const measure = list === 'searchTerms' ? 'human_hits' : 'page_views';
   const named = sql<queries.UsageRow & queries.PersonDetails & Record<string, unknown>>`${usage(source)}`;
   const rows = await reading.identities.db.rows(queries.topRows({ usage: named, name, measure, only }, most, 0));
@@ -69,6 +73,31 @@ async function ranked(
 export async function wholeList(reading: Reading, selection: Selection, list: ListName): Promise<Top<Entry>> {
   const hits = reading.identities.hitsFor(await reading.filterFor(selection));
   return ranked(reading, sourceOf(reading, hits, sql`(${queries.tallyByDocument(hits)})`), list, MOST_ROWS_IN_FULL);
+}
+
+/**
+ * The rows that a list of places would not show for a search: what is listed under a newer name or another host, and the
+ * kinds of file that are in no list. `search` is a URL, or words in the order in which the URL has them.
+ */
+export async function underAnyName(
+  reading: Reading,
+  selection: Selection,
+  list: ListName,
+  search: string,
+): Promise<Top<Entry>> {
+  if (reading.options.anonymizingKey) {
+    throw new UsageError(
+      'Anonymized lists are searched only as they are shown, so as not to tell whose a pseudonym is.',
+    );
+  }
+  const { identities } = reading;
+  const url = search.includes('://') ? search : `*${search.trim().split(/\s+/).join('*')}*`;
+  const { matched } = (await Scope.of(identities, { url })).chosen;
+  const isFile = LISTS[list][0] === queries.usageByDocument;
+  // A site's or web's figures are of all its hits, and not only of those whose own URL matches.
+  const hits = identities.hitsFor({ ...(await reading.filterFor(selection)), matched: isFile ? matched : undefined });
+  const source = sourceOf(reading, hits, sql`(${queries.tallyByDocument(hits)})`);
+  return ranked(reading, source, list, MOST_ROWS, matched && isAmongUrls(LISTS[list][1], matched.urls));
 }
 
 export async function wholeIdleList(reading: Reading, kind: IdleKind, days: IdleDays): Promise<Top<IdleItem>> {

@@ -1,11 +1,12 @@
 // One reading of the database for the explorer: the names of things, and every hit as a few numbers. It is kept from
 // request to request, and is good until the database changes.
 import { UsageError } from '../../core/errors.js';
-import { atNamedPlaces, namesOfKind } from '../../store/queries/explore-subjects.js';
-import type { DayRange, HitFilter } from '../../store/queries/report-hits.js';
+import { atNamedPlaces, isNameOfKind, namesOfKind } from '../../store/queries/explore-subjects.js';
+import { type DayRange, type HitFilter, matchingUrls } from '../../store/queries/report-hits.js';
+import { sql } from '../../store/statement.js';
 import { type Names, namesFor } from '../anonymizer.js';
-import type { Identities } from '../identities.js';
-import { literal } from '../scope.js';
+import { type Identities, textKey } from '../identities.js';
+import { literal, urlKeys } from '../scope.js';
 import type { Subject, SubjectKind } from './types.js';
 
 export interface ExploreOptions {
@@ -45,15 +46,25 @@ export class Reading {
 
   async filterFor({ from, to, subject }: Selection): Promise<HitFilter> {
     if (!subject) return { from, to };
-    const names = await this.namesBehind(subject);
+    const names = await (this.options.anonymizingKey ? this.namesBehind(subject) : this.shownNames(subject));
     if (subject.kind === 'person') return { from, to, userPatterns: [literal(names[0])] };
     const { identities } = this;
     return { from, to, only: atNamedPlaces(identities.tables, await identities.allContent(), subject.kind, names) };
   }
 
+  /** A link may give any name of a thing, in any letter case. A name that something is shown under means that thing alone. */
+  private async shownNames({ kind, name }: Subject): Promise<string[]> {
+    const { db, tables } = this.identities;
+    const content = await this.identities.allContent();
+    if ((await db.rows(isNameOfKind(namesOfKind(tables, content, kind), name))).length > 0) return [name];
+    if (kind === 'person') return [await textKey(db, 'person_key', name.trim())];
+    const wholeNames = (await urlKeys(db, name)).map((key) => `/${literal(key)}/`);
+    const found = await db.rows(sql<{ url: string }>`${matchingUrls(tables, content, [wholeNames])}`);
+    return [name, ...found.map(({ url }) => url)];
+  }
+
   /** Two URLs that spell one person's name differently are anonymized alike, so there may be several. */
   private async namesBehind({ kind, name }: Subject): Promise<string[]> {
-    if (!this.options.anonymizingKey) return [name];
     const { db, tables } = this.identities;
     let behind = this.realNames.get(kind);
     if (!behind) {
@@ -64,7 +75,7 @@ export class Reading {
       }
       this.realNames.set(kind, behind);
     }
-    const names = behind.get(name);
+    const names = behind.get(name) ?? behind.get(name.toLowerCase());
     if (!names) throw new UsageError('Nothing has this name. Pseudonyms change each time that the explorer starts.');
     return names;
   }

@@ -9,10 +9,11 @@ export function showCommand(text: string): Child[] {
   return [el('code', `${text} ${SETUP.databaseFlags}`.trim()), SETUP.commandNote && ` (${SETUP.commandNote})`];
 }
 
-/** A URL quoted for any shell. Characters that a shell would interpret become percent-escapes, which filters decode. */
+/** A URL quoted for any shell. Characters that a shell or a filter would interpret become percent-escapes, which filters decode. */
 export function shellUrl(url: string): string {
-  const escaped = (character: string): string => (character === '!' ? '%21' : encodeURIComponent(character));
-  return `"${url.replace(/["$`\\!\u201c-\u201e\p{Cc}]|%(?=[0-9a-f]{2})/giu, escaped)}"`;
+  const escaped = (character: string): string =>
+    ({ '!': '%21', '*': '%2A' })[character] ?? encodeURIComponent(character);
+  return `"${url.replace(/["$`\\!*\u201c-\u201e\p{Cc}]|%(?=[0-9a-f]{2})/giu, escaped)}"`;
 }
 
 /** In double quotes, which every shell reads. A character that would still mean something there becomes a wildcard. */

@@ -8,6 +8,7 @@ import { hitsTable } from './hits.js';
 import { entryPanels, MEASURES } from './lists.js';
 import { ask, daysForm, progressLine, SETUP, showAnswer } from './live.js';
 import { IN_DIALOG } from './route.js';
+import { decodeEscapes, foldCase } from './search.js';
 import { trustSentence } from './trust.js';
 import { byDay } from './when.js';
 import { addDays, counted, dates, daysIn } from './words.js';
@@ -35,13 +36,7 @@ function liveDetail(figures: Figures, subject: Subject, { period, usage, days, l
   const trust = trustSentence(figures);
   const gaps = trust.sound ? [] : [el('p.warn', trust.text)];
   if (!period || usage.hits === 0)
-    return [
-      el(
-        'p.card.empty',
-        'There are no hits under this name on these days. A thing that was renamed is listed under its newest name.',
-      ),
-      ...gaps,
-    ];
+    return [el('p.card.empty', 'There are no hits under this name on these days.'), ...gaps];
   const anonymous = usage.anonymousHits > 0 && ` Anonymous visitors made ${counted(usage.anonymousHits, 'hit')}.`;
   return [
     usageTiles(usage),
@@ -85,8 +80,12 @@ function heldSiteLists({ sites, siteDetails }: Figures, index: number) {
 
 /** What the mailed page does not hold of a thing, and the commands that give it. */
 function furtherCommands(figures: Figures, { kind, name }: Subject): HTMLElement {
-  const filter =
-    kind === 'person' ? ` --user ${shellLogin(name)}` : kind === 'document' ? ` --url ${shellUrl(name)}` : '';
+  const filter = {
+    site: '',
+    web: ` --web ${shellUrl(name)}`,
+    document: ` --url ${shellUrl(name)}`,
+    person: ` --user ${shellLogin(name)}`,
+  }[kind];
   const exported = (view: string): string => exportCommand(figures, view, filter ? undefined : name) + filter;
   const exports = [
     kind === 'person' ? ['What they used', exported('DocumentUsage')] : ['Who used it', exported('UserUsage')],
@@ -100,21 +99,26 @@ function furtherCommands(figures: Figures, { kind, name }: Subject): HTMLElement
   return card(
     'More than this page holds',
     ...commands.map(([what, command]) => el('p.note', `${what}: `, ...showCommand(command))),
-    (kind === 'web' || kind === 'document') && el('p.note', 'An export also takes whatever lies below this URL.'),
+    kind === 'document' && el('p.note', 'An export also takes whatever lies below this URL.'),
+    filter.includes('*') &&
+      el('p.note', 'A * stands for any text. If it matches other logins too, the export names them.'),
   );
 }
 
-function heldDetail(figures: Figures, subject: Subject): HTMLElement[] {
+/** A link may spell the name in another letter case, or with escapes. */
+function heldDetail(figures: Figures, linked: Subject): HTMLElement[] {
   const { period, sites, webs, pages, documents, users, siteDetails } = figures;
-  const held = { site: [sites], web: [webs], document: [documents, pages], person: [users] }[subject.kind];
+  const held = { site: [sites], web: [webs], document: [documents, pages], person: [users] }[linked.kind];
   const inSites = (): Entry[] =>
     sites.rows.flatMap((_, index) => {
       const lists = heldSiteLists(figures, index);
-      return subject.kind === 'web' ? lists.webs.rows : [...lists.documents.rows, ...lists.pages.rows];
+      return linked.kind === 'web' ? lists.webs.rows : [...lists.documents.rows, ...lists.pages.rows];
     });
   // A person's row in a site's list counts only that site.
-  const rows = [...held.flatMap((top) => top.rows), ...(['web', 'document'].includes(subject.kind) ? inSites() : [])];
-  const entry = rows.find(({ name }) => name === subject.name);
+  const rows = [...held.flatMap((top) => top.rows), ...(['web', 'document'].includes(linked.kind) ? inSites() : [])];
+  const spellings = [linked.name, foldCase(linked.name), foldCase(decodeEscapes(linked.name)).replace(/\/+$/, '')];
+  const [entry] = spellings.flatMap((spelling) => rows.find(({ name }) => name === spelling) ?? []);
+  const subject = { ...linked, name: entry?.name ?? linked.name };
   const commands = furtherCommands(figures, subject);
   if (!entry || !period) return [commands];
   if (subject.kind !== 'site') return [usageTiles(entry), commands];

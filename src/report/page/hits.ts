@@ -5,13 +5,10 @@ import { el } from './dom.js';
 import { address } from './lists.js';
 import { ask, type Question, request } from './live.js';
 import { IN_DIALOG } from './route.js';
-import type { RowQuery, RowSource } from './rows.js';
+import { type RowQuery, type RowSource, typingPause } from './rows.js';
 import { searchReadings } from './search.js';
 import { type Column, tableOf } from './table.js';
 import { date } from './words.js';
-
-/** The server is asked once the typing has paused for this long. */
-const TYPING_PAUSE_MS = 200;
 
 export function hitsTable({ options: { anonymize } }: Figures, subject: Subject): HTMLElement {
   // A search, or an order by name, would tell whose a pseudonym is.
@@ -32,18 +29,14 @@ export function hitsTable({ options: { anonymize } }: Figures, subject: Subject)
     sort: sort && names[columns.indexOf(sort.column)],
     order: sort?.ascending ? 'ascending' : null,
   });
-  let typing: number | undefined;
+  const pause = typingPause();
   const source: RowSource<SingleHit> = {
     async first(count, query) {
-      // A question that is overtaken is never sent, and its promise is dropped.
-      clearTimeout(typing);
-      await new Promise((resolve) => {
-        typing = setTimeout(resolve, query.search ? TYPING_PAUSE_MS : 0);
-      });
+      await pause(query.search !== '');
       const { rows, total } = await ask<Top<SingleHit>>('hits', { ...question(query), count });
       return { rows, found: total, omitted: 0 };
     },
-    file: async (query) => (await request('hits.csv', question(query))).blob(),
+    file: async (query) => ({ content: await (await request('hits.csv', question(query))).blob(), isPartial: false }),
   };
   return el(
     'div',
@@ -51,7 +44,9 @@ export function hitsTable({ options: { anonymize } }: Figures, subject: Subject)
     el(
       'p.note',
       'As logged, automated hits included. The download has every column. ',
-      anonymize ? 'Anonymized hits are not searched or sorted by name.' : 'A search looks in the user and the URL.',
+      anonymize
+        ? 'Anonymized hits are not searched or sorted by name.'
+        : 'A search looks in the time, the user and the URL.',
     ),
   );
 }

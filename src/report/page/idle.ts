@@ -5,6 +5,7 @@ import { address } from './lists.js';
 import { ask, SETUP } from './live.js';
 import { linkToOpen } from './route.js';
 import { type Column, table } from './table.js';
+import { trustSentence } from './trust.js';
 import { counted, date, dates, number, size } from './words.js';
 
 export const TOO_SHORT = 'The logs cover fewer than 30 days, which is too few to call anything idle.';
@@ -112,6 +113,7 @@ export function idleSection(figures: Figures): HTMLElement {
   const spans = idle.spans.length <= 3 ? ` (${idle.spans.map(dates).join('; ')})` : '';
   const cautions = [
     idle.periods.length === 1 && TOO_SHORT,
+    idle.periods.length > 1 && !trust.complete && `${trustSentence(figures).text} What looks idle may be in use.`,
     trust.incompleteDaysEver > 0 &&
       `Gaps between a web application's own first and last log cover ${counted(trust.incompleteDaysEver, 'day')}, and use in a gap can't be seen. Days after its last log are not counted, as gaps or as idle.`,
     trust.prunedHits > 0 &&

@@ -85,6 +85,7 @@ function entryTable(figures: Figures, list: ListName, top: Top<Entry>, subject?:
     { title: 'Data sent', value: (row) => row.bytes, unit: 'bytes', show: (row) => size(row.bytes), style: ['minor'] },
     { title: 'Last use', value: (row) => row.lastUse, show: ({ lastUse }) => lastUse && date(lastUse) },
   ];
+  const isOfPlaces = opens !== undefined && opens !== 'person';
   const hidden = subject?.kind === 'person' ? [...without, 'People'] : without;
   return table(top, {
     of,
@@ -92,6 +93,8 @@ function entryTable(figures: Figures, list: ListName, top: Top<Entry>, subject?:
     command: !subject || subject.kind === 'site' ? exportCommand(figures, view, subject?.name) : undefined,
     columns: columns.filter((column) => !hidden.includes(column.title)),
     whole: () => ask('list', { list, ...subject }),
+    anyName:
+      isOfPlaces && !figures.options.anonymize ? (search) => ask('any-name', { list, search, ...subject }) : undefined,
   });
 }
 

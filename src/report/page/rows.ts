@@ -1,7 +1,7 @@
 // Where a table's rows come from. Lists are searched, sorted and saved here, in the mailed page and the explorer alike.
 import type { Top } from '../types.js';
 import { csvFile } from './download.js';
-import { foldCase, searchReadings, typedUrl } from './search.js';
+import { foldCase, searchReadings, typedUrl, unquoted } from './search.js';
 import type { Column } from './table.js';
 
 export interface RowQuery<Row> {
@@ -17,33 +17,69 @@ export interface Found<Row> {
   omitted: number;
   /** No row has the URL that was searched for. These have its path, under another host name. */
   otherHost?: boolean;
+  /** No row of the list matches. The explorer found these under another of their names, or among what no list has. */
+  underAnyName?: boolean;
+}
+
+export interface CsvFile {
+  content: Blob;
+  /** It covers only the top rows of its list. */
+  isPartial: boolean;
 }
 
 export interface RowSource<Row> {
   first(count: number, query: RowQuery<Row>): Promise<Found<Row>>;
   /** Every row that matches, in order. */
-  file(query: RowQuery<Row>): Promise<Blob>;
+  file(query: RowQuery<Row>): Promise<CsvFile>;
 }
 
 /** A load may change a list at any time, so one that was fetched serves only while a person keeps typing or sorting. */
 const FRESH_MS = 5000;
+const TYPING_PAUSE_MS = 200;
 const COLLATOR = new Intl.Collator(undefined, { numeric: true });
+
+/** Gives a function that waits until the typing has paused. The promise of a call that is overtaken is dropped. */
+export function typingPause(): (isTyping: boolean) => Promise<void> {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  return (isTyping) => {
+    clearTimeout(timer);
+    return new Promise((resolve) => {
+      timer = setTimeout(resolve, isTyping ? TYPING_PAUSE_MS : 0);
+    });
+  };
+}
 
 function compareValues(a: string | number | null, b: string | number | null): number {
   if (a === null || b === null) return Number(b === null) - Number(a === null);
   return typeof a === 'number' ? a - Number(b) : COLLATOR.compare(a, String(b));
 }
 
-function searched<Row>(rows: Row[], columns: Column<Row>[], search: string): Pick<Found<Row>, 'rows' | 'otherHost'> {
+type Matches<Row> = Pick<Found<Row>, 'rows' | 'otherHost' | 'underAnyName'>;
+
+/** The values come first, so that a search for the user Jan does not find every row of January. */
+function searched<Row>(rows: Row[], columns: Column<Row>[], search: string): Matches<Row> {
   if (search.trim() === '') return { rows: [...rows] };
-  const texts = rows.map((row) =>
-    foldCase(
-      columns
-        .map(({ value }) => value(row))
-        .filter((value) => typeof value === 'string')
-        .join(' '),
+  const textsOf = (cells: (row: Row) => unknown[]): string[] =>
+    rows.map((row) =>
+      foldCase(
+        cells(row)
+          .filter((cell) => typeof cell === 'string')
+          .join(' '),
+      ),
+    );
+  const values = (row: Row): unknown[] => columns.map(({ value }) => value(row));
+  // A name's elements would be costly to make for every row.
+  const shown = (row: Row): unknown[] => [
+    ...values(row),
+    ...columns.map(
+      ({ value, show, words, style }) => words?.(row) ?? (!(style?.includes('name') && value(row)) && show?.(row)),
     ),
-  );
+  ];
+  const byValue = withTexts(rows, textsOf(values), search);
+  return byValue.rows.length > 0 ? byValue : withTexts(rows, textsOf(shown), search);
+}
+
+function withTexts<Row>(rows: Row[], texts: string[], search: string): Matches<Row> {
   for (const words of searchReadings(search)) {
     // The path must then start right after a host. Further on, it would be another site's file.
     const otherHost = words[0] === typedUrl(search)?.path;
@@ -56,14 +92,19 @@ function searched<Row>(rows: Row[], columns: Column<Row>[], search: string): Pic
   return { rows: [] };
 }
 
-/** `whole` fetches the rest of the list. It is called when the top rows no longer answer, and again for each download. */
+/**
+ * `whole` fetches the rest of the list. It is called when the top rows no longer answer, and again for each download.
+ * `anyName` is asked when no row has what is searched for.
+ */
 export function listSource<Row>(
   top: Top<Row>,
   columns: Column<Row>[],
   whole?: () => Promise<Top<Row>>,
+  anyName?: (search: string) => Promise<Top<Row>>,
 ): RowSource<Row> {
   let fetched: Promise<Top<Row>> | undefined;
   let usedAt = 0;
+  const pause = typingPause();
   const matching = async ({ search, sort }: RowQuery<Row>): Promise<Found<Row>> => {
     if (whole) {
       if (Date.now() - usedAt > FRESH_MS) fetched = undefined;
@@ -73,12 +114,18 @@ export function listSource<Row>(
         throw error;
       });
     }
-    const list = (await fetched) ?? top;
+    let list = (await fetched) ?? top;
     usedAt = Date.now();
-    const { rows, otherHost } = searched(list.rows, columns, search);
+    let matches = searched(list.rows, columns, search);
+    if (anyName && search.trim() !== '' && (matches.rows.length === 0 || matches.otherHost)) {
+      await pause(true);
+      const others = await anyName(unquoted(search));
+      if (others.total > 0) [list, matches] = [others, { rows: others.rows, underAnyName: true }];
+    }
+    const { rows } = matches;
     if (sort)
       rows.sort((a, b) => (sort.ascending ? 1 : -1) * compareValues(sort.column.value(a), sort.column.value(b)));
-    return { rows, found: rows.length, omitted: list.total - list.rows.length, otherHost };
+    return { ...matches, found: rows.length, omitted: list.total - list.rows.length };
   };
   return {
     async first(count, query) {
@@ -90,9 +137,10 @@ export function listSource<Row>(
     },
     async file(query) {
       fetched = undefined;
-      const { rows } = await matching(query);
+      const { rows, omitted } = await matching(query);
       const titles = columns.map(({ title, unit }) => (unit ? `${title} (${unit})` : title));
-      return csvFile([titles, ...rows.map((row) => columns.map(({ value }) => value(row)))]);
+      const content = csvFile([titles, ...rows.map((row) => columns.map(({ value }) => value(row)))]);
+      return { content, isPartial: omitted > 0 };
     },
   };
 }

@@ -4,7 +4,7 @@ import { button, type Child, el, set } from './dom.js';
 import { csvFile, saveFile } from './download.js';
 import { failure, SETUP } from './live.js';
 import { followKeys, go, routed, sectionOf } from './route.js';
-import { type Found, listSource, type RowQuery, type RowSource } from './rows.js';
+import { type CsvFile, type Found, listSource, type RowQuery, type RowSource } from './rows.js';
 import { number } from './words.js';
 
 const OTHER_HOST =
@@ -12,6 +12,8 @@ const OTHER_HOST =
 const NOT_LISTED =
   'This list has no pictures, XML files, scripts or styles, and has a renamed file only under its newest URL. ' +
   '"moss-etl export --url" finds the hits of any file, by any of its URLs.';
+const UNDER_ANY_NAME =
+  'This list has no row of that name. These have had it, or are of a kind that the list leaves out, such as pictures.';
 
 const FIRST_ROWS = 10;
 const MORE_ROWS = 100;
@@ -23,6 +25,8 @@ export interface Column<Row> {
   /** That of `value`, where it is shown in another. */
   unit?: string;
   show?(row: Row): Child;
+  /** For a search: the words that a column of the style `name` shows beside its value. */
+  words?(row: Row): string;
   /** `name` takes the spare width, `bar` draws each number's size, and `minor` is left out on a narrow screen. */
   style?: ('name' | 'text' | 'bar' | 'minor')[];
   unsortable?: boolean;
@@ -39,6 +43,8 @@ export interface TableOptions<Row> {
   key?: string;
   /** How the explorer gets every row. */
   whole?(): Promise<Top<Row>>;
+  /** How it finds the rows that a search means and the list does not show. */
+  anyName?(search: string): Promise<Top<Row>>;
   unsearchable?: boolean;
 }
 
@@ -57,10 +63,11 @@ function stackIfTooWide(scroller: HTMLElement): void {
   scroller.classList.toggle('stacked', scroller.scrollWidth > scroller.clientWidth);
 }
 
-function downloadButton(of: string, file: () => Promise<Blob>, notes?: HTMLElement): HTMLElement {
+function downloadButton(of: string, file: () => Promise<CsvFile>, notes?: HTMLElement): HTMLElement {
   const save = (): Promise<void> =>
     file().then(
-      (content) => saveFile(`${of.replaceAll(' ', '-')}.csv`, content),
+      ({ content, isPartial }) =>
+        saveFile(`${of.replaceAll(' ', '-')}${isPartial ? '-top-rows-only' : ''}.csv`, content),
       (error) => notes?.replaceChildren(failure(error)),
     );
   return set(button('.link.download', 'Download CSV', save), { 'aria-label': `Download CSV of ${of}` });
@@ -70,14 +77,15 @@ function downloadButton(of: string, file: () => Promise<Blob>, notes?: HTMLEleme
 export function downloadLine(of: string, rows: (string | number)[][]): HTMLElement {
   return el(
     'p.count',
-    downloadButton(of, async () => csvFile(rows)),
+    downloadButton(of, async () => ({ content: csvFile(rows), isPartial: false })),
   );
 }
 
 /** A table that can be sorted, searched and downloaded, and says what it leaves out. */
 export function table<Row>(top: Top<Row>, options: TableOptions<Row>): HTMLElement {
   if (top.total === 0) return el('p.empty', options.empty ?? `No ${options.of}.`);
-  return tableOf(listSource(top, options.columns, SETUP.live ? options.whole : undefined), options);
+  const { columns, whole, anyName } = options;
+  return tableOf(SETUP.live ? listSource(top, columns, whole, anyName) : listSource(top, columns), options);
 }
 
 export function tableOf<Row>(source: RowSource<Row>, options: TableOptions<Row>): HTMLElement {
@@ -116,7 +124,9 @@ export function tableOf<Row>(source: RowSource<Row>, options: TableOptions<Row>)
     if (hadFocus && more.hidden) scroller.focus({ preventScroll: true });
     notes.replaceChildren(...(omitted > 0 ? [omission(result)] : []));
     if (result.otherHost) notes.prepend(el('p.warn', OTHER_HOST));
-    if (searching && found === 0 && /documents|pages/.test(of)) notes.append(el('p.note', NOT_LISTED));
+    if (result.underAnyName) notes.prepend(el('p.note', UNDER_ANY_NAME));
+    const isThorough = SETUP.live && options.anyName;
+    if (searching && found === 0 && !isThorough && /documents|pages/.test(of)) notes.append(el('p.note', NOT_LISTED));
   };
   const draw = async (): Promise<void> => {
     const [turn, asked] = [++latest, query()];

@@ -22,7 +22,13 @@ export function byDay(figures: Figures, period: Period, prefix = ''): HTMLElemen
     );
   };
   const columns: Column<DayRow>[] = [
-    { title: 'Day', value: (row) => row.day, show: (row) => `${row.day}, ${weekdayOf(row.day)}`, style: ['name'] },
+    {
+      title: 'Day',
+      value: (row) => row.day,
+      show: (row) => `${row.day}, ${weekdayOf(row.day)}`,
+      words: (row) => weekdayOf(row.day),
+      style: ['name'],
+    },
     ...MEASURES.map(({ title, key, format, unit }) => ({
       title,
       unit,

@@ -4,7 +4,7 @@ import type { Clock } from '../../core/clock.js';
 import type { CommandSpeller } from '../../core/command-line.js';
 import { UsageError } from '../../core/errors.js';
 import { type HitQuery, listHits } from '../../report/explore/hits.js';
-import { detailOf, LIST_NAMES, wholeIdleList, wholeList, wholePlan } from '../../report/explore/lists.js';
+import { detailOf, LIST_NAMES, underAnyName, wholeIdleList, wholeList, wholePlan } from '../../report/explore/lists.js';
 import type { Reading, Selection } from '../../report/explore/reading.js';
 import { figuresFor } from '../../report/figures.js';
 import { resolveDay } from '../../settings/settings.js';
@@ -23,6 +23,10 @@ const MOST_SEARCH_WORDS = 50;
 
 const subjectSchema = z.object({ kind: z.enum(['site', 'web', 'document', 'person']), name: z.string() });
 const listSchema = z.object({ list: z.enum(LIST_NAMES) });
+const placesSchema = z.object({
+  list: z.enum(['sites', 'webs', 'pages', 'documents']),
+  search: z.string().trim().min(1),
+});
 const positive = z.coerce.number().int().min(1).max(1_000_000);
 const idleSchema = z.object({ kind: z.enum(IDLE_KINDS), days: z.union([z.literal('never'), positive]) });
 const orderSchema = z.object({
@@ -43,6 +47,10 @@ function daysOf(query: Query): Selection {
   );
   if (from && to && from > to) throw new UsageError(`The first day, ${from}, is after the last, ${to}.`);
   return { from, to };
+}
+
+function selectionOf(query: Query): Selection {
+  return { ...daysOf(query), subject: query.kind === undefined ? undefined : checked(subjectSchema, query) };
 }
 
 function searchOf(text: string): string[][] {
@@ -73,9 +81,10 @@ export const ANSWERS = new Map<string, Answer>(
       const anonymize = anonymizingKey !== undefined;
       return figuresFor(identities, { ...daysOf(query), ...context, names, anonymize, includeAutomated }, clock);
     },
-    list: (reading, query) => {
-      const subject = query.kind === undefined ? undefined : checked(subjectSchema, query);
-      return wholeList(reading, { ...daysOf(query), subject }, checked(listSchema, query).list);
+    list: (reading, query) => wholeList(reading, selectionOf(query), checked(listSchema, query).list),
+    'any-name': (reading, query) => {
+      const { list, search } = checked(placesSchema, query);
+      return underAnyName(reading, selectionOf(query), list, search);
     },
     idle: (reading, query) => {
       const { kind, days } = checked(idleSchema, query);

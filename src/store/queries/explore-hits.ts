@@ -1,6 +1,6 @@
 // Single hits, searched and sorted in the store.
 
-import { allOf, type Fragment, keyList, type Statement, sql, verbatim } from '../statement.js';
+import { allOf, byDialect, type Fragment, joined, keyList, type Statement, sql, verbatim } from '../statement.js';
 import { isContent } from './explore-subjects.js';
 import { isUrlLike } from './report-hits.js';
 import type { NameTables } from './report-names.js';
@@ -31,17 +31,25 @@ export const aliasedContent = ({ webs }: NameTables, content: Fragment): Fragmen
   FROM ${content} AS r JOIN ${webs} AS w ON w.web_no = r.web_no
 )`;
 
+/** As `2008-04-29 13:05:00`. */
+const TIME_TEXT = byDialect({
+  duckdb: sql`CAST(x.hit_time AS varchar)`,
+  mssql: sql`CONVERT(varchar(19), x.hit_time, 120)`,
+});
+
 /**
- * A condition on hits that are called `x`: each LIKE pattern matches the person, or a URL in `aliased`.
+ * A condition on hits that are called `x`: each LIKE pattern matches the person, or a URL in `aliased`. The word
+ * `anonymous` also matches hits with no person, and a part of a date or time their time.
  * The names are few, so no hit's own text is decoded.
  */
 export function matchesAll(users: Fragment, aliased: Fragment, patterns: string[]): Fragment {
-  return allOf(
-    ...patterns.map(
-      (pattern) => sql`${isContent(aliased, isUrlLike(sql`c.url`, pattern))}
-        OR x.person_no IN (SELECT person_no FROM ${users} WHERE user_name LIKE ${pattern} ESCAPE '!')`,
-    ),
-  );
+  const matches = (pattern: string): Fragment[] => [
+    isContent(aliased, isUrlLike(sql`c.url`, pattern)),
+    sql`x.person_no IN (SELECT person_no FROM ${users} WHERE user_name LIKE ${pattern} ESCAPE '!')`,
+    ...(pattern === '%anonymous%' ? [sql`x.person_no = 0`] : []),
+    ...(/^%\d*([-:]\d+)+%$/.test(pattern) ? [sql`${TIME_TEXT} LIKE ${pattern}`] : []),
+  ];
+  return allOf(...patterns.map((pattern) => joined(matches(pattern), ' OR ')));
 }
 
 export const countOf = (hits: Fragment): Statement<{ total: number }> =>

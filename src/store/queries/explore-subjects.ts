@@ -1,5 +1,5 @@
 // What the explorer opens: a site collection, web, document or person, under the names that the report shows it by.
-import { type Fragment, joined, type Statement, sql } from '../statement.js';
+import { type Fragment, joined, type Statement, sql, verbatim } from '../statement.js';
 import { type NameTables, personNames } from './report-names.js';
 import { ROW_COUNT } from './report-text.js';
 
@@ -20,6 +20,9 @@ export function namesOfKind(
   return sql`SELECT DISTINCT name FROM (${names[kind]}) AS n`;
 }
 
+export const isNameOfKind = (names: Statement<{ name: string }>, name: string): Statement<{ name: string }> =>
+  sql`SELECT name FROM (${names}) AS k WHERE name = ${name}`;
+
 /** A condition on hits that are called `x`: they are at a place with one of these names. */
 export function atNamedPlaces(tables: NameTables, content: Fragment, kind: PlaceKind, names: string[]): Fragment {
   const list = joined(
@@ -33,6 +36,10 @@ export function atNamedPlaces(tables: NameTables, content: Fragment, kind: Place
 /** A condition on hits that are called `x`, from one on the content, which is called `c`. */
 export const isContent = (content: Fragment, condition: Fragment): Fragment =>
   sql`EXISTS (SELECT 1 FROM ${content} AS c WHERE c.web_no = x.web_no AND c.document_no = x.document_no AND ${condition})`;
+
+/** `column` is a name of our own, and `urls` holds the rows of `matchingUrls`. */
+export const isAmongUrls = (column: string, urls: Fragment): Fragment =>
+  sql`${verbatim(column)} IN (SELECT m.url FROM ${urls} AS m)`;
 
 /** Differs once hits were added or removed, also those of the SSIS package, which are in no log. */
 export const hitCounts: Statement<Record<string, number | null>> = sql`

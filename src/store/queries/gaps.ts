@@ -31,6 +31,16 @@ export const rejectedParts: Statement<RejectedPart> = sql`
   GROUP BY l.file_id, l.first_day, l.last_day, l.web_application, l.path, l.last_offset, l.record_count, r.state
   ORDER BY l.first_day, l.file_id, r.state`;
 
+/**
+ * The files of closed days that hold nothing, beside logs that start with a banner of 300 bytes. WSS 2.0 writes no banner,
+ * so there an empty log only had no hits.
+ */
+export const emptyFiles: Statement<{ path: string; day: Day }> = sql`
+  SELECT f.path, f.day FROM internal.files AS f
+  WHERE f.state = 'skipped' AND f.reason_code = 'not-written' AND f.size = 0 AND CAST(f.provisional AS int) = 0
+    AND f.day IN (SELECT day FROM internal.files WHERE format = 'wss' AND first_offset >= 300)
+  ORDER BY f.day, f.path`;
+
 /** The totals of the usage logs that have no damage, from which the length of a usual record follows. */
 export const soundLogTotals: Statement<Record<'bytes' | 'records', number | null>> = sql`
   SELECT SUM(last_offset) AS bytes, SUM(record_count) AS records

@@ -45,6 +45,17 @@ export const atPlaces = (tables: NameTables, { site, matched }: PlaceFilter): Fr
       sql`EXISTS (SELECT 1 FROM ${matched.content} AS c WHERE c.web_no = x.web_no AND c.document_no = x.document_no)`,
   );
 
+/** A condition on hits that are called `x`: their web has had one of these URLs. */
+export function inWebsKnownAs(tables: NameTables, urls: string[]): Fragment {
+  const list = joined(
+    urls.map((url) => sql`${url}`),
+    ', ',
+  );
+  return sql`x.web_no IN (
+    SELECT w.web_no FROM ${tables.webs} AS w JOIN (${webUrls(tables)}) AS a ON a.web_url = w.web_url WHERE a.alias IN (${list})
+  )`;
+}
+
 /** A condition on `web_no`: the webs that the filter leaves some hits of. */
 export const inChosenWebs = (tables: NameTables, { site, matched }: PlaceFilter): Fragment =>
   allOf(
