@@ -1,4 +1,4 @@
-// The days on which a log is missing. docs/reference/report.md states the rule for users.
+// The days on which a log is missing. docs/reference/definitions.md states the rule for users.
 import { addDays, type Day, daysFrom } from '../core/day.js';
 import { withoutDatedZip } from '../source/packed-path.js';
 import type { Session } from '../store/database.js';

@@ -1,4 +1,4 @@
-// The spellings of a login that `--user` takes for one another. docs/reference/report.md lists them.
+// The spellings of a login that `--user` takes for one another. docs/reference/export.md lists them.
 
 interface Login {
   /** A Windows domain, or the provider of a forms or claims login. */

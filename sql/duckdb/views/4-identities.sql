@@ -1,5 +1,5 @@
 -- Which logged names stand for the same site collection or web. Nothing is stored: it is worked out from a grouping of
--- the hits whenever it is read, so it is true of whatever hits there are. docs/reference/report.md states the rules.
+-- the hits whenever it is read, so it is true of whatever hits there are. docs/reference/definitions.md states the rules.
 
 -- Takes the name of a relation with the columns scope, guid, name, first_hit and last_hit. Gives each (scope, guid, name)
 -- with a number, `thing`, that is equal for the names of one site collection or web.

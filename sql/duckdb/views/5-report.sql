@@ -1,4 +1,4 @@
--- The views for users' own reports. docs/reference/report.md describes their columns. The report and export commands compute the same
+-- The views for users' own reports. docs/reference/views.md describes their columns. The report and export commands compute the same
 -- figures in src/store/queries/report-*.ts, with filters and in fewer passes, and test/report holds the two equal.
 
 -- Every site collection that has a hit, and the web application in whose logs it was.

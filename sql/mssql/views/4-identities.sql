@@ -1,5 +1,5 @@
 -- Which logged names stand for the same site collection or web. Nothing is stored: it is worked out from a grouping of
--- the hits whenever it is read, so it is true of whatever hits there are. docs/reference/report.md states the rules.
+-- the hits whenever it is read, so it is true of whatever hits there are. docs/reference/definitions.md states the rules.
 
 -- The rows of internal.logged_webs. It is a function so that UsageLog is read once, however many steps follow.
 CREATE FUNCTION internal.identify_webs() RETURNS @webs TABLE (
