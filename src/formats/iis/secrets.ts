@@ -1,5 +1,5 @@
 // Stars in place of live logins: passwords in URLs, and cookies in the bytes that the error queue keeps. No length changes.
-import { EQUALS, LF, PERCENT, QUESTION_MARK, SLASH, SPACE, STAR } from './bytes.js';
+import { EQUALS, LF, PERCENT, QUESTION_MARK, SLASH, SPACE, STAR, ZERO } from './bytes.js';
 import { type FieldList, SECRET } from './field-list.js';
 
 const stars = (text: string): string => '*'.repeat(text.length);
@@ -37,8 +37,8 @@ export function hideSecretParameters(bytes: Buffer): Buffer {
 }
 
 /**
- * Of each line with an `=` or an escape, the part from the name before the first of those to the line's end. To look for
- * these two bytes is many times quicker than to try the pattern on every line.
+ * Of each line with an `=`, plain or escaped, the part from the name before the first of those to the line's end. To look for
+ * `=` and `%` is many times quicker than to try the pattern on every line.
  */
 function* stretchesWithParameters(bytes: Buffer): Generator<[from: number, to: number]> {
   const find = (byte: number, from: number): number => {
@@ -48,13 +48,21 @@ function* stretchesWithParameters(bytes: Buffer): Generator<[from: number, to: n
   let [equals, percent] = [-1, -1];
   for (let done = 0; ; ) {
     if (equals < done) equals = find(EQUALS, done);
-    if (percent < done) percent = find(PERCENT, done);
+    while (percent < done || (percent < equals && !isEscapedEquals(bytes, percent))) {
+      percent = find(PERCENT, Math.max(done, percent + 1));
+    }
     const first = Math.min(equals, percent);
     if (first === bytes.length) return;
     const from = Math.max(done, first - NAME_ROOM);
     done = find(LF, first);
     yield [from, done];
   }
+}
+
+/** Whether the `%` at `at` starts `%3D` or `%253D`. */
+function isEscapedEquals(bytes: Buffer, at: number): boolean {
+  const code = bytes[at + 1] === ZERO + 2 && bytes[at + 2] === ZERO + 5 ? at + 3 : at + 1;
+  return bytes[code] === ZERO + 3 && 'dD'.includes(String.fromCharCode(bytes[code + 1]));
 }
 
 /** For a whole line. */
