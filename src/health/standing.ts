@@ -49,7 +49,9 @@ export async function readStanding(db: Session, gaps: Gap[]): Promise<Standing> 
 
 /** For a load that is about to work on a DuckDB file. */
 export async function readStandingAtStart(context: GapContext, sources: Source[]): Promise<StandingAtStart> {
-  const { db } = context;
+  const { db, ownRun, now } = context;
+  // Nothing has happened in a database before its first run.
+  if (ownRun === 1) return { waiting: {}, servers: [], firstLoadTime: now, arrivals: [], firstSearches: [] };
   const { byPath, firstSearch } = await readArrivals(db, '', sources, newHitTimesOfTrees);
   return {
     ...(await readStanding(db, await findGaps(context, ATTENTION_FINDERS))),

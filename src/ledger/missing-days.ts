@@ -27,7 +27,7 @@ export async function findMissingDays(db: Session, today: Day): Promise<MissingD
 }
 
 export async function withoutDismissed<Missing extends MissingDay>(db: Session, days: Missing[]): Promise<Missing[]> {
-  const dismissed = await db.rows(dismissedDays);
+  const dismissed = days.length > 0 ? await db.rows(dismissedDays) : [];
   const isDismissed = ({ day, frontEnd }: MissingDay): boolean =>
     dismissed.some(
       ({ front_end, first_day, last_day }) =>

@@ -5,7 +5,7 @@ import { type RetryPolicy, retry } from '../core/retry.js';
 import { counted } from '../core/text.js';
 import { clearFailedStart, noteFailedStart } from '../health/failed-start.js';
 import type { Gap } from '../health/gaps/gap.js';
-import { findGaps, gapContext, unknownGap } from '../health/gaps/gaps.js';
+import { DATA_FINDERS, findGaps, gapContext, unknownGap } from '../health/gaps/gaps.js';
 import { readStandingAtStart } from '../health/standing.js';
 import type { Result } from '../model/events.js';
 import { report, reportEndings, reportingOnce, runWarning } from '../runs/repeats.js';
@@ -99,10 +99,10 @@ async function runningNoteOf(
   return new RunningNote(settings.db.path, { executionId: run.id, startTime: run.root.startTime, before }, host.clock);
 }
 
-/** This load has worked, which settles the gap of an earlier one. Its hits are committed, so nothing here may fail it. */
+/** The load's hits are committed, so nothing here may fail it. */
 async function gapsAfterLoad(db: Database, settings: Settings, host: LoadHost): Promise<Gap[]> {
   try {
-    return (await findGaps(gapContext(db, settings, host))).filter(({ kind }) => kind !== 'run');
+    return await findGaps(gapContext(db, settings, host), DATA_FINDERS);
   } catch (error) {
     return [unknownGap(describeError(error))];
   }

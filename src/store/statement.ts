@@ -10,7 +10,11 @@ export interface Spelling {
   readonly dialect: Dialect;
   text: string;
   params: Row;
+  readonly literalOf?: LiteralOf;
 }
+
+/** Gives the SQL for a value that needs no parameter. */
+type LiteralOf = (value: Value) => string | undefined;
 
 /** A whole statement, or a part to put into one. `Result` is the type of the rows that it gives. */
 export class Statement<Result = Row> {
@@ -19,8 +23,8 @@ export class Statement<Result = Row> {
 
   constructor(readonly writeTo: Writer) {}
 
-  spell(dialect: Dialect): Spelling {
-    const out = { dialect, text: '', params: {} };
+  spell(dialect: Dialect, literalOf?: LiteralOf): Spelling {
+    const out = { dialect, text: '', params: {}, literalOf };
     this.writeTo(out);
     return out;
   }
@@ -29,14 +33,14 @@ export class Statement<Result = Row> {
 /** What a store runs. A string is SQL of our own that has no parameters, such as a script. */
 export type Sql<Result = unknown> = Statement<Result> | string;
 
-export function spell(statement: Sql, dialect: Dialect): Spelling {
-  return (typeof statement === 'string' ? verbatim(statement) : statement).spell(dialect);
+export function spell(statement: Sql, dialect: Dialect, literalOf?: LiteralOf): Spelling {
+  return (typeof statement === 'string' ? verbatim(statement) : statement).spell(dialect, literalOf);
 }
 
 export type Fragment = Statement<unknown>;
 
 /**
- * The tag of an SQL template. Each `${value}` is sent as a parameter, and each `${statement}` becomes part of the text:
+ * The tag of an SQL template. Each `${value}` is sent as data, never as SQL, and each `${statement}` becomes part of the text:
  *
  *     const logsOfDay = (day: Day): Statement<Log> => sql`SELECT * FROM internal.logs WHERE day = ${day}`;
  */
@@ -45,16 +49,21 @@ export function sql<Result = Row>(text: TemplateStringsArray, ...values: (Value 
     out.text += text[0];
     values.forEach((value, index) => {
       if (value instanceof Statement) value.writeTo(out);
-      else writeParameter(out, value);
+      else writeValue(out, value);
       out.text += text[index + 1];
     });
   });
 }
 
-function writeParameter(out: Spelling, value: Value): void {
+function writeValue(out: Spelling, value: Value): void {
+  const literal = out.literalOf?.(value);
+  out.text += literal ?? addParameter(out, value);
+}
+
+function addParameter(out: Spelling, value: Value): string {
   const name = `p${Object.keys(out.params).length}`;
   out.params[name] = value;
-  out.text += (out.dialect === 'duckdb' ? '$' : '@') + name;
+  return (out.dialect === 'duckdb' ? '$' : '@') + name;
 }
 
 /** Text of our own, such as a column's name, as part of a statement. Never pass a user's text. */

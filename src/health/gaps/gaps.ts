@@ -27,6 +27,8 @@ import { unreadIisGaps } from './unread-iis.js';
 /** Only these find gaps that wait for a person. They are quick, since each load asks them before it starts. */
 export const ATTENTION_FINDERS: GapFinder[] = [runGaps, fileGaps, recordGaps];
 const FINDERS: GapFinder[] = [...ATTENTION_FINDERS, emptyLogGaps, missingDayGaps, unreadIisGaps, hostGaps];
+/** For a load that has just worked, and so has settled the gap of an earlier one. */
+export const DATA_FINDERS: GapFinder[] = FINDERS.filter((finder) => finder !== runGaps);
 
 export function gapContext(db: Database, { timezone, command }: Settings, { clock }: Host): GapContext {
   return { db, now: clock.now(), today: wallTime(clock.now(), timezone).day, command };

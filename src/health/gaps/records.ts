@@ -1,6 +1,6 @@
 import { counted } from '../../core/text.js';
 import type { Session } from '../../store/database.js';
-import { type RejectedPart, rejectedParts, soundLogTotals } from '../../store/queries/gaps.js';
+import { anyRejection, type RejectedPart, rejectedParts, soundLogTotals } from '../../store/queries/gaps.js';
 import { aboutHits, type Gap, type GapContext } from './gap.js';
 
 /** A rough length of a record, for a database that has no sound log to measure. */
@@ -15,8 +15,8 @@ export async function usualRecordBytes(db: Session): Promise<number> {
 
 /** One gap for each log and each state of its rejections. */
 export async function recordGaps({ db, command }: GapContext): Promise<Gap[]> {
+  if ((await db.rows(anyRejection)).length === 0) return [];
   const parts = await db.rows(rejectedParts);
-  if (parts.length === 0) return [];
   const usual = await usualRecordBytes(db);
   const damagedBytes = new Map<number, number>();
   for (const { file_id, inner_bytes } of parts)

@@ -90,7 +90,7 @@ export class HitScan {
   private lanes = 0;
 
   constructor(
-    private readonly connection: DuckDBConnection,
+    connection: DuckDBConnection,
     private readonly table: Table,
   ) {
     this.fields = new FieldBlock(table, VECTOR_ROWS);
@@ -108,13 +108,13 @@ export class HitScan {
     connection.registerTableFunction(scan);
   }
 
-  async insert(parts: HitPart[], executionId: number): Promise<void> {
+  async insert(connection: DuckDBConnection, parts: HitPart[], executionId: number): Promise<void> {
     const { name } = this.table;
     const expected = parts.reduce((sum, part) => sum + part.indexes.length, 0);
     this.groups = intoRowGroups(parts.splice(0));
     this.lanes = 0;
     this.executionId.words.fill(executionId);
-    const { rowsChanged } = await this.connection.run(`INSERT INTO ${name} BY NAME FROM batch_of_${name}()`);
+    const { rowsChanged } = await connection.run(`INSERT INTO ${name} BY NAME FROM batch_of_${name}()`);
     if (rowsChanged !== expected) throw new Error(`${rowsChanged} of a batch's ${expected} hits were written.`);
   }
 

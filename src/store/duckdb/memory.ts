@@ -3,6 +3,7 @@
 // A writer works under DuckDB's own `memory_limit`, which is most of the machine's memory. A lower one would fail sound
 // work: an index, or 2,048 values of a column, must fit in memory at once. The size of a batch bounds what a load needs.
 // Two other things would grow with the database, and `WriterMemory` deals with both: the block cache, and merging row groups.
+import { statSync } from 'node:fs';
 import { totalmem } from 'node:os';
 import type { DuckDBConnection } from '@duckdb/node-api';
 import type { OpenMode } from '../database.js';
@@ -10,11 +11,12 @@ import type { OpenMode } from '../database.js';
 /** Leaves room to group millions of rows. A query that needs more spills to a temporary folder. */
 const READER_MEMORY_MB = Math.round(Math.min(4096, totalmem() / 4 / 2 ** 20));
 
-export function memorySettings(mode: OpenMode): Record<string, string> {
-  if (mode === 'read') return { memory_limit: `${READER_MEMORY_MB}MiB` };
+/** `undefined` stands for DuckDB's default. */
+export function memorySettings(mode: OpenMode): Record<string, string | undefined> {
   return {
+    memory_limit: mode === 'read' ? `${READER_MEMORY_MB}MiB` : undefined,
     // Compress and write each row group as soon as it is full. By default a thread collects five first.
-    write_buffer_row_group_count: '1',
+    write_buffer_row_group_count: mode === 'read' ? undefined : '1',
     // Row groups are merged only by `mergeRowGroups`.
     max_vacuum_tasks: '0',
   };
@@ -55,12 +57,15 @@ export class WriterMemory {
   /** `reattach` closes the file and opens it again, which is how DuckDB recovers from a failed checkpoint. */
   constructor(
     private readonly connection: DuckDBConnection,
+    private readonly path: string,
     private readonly reattach: () => Promise<void>,
   ) {}
 
   async trimCache(): Promise<void> {
     if (performance.now() - this.checkedAt < CHECK_EVERY_MS) return;
-    await dropCache(this.connection, 'RESET memory_limit');
+    // The cache holds no more than the file does.
+    const fileBytes = statSync(this.path, { throwIfNoEntry: false })?.size ?? 0;
+    if (fileBytes > MOST_CACHED_BYTES) await dropCache(this.connection, 'RESET memory_limit');
     this.checkedAt = performance.now();
   }
 

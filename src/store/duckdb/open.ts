@@ -9,11 +9,11 @@ import { ensureFolder, flushFolder, ifExists, moveWithoutReplacing } from '../..
 import { packagePath } from '../../core/package.js';
 import type { Database, OpenMode } from '../database.js';
 import { dueMigrations, migrationsOf, withNewViews } from '../migrations.js';
-import { duckdb, sqlText } from './driver.js';
+import { sqlText } from './driver.js';
+import { Engine } from './engine.js';
 import { explainOpening } from './errors.js';
-import { memorySettings, WriterMemory } from './memory.js';
+import { WriterMemory } from './memory.js';
 import { DuckDbStore } from './store.js';
-import { threadsAtStart } from './threads.js';
 
 /** The oldest DuckDB that can open our files. Older formats lack the string compression that makes loads fast. */
 const STORAGE_VERSION = 'v1.3.0';
@@ -30,6 +30,7 @@ export async function openDuckDb(path: string, mode: OpenMode, fromTemplate = fa
   const release = async (): Promise<void> => {
     for (const step of undo.splice(0).reverse()) await step();
   };
+  let engine: Engine | undefined;
   try {
     const found = await ifExists(stat(path));
     if (!found && mode !== 'create') return undefined;
@@ -39,8 +40,11 @@ export async function openDuckDb(path: string, mode: OpenMode, fromTemplate = fa
     // Where DuckDB spills. Readers get a private folder each, since several may run and may lack the right to write here.
     const spill = mode === 'read' ? await mkdtemp(join(tmpdir(), 'moss-etl-')) : `${path}.tmp`;
     if (mode === 'read') undo.push(() => rm(spill, { recursive: true, force: true }));
-    const connection = await startEngine(mode, spill, found?.size ?? 0, undo);
-    if (!found) await createFile(connection, path, fromTemplate ? await ifExists(readFile(templatePath())) : undefined);
+    engine = await Engine.take(mode, spill, found?.size ?? 0);
+    undo.push(() => engine?.release());
+    const { connection } = engine;
+    const template = !found && fromTemplate ? await ifExists(readFile(templatePath())) : undefined;
+    const created = !found && (await createFile(connection, path, template));
 
     const real = await realpath(path);
     if (openPaths.has(real)) throw new TransientError(`The database ${path} is in use by this same program.`);
@@ -51,8 +55,8 @@ export async function openDuckDb(path: string, mode: OpenMode, fromTemplate = fa
       await detach(connection);
       await attach(connection, real, 'READ_WRITE');
     };
-    const memory = mode === 'read' ? undefined : new WriterMemory(connection, reattach);
-    const store = new DuckDbStore(connection, path, release, memory);
+    const memory = mode === 'read' ? undefined : new WriterMemory(connection, real, reattach);
+    const store = new DuckDbStore(engine, path, release, memory);
     if (mode !== 'read' && existsSync(`${real}.wal`)) {
       // Opening for writing may merge the write-ahead log into the file. So first check, read-only, that the database is
       // not from a newer moss-etl: that one must be left untouched.
@@ -61,9 +65,11 @@ export async function openDuckDb(path: string, mode: OpenMode, fromTemplate = fa
       await detach(connection);
     }
     await attach(connection, real, mode === 'read' ? 'READ_ONLY' : 'READ_WRITE');
+    if (created && template) await connection.run('UPDATE internal.migrations SET applied_time = now()');
     if (mode !== 'read') await removeUnfinished(path);
     return store;
   } catch (error) {
+    engine?.doNotReuse();
     await release();
     throw await explainOpening(error, path, mode);
   }
@@ -71,36 +77,11 @@ export async function openDuckDb(path: string, mode: OpenMode, fromTemplate = fa
 
 /** An empty database in memory, with our schema. */
 export async function openScratch(name: string): Promise<Database> {
-  const undo: (() => unknown)[] = [];
-  const connection = await startEngine('write', '', 0, undo);
-  const store = new DuckDbStore(connection, name, async () => {
-    for (const step of undo.reverse()) step();
-  });
+  const engine = await Engine.take('write', '', 0);
+  engine.doNotReuse();
+  const store = new DuckDbStore(engine, name, () => engine.release());
   await store.upgrade();
   return store;
-}
-
-async function startEngine(
-  mode: OpenMode,
-  spill: string,
-  fileBytes: number,
-  undo: (() => unknown)[],
-): Promise<DuckDBConnection> {
-  const instance = await duckdb.DuckDBInstance.create(':memory:', {
-    autoinstall_known_extensions: 'false',
-    autoload_known_extensions: 'false',
-    ...memorySettings(mode),
-    threads: String(threadsAtStart(mode, fileBytes)),
-    temp_directory: spill,
-    // With this step, DuckDB 2.0 can plan a filtered LEFT JOIN to an empty table as no rows at all, and say nothing.
-    disabled_optimizers: 'projection_pullup',
-    // To keep the order, DuckDB would run an insert on one thread.
-    preserve_insertion_order: String(mode === 'read'),
-  });
-  undo.push(() => instance.closeSync());
-  const connection = await instance.connect();
-  undo.push(() => connection.closeSync());
-  return connection;
 }
 
 /**
@@ -127,8 +108,11 @@ export function templatePath(): string {
 
 const UNFINISHED = /^\.[0-9a-f]{12}\.new(\.wal)?$/;
 
-/** The file is renamed only once it is complete, so a kill or a full disk never leaves one that can't be opened. */
-async function createFile(connection: DuckDBConnection, path: string, template?: Buffer): Promise<void> {
+/**
+ * The file is renamed only once it is complete, so a kill or a full disk never leaves one that can't be opened.
+ * Gives false when another process has created it first.
+ */
+async function createFile(connection: DuckDBConnection, path: string, template?: Buffer): Promise<boolean> {
   await ensureFolder(dirname(path));
   const unfinished = `${path}.${randomBytes(6).toString('hex')}.new`;
   try {
@@ -136,7 +120,7 @@ async function createFile(connection: DuckDBConnection, path: string, template?:
       await writeNewFile(connection, unfinished, template);
     } catch (error) {
       // A process that has created the database meanwhile removes the unfinished files of others.
-      if (existsSync(path)) return;
+      if (existsSync(path)) return false;
       throw error;
     }
     if (existsSync(`${path}.wal`) && !existsSync(path)) {
@@ -144,9 +128,10 @@ async function createFile(connection: DuckDBConnection, path: string, template?:
     }
     await moveWithoutReplacing(unfinished, path);
     await flushFolder(dirname(path));
+    return true;
   } catch (error) {
-    // Another process created the database first, so that one is used.
-    if (!['EEXIST', 'ENOENT'].includes(errorCode(error) ?? '')) throw error;
+    if (['EEXIST', 'ENOENT'].includes(errorCode(error) ?? '')) return false;
+    throw error;
   } finally {
     for (const file of [unfinished, `${unfinished}.wal`]) await rm(file, { force: true });
   }
@@ -154,14 +139,8 @@ async function createFile(connection: DuckDBConnection, path: string, template?:
 
 async function writeNewFile(connection: DuckDBConnection, path: string, template?: Buffer): Promise<void> {
   // `copyFile` would give it the permissions of the installed package.
-  if (template) await writeFile(path, template, { flag: 'wx' });
+  if (template) return writeFile(path, template, { flag: 'wx', flush: true });
   await attach(connection, path, `STORAGE_VERSION '${STORAGE_VERSION}'`);
-  try {
-    if (template) await connection.run('UPDATE internal.migrations SET applied_time = now(); CHECKPOINT');
-  } catch (error) {
-    await detach(connection).catch(() => undefined);
-    throw error;
-  }
   await detach(connection);
 }
 

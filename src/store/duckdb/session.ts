@@ -1,26 +1,30 @@
 import type { DuckDBConnection, DuckDBValue } from '@duckdb/node-api';
-import type { Row, Table } from '../../model/table.js';
+import type { Row } from '../../model/table.js';
 import type { HitBatch, Session } from '../database.js';
 import { type Sql, spell } from '../statement.js';
 import { RowAppender } from './appender.js';
-import { HitScan } from './hit-scan.js';
+import type { Engine } from './engine.js';
 import { addThreadsFor } from './threads.js';
-import { rowsOf, toParameter } from './values.js';
+import { plainLiteral, rowsOf, toParameter } from './values.js';
 
-/** The statement in DuckDB's spelling, and the parameters that it uses. */
+/**
+ * The statement in DuckDB's spelling, and the parameters that it uses. DuckDB plans a statement with parameters twice, so
+ * numbers, times and plain words are written into the text. Any other value stays a parameter.
+ */
 export function bind(sql: Sql): [string, Record<string, DuckDBValue> | undefined] {
-  const { text, params } = spell(sql, 'duckdb');
+  const { text, params } = spell(sql, 'duckdb', plainLiteral);
   const given = Object.entries(params).map(([name, value]) => [name, toParameter(value)]);
   return [text, given.length > 0 ? Object.fromEntries(given) : undefined];
 }
 
 /** Runs statements on the connection. The store lets one caller use it at a time, and explains the driver's errors. */
 export class DuckDbSession implements Session {
+  private readonly connection: DuckDBConnection;
   private readonly appender: RowAppender;
-  private readonly scans = new Map<Table, HitScan>();
 
-  constructor(private readonly connection: DuckDBConnection) {
-    this.appender = new RowAppender(connection);
+  constructor(private readonly engine: Engine) {
+    this.connection = engine.connection;
+    this.appender = new RowAppender(engine.connection);
   }
 
   async rows<T = Row>(sql: Sql<T>): Promise<T[]> {
@@ -48,11 +52,7 @@ export class DuckDbSession implements Session {
   async insertHits(batch: HitBatch): Promise<void> {
     const { table, executionId, parts, rows } = batch;
     await addThreadsFor(batch, this.connection);
-    if (parts.length > 0) {
-      const scan = this.scans.get(table) ?? new HitScan(this.connection, table);
-      this.scans.set(table, scan);
-      await scan.insert(parts, executionId);
-    }
+    if (parts.length > 0) await this.engine.scanOf(table).insert(this.connection, parts, executionId);
     await this.insert(
       table.name,
       rows.map((row) => ({ ...row, execution_id: executionId })),

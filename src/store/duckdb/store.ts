@@ -6,6 +6,7 @@ import type { Cell, Database, HitBatch, ResultSet, Session } from '../database.j
 import { planUpgrade } from '../migrations.js';
 import type { Sql } from '../statement.js';
 import { duckdb } from './driver.js';
+import type { Engine } from './engine.js';
 import { explain } from './errors.js';
 import { ROW_GROUP } from './hit-scan.js';
 import { visitJoinedRows } from './joined-rows.js';
@@ -18,18 +19,20 @@ export class DuckDbStore implements Database {
   /** One row group for each of two threads. A full row group goes straight to the file. A partial one is written twice. */
   readonly batchRows = 2 * ROW_GROUP;
   private readonly oneAtATime = pLimit(1);
+  private readonly connection: DuckDBConnection;
   private readonly session: DuckDbSession;
   private checkpointed = false;
   private externalAccessDisabled = false;
 
   constructor(
-    private readonly connection: DuckDBConnection,
+    private readonly engine: Engine,
     readonly name: string,
     private readonly release: () => Promise<void>,
     /** Only a writer has one. A reader's memory is bounded by its limit. */
     private readonly memory?: WriterMemory,
   ) {
-    this.session = new DuckDbSession(connection);
+    this.connection = engine.connection;
+    this.session = new DuckDbSession(engine);
   }
 
   rows<T = Row>(sql: Sql<T>): Promise<T[]> {
@@ -163,7 +166,7 @@ export class DuckDbStore implements Database {
   close(): Promise<void> {
     return this.call(async () => {
       // Merging only saves space and time. If it fails, the next run's checkpoint reports what is wrong.
-      if (this.checkpointed) await this.memory?.mergeRowGroups().catch(() => undefined);
+      if (this.checkpointed) await this.memory?.mergeRowGroups().catch(() => this.engine.doNotReuse());
       this.checkpointed = false;
       await this.release();
     });
@@ -189,6 +192,7 @@ export class DuckDbStore implements Database {
 
   private explained<T>(driverCall: Promise<T>): Promise<T> {
     return driverCall.catch((error: unknown) => {
+      this.engine.doNotReuse();
       throw explain(error, this.name);
     });
   }

@@ -44,6 +44,14 @@ export function toParameter(value: Value): DuckDBValue {
   return typeof value === 'number' && Number.isInteger(value) ? BigInt(value) : value;
 }
 
+/** The value as SQL of the type that its parameter would have, unless that would need any escaping. */
+export function plainLiteral(value: Value): string | undefined {
+  if (typeof value === 'number') return Number.isSafeInteger(value) ? `CAST(${value} AS BIGINT)` : undefined;
+  if (typeof value === 'string') return /^[\w :.-]*$/.test(value) ? `'${value}'` : undefined;
+  const year = value instanceof Date ? value.getUTCFullYear() : 0;
+  return year >= 1 && year <= 9999 ? `CAST('${(value as Date).toISOString()}' AS TIMESTAMPTZ)` : undefined;
+}
+
 /** The appender casts to the column's type. */
 export function append(appender: DuckDBAppender, value: Value): void {
   if (typeof value === 'string') appender.appendVarchar(value);

@@ -2,7 +2,7 @@
 import { addDays, type Day } from '../../core/day.js';
 import type { Log } from '../../model/log.js';
 import { USAGE_LOG } from '../../model/table.js';
-import { dbo, type Statement, sql } from '../statement.js';
+import { byDialect, dbo, type Statement, sql } from '../statement.js';
 
 export type RejectedPart = Pick<
   Log,
@@ -15,6 +15,12 @@ export type RejectedPart = Pick<
   span_bytes: number;
   inner_bytes: number;
 };
+
+/** Gives one row or none. Most databases have no rejection, and this is much quicker to plan than `rejectedParts`. */
+export const anyRejection: Statement = byDialect({
+  duckdb: sql`SELECT error_id FROM internal.rejections LIMIT 1`,
+  mssql: sql`SELECT TOP (1) error_id FROM internal.rejections`,
+});
 
 /** For each log and state. Once a log is pruned whole, only what is still open counts. */
 export const rejectedParts: Statement<RejectedPart> = sql`
