@@ -3,6 +3,7 @@
 import { expect, it } from 'vitest';
 import { EtlError, TransientError, UsageError } from '../src/core/errors.js';
 import { formatRows } from '../src/output/formats.js';
+import { runUncounted } from '../src/store/database.js';
 import { migrationsOf } from '../src/store/migrations.js';
 import { takeIds } from '../src/store/queries/ids.js';
 import { sql, verbatim } from '../src/store/statement.js';
@@ -92,6 +93,33 @@ describeStores('a store', (fresh, dialect) => {
 
       expect(await db.transaction((session) => session.insert('things', numbers(20)).then(() => 'done'))).toBe('done');
       expect(await counted(db)).toBe(20);
+    }));
+
+  it('keeps the order of statements that it may hold back, and keeps none of them when one fails', () =>
+    withThings(async (db) => {
+      await db.transaction(async (session) => {
+        // More parameters than one request to SQL Server takes.
+        for (let n = 0; n < 240; n += 8) {
+          await session.insert(
+            'things',
+            numbers(8).map((row) => ({ ...thing(1), n: n + row.n })),
+          );
+          await runUncounted(session, sql`DELETE FROM things WHERE n > ${n} AND n < ${n + 8} -- All but the first`);
+        }
+        expect(await counted(session)).toBe(30);
+        await runUncounted(session, sql`DELETE FROM things WHERE n > ${0}`);
+        await session.insert('things', numbers(40).slice(1));
+        await runUncounted(session, sql`DELETE FROM things WHERE n >= ${25}`);
+      });
+      expect(await counted(db)).toBe(25);
+
+      const failed = db.transaction(async (session) => {
+        await runUncounted(session, sql`DELETE FROM things WHERE n = ${1}`);
+        await session.insert('things', [{ n: 2 }]);
+        await runUncounted(session, sql`DELETE FROM things WHERE n = ${3}`);
+      });
+      await expect(failed).rejects.toThrow(/duplicate key/i);
+      expect(await counted(db)).toBe(25);
     }));
 
   it('makes a call wait for the transaction in hand', () =>

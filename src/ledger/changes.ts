@@ -4,7 +4,7 @@ import type { FileRow } from '../model/file.js';
 import type { Log } from '../model/log.js';
 import type { Rejection, RejectionDetail, RejectionState } from '../model/rejection.js';
 import type { Row, Table } from '../model/table.js';
-import type { Database, Session } from '../store/database.js';
+import { type Database, runUncounted, type Session } from '../store/database.js';
 import { deleteFiles } from '../store/queries/files.js';
 import { deleteRowsAt, moveRowsByDays } from '../store/queries/hits.js';
 import { takeIds } from '../store/queries/ids.js';
@@ -117,7 +117,7 @@ export class LedgerChanges {
     const files = [...this.files.values()].map(({ owner, row, log }) =>
       toStoredFile(owner, log ? { ...row, file_id: log.file_id } : row, executionId),
     );
-    for (const keys of inGroups(files.map((file) => file.path_key))) await session.run(deleteFiles(keys));
+    for (const keys of inGroups(files.map((file) => file.path_key))) await runUncounted(session, deleteFiles(keys));
     await session.insert('internal.files', files);
   }
 
@@ -149,7 +149,7 @@ export class LedgerChanges {
   private async writeLogs(session: Session): Promise<void> {
     const stored = [...this.logs.keys()].filter((log) => !this.newLogs.has(log)).map((log) => log.file_id);
     const logs = [...this.logs].map(([log, copy]) => ({ ...copy, file_id: log.file_id }));
-    for (const ids of inGroups(stored)) await session.run(deleteLogs(ids));
+    for (const ids of inGroups(stored)) await runUncounted(session, deleteLogs(ids));
     await session.insert('internal.logs', logs);
 
     const replaced: number[] = [];
@@ -162,7 +162,7 @@ export class LedgerChanges {
         segments.push({ segment_id: id, file_id: log.file_id, day: log.day, segment_no: number, entries });
       }
     }
-    for (const ids of inGroups(replaced)) await session.run(deleteSegments(ids));
+    for (const ids of inGroups(replaced)) await runUncounted(session, deleteSegments(ids));
     await session.insert('internal.segments', segments);
   }
 

@@ -7,7 +7,7 @@ import { redact } from '../core/secrets.js';
 import { counted } from '../core/text.js';
 import { RESULT, type Result, type Sink } from '../model/events.js';
 import type { Settings } from '../settings/settings.js';
-import type { Database, Session } from '../store/database.js';
+import { type Database, runUncounted, type Session } from '../store/database.js';
 import { takeIds } from '../store/queries/ids.js';
 import { addCounts, batchCount, endRun, findRun, type RowCounts } from '../store/queries/runs.js';
 import { AUDITED, OPERATION_TYPES, type OperationKind, RUNNING, STATUSES } from './catalog/codes.js';
@@ -97,7 +97,7 @@ export class Run {
 
   /** Counts a batch, in the transaction that writes it. */
   async count(session: Session, counts: RowCounts): Promise<void> {
-    await session.run(addCounts(this.id, counts, 1));
+    await runUncounted(session, addCounts(this.id, counts, 1));
   }
 
   /**

@@ -55,9 +55,19 @@ export interface Session {
   rows<T = Row>(sql: Sql<T>): Promise<T[]>;
   /** Gives the number of rows changed. */
   run(sql: Sql): Promise<number>;
-  /** In bulk. Every row has the same keys; a column that they lack gets its default. */
+  /** See `runUncounted`. Only a store across a network has it. */
+  hold?(sql: Sql): Promise<void>;
+  /** In bulk. Every row has the same keys; a column that they lack gets its default. It may be held as `runUncounted` is. */
   insert(table: string, rows: readonly Row[]): Promise<void>;
   insertHits(batch: HitBatch): Promise<void>;
+}
+
+/**
+ * Runs an INSERT, UPDATE or DELETE whose count is not needed. In a transaction, a store may hold it back to share a round
+ * trip with the next ones. Their order is kept, and its error then comes from a later call or from the commit.
+ */
+export async function runUncounted(session: Session, sql: Sql): Promise<void> {
+  await (session.hold ? session.hold(sql) : session.run(sql));
 }
 
 /**

@@ -6,7 +6,7 @@ import { cli } from '../support/cli.js';
 import { filesIn, tempFolder } from '../support/folders.js';
 import { hits, putLog } from '../support/logs.js';
 import { proxyFor } from '../support/proxy.js';
-import { allRows, describeMssql, load, onEmptyDatabase, onServer, select } from '../support/stores.js';
+import { allRows, describeMssql, fakeClock, load, onEmptyDatabase, onServer, select } from '../support/stores.js';
 
 const withTwo = (one, other, work) => onEmptyDatabase(one, (a) => onEmptyDatabase(other, (b) => work(a, b)));
 
@@ -148,6 +148,25 @@ describeMssql('every hit lands once', (fresh) => {
     expect(result, result.said).toMatchObject({ status: 'succeeded', rows: { inserted: total, bounced: 0 } });
     expect(proxy.cuts).toBeGreaterThan(4);
     expect(filesIn(root)).toEqual([]);
+    await expectEachOnce(db, total);
+  });
+
+  it('in five round trips for each batch', async () => {
+    const [db, root] = [await fresh(), tempFolder()];
+    const total = putDays(root, [8100]);
+    // Unencrypted, so that the proxy can tell where a batch starts. A clock that stands still flushes no messages.
+    const proxy = await proxyFor(`${db};Encrypt=false`);
+    const rows = Buffer.from('insert bulk [dbo].[UsageLog]', 'utf16le');
+    const trips = [];
+    let last = 'server';
+    proxy.onData = (from, data) => {
+      if (from === 'client' && data.includes(rows)) trips.push(0);
+      if (from === 'client' && last === 'server' && trips.length > 0) trips[trips.length - 1]++;
+      last = from;
+      return false;
+    };
+    await load({ db: proxy.db, sources: [root] }, { clock: fakeClock() });
+    expect(trips).toEqual([expect.any(Number), 5, expect.any(Number)]);
     await expectEachOnce(db, total);
   });
 

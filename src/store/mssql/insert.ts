@@ -11,28 +11,36 @@ import {
   qualified,
 } from './columns.js';
 import type { Connection } from './connection.js';
+import { type HeldStatements, MOST_PARAMETERS } from './held-statements.js';
 import { type Parameter, toParameter } from './values.js';
 
 /** Up to this many rows, one INSERT is quicker than a bulk load, which takes two round trips. */
-const FEW_ROWS = 4;
-/** The server takes 2,100 parameters, of which the driver needs a few, and 1,000 rows after VALUES. */
-const MOST_PARAMETERS = 2000;
+const FEW_ROWS = 16;
+/** The server takes this many rows after VALUES. */
 const MOST_VALUES = 1000;
 
+const ROWS_DROPPED = 'Remove the index or trigger that drops the others.';
 const NOT_ASCII = /[\u0080-\uffff]/;
 
-/** Writes rows whose values are in the order of `columns`. Call it in a transaction. */
+/** Writes rows whose values are in the order of `columns`. Call it in a transaction. A few rows may be left in `held`. */
 export async function insertRows(
   connection: Connection,
+  held: HeldStatements,
   table: string,
   columns: Column[],
   rows: Value[][],
 ): Promise<void> {
   for (const [index, column] of columns.entries()) prepare(table, column, index, rows);
+  if (rows.length <= FEW_ROWS && rows.length * columns.length <= MOST_PARAMETERS && !connection.odbc) {
+    const dropped = `N'${table} kept fewer than its ${rows.length} rows. ${ROWS_DROPPED}'`;
+    const check = `IF @@ROWCOUNT < ${rows.length} THROW 50004, ${dropped}, 1`;
+    const count = rows.length * columns.length;
+    return held.addTyped(count, (place) => `${insertText(connection, table, columns, rows, place)};\n${check}`);
+  }
+  await held.send();
   // Over ODBC, the driver's bulk load puts NULL in place of a column's default.
   // Babelfish lets only a table's owner fill an identity column in bulk, and sysssislog has one.
-  const useInsert = connection.odbc || rows.length <= FEW_ROWS || table === 'sysssislog';
-  if (useInsert) return insertValues(connection, table, columns, rows);
+  if (connection.odbc || table === 'sysssislog') return insertValues(connection, table, columns, rows);
 
   // In bulk, the driver would encode varchar text itself, and in the database's code page, not the column's.
   const narrow = columns.flatMap((column, index) => (hasCodePage(column) ? [index] : []));
@@ -70,31 +78,38 @@ async function insertBulk(connection: Connection, name: string, columns: Column[
 
 async function insertValues(connection: Connection, table: string, columns: Column[], rows: Value[][]): Promise<void> {
   const step = Math.min(MOST_VALUES, Math.floor(MOST_PARAMETERS / columns.length));
-  const names = columns.map(({ name }) => bracketed(name)).join(', ');
-  const types = columns.map((column) => (isText(column) ? undefined : driverType(connection.driver, column)));
   for (let from = 0; from < rows.length; from += step) {
+    const some = rows.slice(from, from + step);
     const parameters: Record<string, Parameter> = {};
     let count = 0;
-    const tuples = rows.slice(from, from + step).map((row) => {
-      const places = row.map((value, index) => {
-        const type = types[index];
-        parameters[`p${count}`] = type
-          ? { type, value }
-          : toParameter(connection.driver, value === null ? null : String(value));
-        return `@p${count++}`;
-      });
-      return `(${places.join(',')})`;
+    const text = insertText(connection, table, columns, some, (parameter) => {
+      parameters[`p${count}`] = parameter;
+      return `@p${count++}`;
     });
-    const written = await connection.run(
-      `INSERT INTO ${qualified(table)} (${names}) VALUES ${tuples.join(',')}`,
-      parameters,
-    );
-    checkCount(table, written, tuples.length);
+    checkCount(table, await connection.run(text, parameters), some.length);
   }
+}
+
+/** `place` takes each value, and gives its name in the statement. */
+function insertText(
+  { driver }: Connection,
+  table: string,
+  columns: Column[],
+  rows: Value[][],
+  place: (parameter: Parameter) => string,
+): string {
+  const names = columns.map(({ name }) => bracketed(name)).join(', ');
+  const types = columns.map((column) => (isText(column) ? undefined : driverType(driver, column)));
+  const parameter = (value: Value, index: number): Parameter => {
+    const type = types[index];
+    return type ? { type, value } : toParameter(driver, value === null ? null : String(value));
+  };
+  const tuples = rows.map((row) => `(${row.map(parameter).map(place).join(',')})`);
+  return `INSERT INTO ${qualified(table)} (${names}) VALUES ${tuples.join(',')}`;
 }
 
 /** An index with IGNORE_DUP_KEY drops rows with no error, and the ledger would then vouch for rows that are not there. */
 function checkCount(table: string, written: number, sent: number): void {
   if (written >= sent) return;
-  throw new EtlError(`${table} kept ${written} of ${sent} rows. Remove the index or trigger that drops the others.`);
+  throw new EtlError(`${table} kept ${written} of ${sent} rows. ${ROWS_DROPPED}`);
 }

@@ -5,6 +5,7 @@ import type { HitBatch, Session } from '../database.js';
 import type { Sql } from '../statement.js';
 import { type KnownColumns, qualified } from './columns.js';
 import type { Connection } from './connection.js';
+import { HeldStatements } from './held-statements.js';
 import { hitColumns, hitRows } from './hit-rows.js';
 import { insertRows } from './insert.js';
 
@@ -14,20 +15,28 @@ import { insertRows } from './insert.js';
  */
 export class MssqlSession implements Session {
   private readonly oneAtATime = pLimit(1);
+  private readonly held: HeldStatements;
   private failure: unknown;
 
   /** `tables` keeps each table's columns from one transaction to the next. */
   constructor(
     private readonly connection: Connection,
     private readonly tables: KnownColumns,
-  ) {}
+  ) {
+    this.held = new HeldStatements(connection);
+  }
 
   rows<T = Row>(sql: Sql<T>): Promise<T[]> {
-    return this.call(() => this.connection.rows<T>(sql));
+    return this.afterHeld(() => this.connection.rows<T>(sql));
   }
 
   run(sql: Sql): Promise<number> {
-    return this.call(() => this.connection.execute(sql));
+    return this.afterHeld(() => this.connection.execute(sql));
+  }
+
+  /** Over ODBC each statement goes alone: that driver is not known to report the error of a later one. */
+  async hold(sql: Sql): Promise<void> {
+    await (this.connection.odbc ? this.run(sql) : this.call(() => this.held.add(sql)));
   }
 
   async insert(table: string, rows: readonly Row[]): Promise<void> {
@@ -44,7 +53,7 @@ export class MssqlSession implements Session {
 
   /** Runs one batch of a migration, with no time limit. */
   script(sql: string): Promise<void> {
-    return this.call(() => this.connection.batch(sql, 0));
+    return this.afterHeld(() => this.connection.batch(sql, 0));
   }
 
   /** Ends the transaction. Any later statement of this session fails. */
@@ -55,6 +64,9 @@ export class MssqlSession implements Session {
       if (how === 'rollback')
         return connection.batch('IF @@TRANCOUNT > 0 ROLLBACK TRANSACTION').catch(() => connection.close());
       if (failure) throw failure;
+      await this.held.send();
+      // If the process dies before this is sent, the server rolls all of it back, held statements too. If it dies while
+      // waiting for the answer, all of it or none is committed.
       return connection.batch('COMMIT TRANSACTION');
     });
   }
@@ -69,8 +81,12 @@ export class MssqlSession implements Session {
         if (!column) throw new EtlError(`The table ${table} in ${this.connection.name} has no column ${name}.`);
         return column;
       });
-      await insertRows(this.connection, table, columns, rows);
+      await insertRows(this.connection, this.held, table, columns, rows);
     });
+  }
+
+  private afterHeld<T>(task: () => Promise<T>): Promise<T> {
+    return this.call(() => this.held.send().then(task));
   }
 
   private call<T>(task: () => Promise<T>): Promise<T> {
