@@ -51,7 +51,10 @@ export async function sqlServer(): Promise<Comparison | undefined> {
   });
   const log = logPath(await tree(HITS, 1));
   const rows = await made(`decoded-${HITS}.jsonl`, (path) => writeDecoded(log, path));
-  const bare = { ...rival('A bare bulk insert of the same hits', 'bare-bulk', [rows, db], `"inserted":${HITS}`), before };
+  const bare = {
+    ...rival('A bare bulk insert of the same hits', 'bare-bulk', [rows, db], `"inserted":${HITS}`),
+    before,
+  };
   return {
     sides: [await loading(HITS), bare, await loading(HITS / 5)],
     targets: ([load, bulk, fifth]) => [

@@ -122,6 +122,13 @@ describeStores('a store', (fresh, dialect) => {
       expect(await counted(db)).toBe(25);
     }));
 
+  it('refuses a number that its column has no room for, late among many rows, and keeps none of them', () =>
+    withThings(async (db) => {
+      const rows = numbers(9000).map(({ n }) => ({ n, origin: n === 8500 ? 2 ** 31 : 0 }));
+      await expect(db.insert('things', rows)).rejects.toThrow();
+      expect(await counted(db)).toBe(0);
+    }));
+
   it('makes a call wait for the transaction in hand', () =>
     withThings(async (db) => {
       let during: Promise<number>;

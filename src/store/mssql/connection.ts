@@ -4,8 +4,9 @@ import type { ConnectionPool, Request, Table } from 'mssql';
 import { EtlError, isBug } from '../../core/errors.js';
 import type { Row } from '../../model/table.js';
 import { type Sql, spell } from '../statement.js';
+import { sendBulkLoadsInPages } from './bulk-pages.js';
 import { type ConnectionOptions, connectionName } from './connection-string.js';
-import { type Driver, loadDriver, loadOdbc, poolConfig, usesOdbc } from './driver.js';
+import { type Driver, isOurTedious, loadDriver, loadOdbc, poolConfig, usesOdbc } from './driver.js';
 import { breaksConnection, type DriverError, driverErrorOf, explain, explainLogin } from './errors.js';
 import { findOdbcString } from './odbc.js';
 import { script } from './scripts.js';
@@ -205,6 +206,7 @@ export class Connection {
   }
 
   private async setUp(options: ConnectionOptions): Promise<void> {
+    if (!this.odbc && isOurTedious(this.driverConnection)) sendBulkLoadsInPages(this.driverConnection);
     // Sent as a batch, because a SET inside sp_executesql lasts only for that call.
     const { recordset } = await this.send(() => this.request().batch(script('session')));
     const [database, durability] = recordset[0] as [string, number | null];

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import type * as Mssql from 'mssql';
+import type * as Tedious from 'tedious';
 import { LONGEST_TIMER } from '../../core/clock.js';
 import { EtlError, errorCode } from '../../core/errors.js';
 import { entraAuthentication } from './authentication.js';
@@ -35,6 +36,11 @@ export function loadDriver(options: ConnectionOptions): Driver {
 /** Call it after `loadDriver`, which checks that the package is installed. */
 export function loadOdbc(): OdbcModule {
   return require('msnodesqlv8');
+}
+
+/** False where npm has given mssql another version of tedious than the one that package.json names. */
+export function isOurTedious(connection: object): connection is Tedious.Connection {
+  return connection instanceof (require('tedious') as typeof Tedious).Connection;
 }
 
 /** For a pool of one connection, which is encrypted and checks the certificate unless the user says otherwise. */

@@ -32,7 +32,7 @@ export async function insertRows(
 ): Promise<void> {
   for (const [index, column] of columns.entries()) prepare(table, column, index, rows);
   if (rows.length <= FEW_ROWS && rows.length * columns.length <= MOST_PARAMETERS && !connection.odbc) {
-    const dropped = `N'${table} kept fewer than its ${rows.length} rows. ${ROWS_DROPPED}'`;
+    const dropped = `N'${table} did not keep every row. ${ROWS_DROPPED}'`;
     const check = `IF @@ROWCOUNT < ${rows.length} THROW 50004, ${dropped}, 1`;
     const count = rows.length * columns.length;
     return held.addTyped(count, (place) => `${insertText(connection, table, columns, rows, place)};\n${check}`);
