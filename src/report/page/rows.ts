@@ -105,7 +105,7 @@ export function listSource<Row>(
   let fetched: Promise<Top<Row>> | undefined;
   let usedAt = 0;
   const pause = typingPause();
-  const matching = async ({ search, sort }: RowQuery<Row>): Promise<Found<Row>> => {
+  const matching = async ({ search, sort }: RowQuery<Row>, isTyped = false): Promise<Found<Row>> => {
     if (whole) {
       if (Date.now() - usedAt > FRESH_MS) fetched = undefined;
       usedAt = Date.now();
@@ -118,7 +118,7 @@ export function listSource<Row>(
     usedAt = Date.now();
     let matches = searched(list.rows, columns, search);
     if (anyName && search.trim() !== '' && (matches.rows.length === 0 || matches.otherHost)) {
-      await pause(true);
+      if (isTyped) await pause(true);
       const others = await anyName(unquoted(search));
       if (others.total > 0) [list, matches] = [others, { rows: others.rows, underAnyName: true }];
     }
@@ -132,7 +132,7 @@ export function listSource<Row>(
       if (whole && !fetched && !query.search && !query.sort && count <= top.rows.length) {
         return { rows: top.rows.slice(0, count), found: top.total, omitted: 0 };
       }
-      const all = await matching(query);
+      const all = await matching(query, true);
       return { ...all, rows: all.rows.slice(0, count) };
     },
     async file(query) {
