@@ -33,7 +33,7 @@ describeStores('a load that is killed again and again', (fresh) => {
   it.skipIf(process.platform === 'win32').for([
     ['--archive', tmpdir(), ['link', 'unlink', 'rmdir']],
     ['--archive on another volume', OTHER_VOLUME, ['copyFile', 'utimes', 'unlink', 'unlink']],
-    ['--delete', tmpdir(), ['unlink', 'rmdir', 'unlink']],
+    ['--delete', tmpdir(), ['unlink', 'unlink', 'rmdir']],
   ])('with %s loses and doubles nothing', async ([mode, volume, retiring], { skip }) => {
     if (!volume) skip();
     const [db, source, archive, spool] = [await fresh(), tempFolder(), tempFolder(volume), tempFolder()];
@@ -46,9 +46,12 @@ describeStores('a load that is killed again and again', (fresh) => {
     const retire = mode === '--delete' ? ['--delete'] : ['--archive', archive];
     const args = ['load', source, '--db', db, '--settle', '0', ...retire];
 
-    for (const moment of moments(SEED + mode.length, retiring)) {
+    const chain = moments(SEED + mode.length, retiring);
+    for (const moment of chain) {
+      // Files that are retired together could all be gone before the kill, and leave none for the next.
+      const atOnce = moment === chain.at(-1) ? [] : ['--concurrency', '1'];
       const env = { TMPDIR: spool, NODE_OPTIONS: `--import ${KILLER}`, KILL_AT: JSON.stringify(moment) };
-      expect({ moment, ...(await cli(args, { env })) }).toMatchObject({ signal: 'SIGKILL' });
+      expect({ moment, ...(await cli([...args, ...atOnce], { env })) }).toMatchObject({ signal: 'SIGKILL' });
       const left = logs.filter(({ path }) => !existsSync(join(source, path)));
       if (left.length === 0) continue;
       const [{ n }] = await select(db, 'SELECT COUNT(*) AS n FROM UsageLog');
