@@ -13,6 +13,11 @@ export function loadCommand(program: Command): void {
 
 async function load(paths: string[], _flags: object, command: Command): Promise<void> {
   const { signal, giveUp } = (await import('../signals.js')).stopSignals();
+  // DuckDB starts on another thread while the settings are read. A load into SQL Server must not need it to work.
+  await import('../../store/duckdb/engine.js').then(
+    ({ startSpareEngine }) => startSpareEngine(),
+    () => undefined,
+  );
   const [{ say, settingsOf }, { loadAndPrune }, { processHost }, { EXIT_STATUS, summaryLines }] = await Promise.all([
     import('../terminal.js'),
     import('../../service/load-and-prune.js'),

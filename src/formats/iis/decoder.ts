@@ -222,6 +222,7 @@ class Walker {
       ...roomForLines(room, shape.fields),
       afterHeader: new Set(),
       spans: [],
+      tail: undefined,
     };
   }
 }

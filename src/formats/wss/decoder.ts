@@ -112,7 +112,9 @@ class Walker {
 function emptyChunk(layout: RecordLayout, bytes: Buffer, view: DataView, base: number): Chunk {
   const room = (bytes.length >> 8) + 1;
   const [starts, lengths, checksums] = [new Uint32Array(room), new Uint32Array(room), new Uint32Array(room)];
-  return { layout, bytes, view, base, count: 0, starts, lengths, checksums, ascii: new Uint8Array(room), spans: [] };
+  const ascii = new Uint8Array(room);
+  // `tail` is there from the start: V8 compiles the hot loops again for a chunk of another shape.
+  return { layout, bytes, view, base, count: 0, starts, lengths, checksums, ascii, spans: [], tail: undefined };
 }
 
 function grow(chunk: Chunk): void {

@@ -10,9 +10,8 @@ import { bytesSent, fieldLength, flagsByte, httpStatus } from './record.js';
 const placeOf = (name: string): number => USAGE_LOG.columns.findIndex((column) => column.name === name);
 const [ID, TIME, WEB_ID, COMMAND] = ['id', 'time', 'webid', 'command'].map(placeOf);
 const [STATUS, BYTES, FLAGS] = ['status', 'bytes', 'flags'].map(placeOf);
-/** For each text field of a record, its column's place in the table. */
-const COLUMN_OF_FIELD = Uint8Array.from(TEXT_COLUMNS, placeOf);
-/** The reverse: for each column of the table, its place among the record's text fields. */
+const COMMON_COLUMNS = COMMON_TEXT.map(placeOf);
+/** For each column of the table, its place among the record's text fields. */
 export const FIELD_OF_COLUMN: number[] = USAGE_LOG.columns.map(({ name }) => TEXT_COLUMNS.indexOf(name as TextColumn));
 
 export function locateFields(shape: RecordShape, chunk: Chunk, indexes: Uint32Array, day: Day, into: FieldBlock): void {
@@ -26,25 +25,35 @@ export function locateFields(shape: RecordShape, chunk: Chunk, indexes: Uint32Ar
   lengths[WEB_ID].fill(shape.version === 3 ? GUID_BYTES : NO_VALUE, 0, indexes.length);
   if (shape.version === 2) lengths[COMMAND].fill(0, 0, indexes.length);
 
+  const [ids, times, statuses, sizes, flags] = [
+    starts[ID],
+    numbers[TIME],
+    numbers[STATUS],
+    numbers[BYTES],
+    numbers[FLAGS],
+  ];
+  const [webIds, commands, commandLengths] = [starts[WEB_ID], starts[COMMAND], lengths[COMMAND]];
+  const textStarts = COMMON_COLUMNS.map((column) => starts[column]);
+  const textLengths = COMMON_COLUMNS.map((column) => lengths[column]);
   for (let row = 0; row < indexes.length; row++) {
     const at = chunk.starts[indexes[row]];
     const block = at - distance;
-    starts[ID][row] = at - first;
-    numbers[TIME][row] = midnight + secondsOfDay(view, at + TIME_AT);
-    numbers[STATUS][row] = httpStatus(view, block);
-    numbers[BYTES][row] = bytesSent(view, block);
-    numbers[FLAGS][row] = flagsByte(view, block, shape.blockAt);
+    ids[row] = at - first;
+    times[row] = midnight + secondsOfDay(view, at + TIME_AT);
+    statuses[row] = httpStatus(view, block);
+    sizes[row] = bytesSent(view, block);
+    flags[row] = flagsByte(view, block, shape.blockAt);
     let from = at - first + ANCHOR_BYTES;
-    for (let field = 0; field < COMMON_TEXT.length; field++) {
+    for (let field = 0; field < textStarts.length; field++) {
       const length = fieldLength(view, block, field);
-      starts[COLUMN_OF_FIELD[field]][row] = from;
-      lengths[COLUMN_OF_FIELD[field]][row] = length;
+      textStarts[field][row] = from;
+      textLengths[field][row] = length;
       from += length + 1;
     }
     if (shape.version === 2) continue;
-    starts[WEB_ID][row] = from;
-    starts[COMMAND][row] = from + GUID_BYTES + 1;
-    lengths[COMMAND][row] = fieldLength(view, block, COMMON_TEXT.length);
+    webIds[row] = from;
+    commands[row] = from + GUID_BYTES + 1;
+    commandLengths[row] = fieldLength(view, block, COMMON_TEXT.length);
   }
 }
 

@@ -68,7 +68,7 @@ function intoRowGroups(parts: HitPart[]): HitPart[][] {
         room = ROW_GROUP;
       }
       const indexes = part.indexes.subarray(from, from + room);
-      groups[groups.length - 1].push({ ...part, indexes });
+      groups[groups.length - 1].push({ chunk: part.chunk, indexes, day: part.day, fileId: part.fileId });
       from += indexes.length;
       room -= indexes.length;
     }
