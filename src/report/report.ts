@@ -26,7 +26,7 @@ export interface Terminal {
 
 type Flags = Pick<
   ExportRequest,
-  'out' | 'includeAutomated' | 'format' | 'view' | 'user' | 'url' | 'web' | 'idleDays' | 'kind'
+  'out' | 'includeAutomated' | 'format' | 'view' | 'user' | 'url' | 'web' | 'idleDays' | 'kind' | 'from' | 'to' | 'site'
 >;
 
 /** The file to write, or none for standard output. */
@@ -42,6 +42,15 @@ function noHits({ from, to, site }: Settings, { user, url, web }: Flags): string
   return given.length > 0
     ? `Nothing matches ${given.map(([flag, value]) => `--${flag} ${value}`).join(' ')}.`
     : undefined;
+}
+
+/** A settings file is mostly written for a load, and whoever exports with it may not think of its filters. */
+function narrowedByFile(settings: Settings, flags: Flags): string | undefined {
+  const filters = (['from', 'to', 'site'] as const)
+    .filter((name) => settings[name] !== undefined && flags[name] === undefined)
+    .map((name) => `"${name}": "${settings[name]}"`);
+  if (settings.config === undefined || filters.length === 0) return undefined;
+  return `The settings file narrows this export by ${filters.join(' and ')}. For all rows, give --db in place of --config.`;
 }
 
 export async function writeReport(
@@ -128,7 +137,7 @@ export async function writeExport(
     if (beyond) terminal.warn(beyond);
     return written;
   });
-  for (const warning of [plan.warning, count === 0 && noHits(settings, flags)]) {
+  for (const warning of [plan.warning, narrowedByFile(settings, flags), count === 0 && noHits(settings, flags)]) {
     if (warning && !settings.quiet) terminal.warn(warning);
   }
   if (plan.out) await terminal.say(`Wrote ${counted(count, 'row')} of ${plan.view} to ${flags.out}.`);

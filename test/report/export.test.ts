@@ -165,6 +165,16 @@ test('--out replaces no database and no log, and wrong flags do nothing', async 
   expect([readFileSync(db), readFileSync(log), filesIn(folder)].map(String)).toEqual(before.map(String));
 });
 
+test("warns when a settings file's filter narrows it, and not when a flag does", async () => {
+  const db = await loadHits(await FRESH.duckdb(), [{ day: daysAgo(1) }, {}]);
+  const config = put(join(tempFolder(), 'nightly.json'), JSON.stringify({ db, from: daysAgo(0) }));
+  const [byFile, byFlag] = await Promise.all(
+    [[], ['--from', daysAgo(1)]].map((flags) => cli(['export', '--config', config, ...flags])),
+  );
+  expect(byFile.stderr).toContain(`The settings file narrows this export by "from": "${daysAgo(0)}".`);
+  expect([byFlag.stderr, parse(byFlag.stdout, { bom: true }).length]).toEqual(['', 3]);
+});
+
 test('a write that fails or is interrupted leaves the earlier file, and nothing else', async () => {
   const folder = tempFolder();
   const path = put(join(folder, 'usage.html'), 'good');
