@@ -218,7 +218,10 @@ describeStores('verify', (fresh, dialect) => {
     expect((await site.cli('verify', join(site.folder, 'nowhere'))).status).toBe(1);
 
     await site.byHand(`UPDATE UsageLog SET "user" = 'x', bytes = 1 WHERE file_offset = ${log.records[2].offset}`);
+    for (let number = 0; number < 5; number++) put(join(site.folder, 'archive', `uls${number}.log`), 'a line\n');
     const { stdout } = await site.cli('verify', join(site.folder, 'archive'));
+    expect(stdout.match(/not a usage log/g)).toHaveLength(3);
+    expect(stdout).toContain('2 more files like these');
     expect(stdout).toContain(`records that differ from their rows: 1, in user, bytes`);
   });
 
