@@ -1,4 +1,4 @@
-// A database of the first release, with rejections, fixes, a pruned day and a dismissed file. See fixtures/0.1.0.
+// Databases that earlier releases wrote. Each folder in fixtures/ says how.
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { gunzipSync } from 'node:zlib';
@@ -11,7 +11,7 @@ import { sql } from '../src/store/statement.js';
 import { farm } from './maintain/support.js';
 import { put } from './support/folders.js';
 import { WEB_APP } from './support/logs.js';
-import { describeStores, onEmptyDatabase, onServer } from './support/stores.js';
+import { describeStores, FRESH, onEmptyDatabase, onServer } from './support/stores.js';
 
 const FIXTURE = join(import.meta.dirname, '..', 'fixtures', '0.1.0');
 const unpacked = (name) => gunzipSync(readFileSync(join(FIXTURE, name)));
@@ -98,4 +98,26 @@ describeStores('a database of version 0.1.0', (fresh, store) => {
     });
     expect([await site.rows(), await site.findings()]).toEqual([44, ['altered 2', 'dismissed 1', 'dismissed file']]);
   });
+});
+
+it('a database of version 0.2.0, with a zip, IIS logs and imported lists, upgrades whole and loads nothing twice', async () => {
+  const site = await farm(FRESH.duckdb);
+  cpSync(join(FIXTURE, '../0.2.0/logs'), site.logs, { recursive: true });
+  writeFileSync(site.db, unpacked('../0.2.0/usage.duckdb.gz'));
+  const tables = ['UsageLog', 'IisLog', 'internal.segments', 'internal.logs', 'internal.files'].concat(
+    ['sites', 'documents', 'people'].map((kind) => `internal.inventory_${kind}`),
+  );
+  const contents = () =>
+    onEmptyDatabase(site.db, (db) => Promise.all(tables.map((table) => db.rows(`FROM ${table} ORDER BY ALL`))));
+  const before = await contents();
+  expect(before.map((rows) => rows.length)).toEqual([40, 42, 8, 8, expect.any(Number), 80, 1145, 234]);
+  expect((await site.cli('migrate')).status).toBe(0);
+  expect(await contents()).toEqual(before);
+
+  expect(await site.load({ iis: true })).toMatchObject({ status: 'succeeded', rows: { inserted: 0, bounced: 82 } });
+  expect(await site.findings([site.logs], { iis: true })).toEqual([]);
+  // These are the figures that version 0.2.0 gave.
+  const figures = `SELECT (SELECT SUM(page_views) FROM DailyUsage) AS views, COUNT(*) FILTER (verdict = 'active') AS active
+    FROM MigrationPlan`;
+  expect(await site.select(figures)).toEqual([{ views: 19, active: 10 }]);
 });
