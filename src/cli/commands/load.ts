@@ -18,14 +18,14 @@ async function load(paths: string[], _flags: object, command: Command): Promise<
     ({ startSpareEngine }) => startSpareEngine(),
     () => undefined,
   );
-  const [{ say, settingsOf }, { loadAndPrune }, { processHost }, { EXIT_STATUS, summaryLines }] = await Promise.all([
-    import('../terminal.js'),
+  const { say, settingsOf } = await import('../terminal.js');
+  const settings = await settingsOf(command, paths);
+  if (await (await import('../relaunch.js')).relaunchedForShare(settings, signal)) return;
+  const [{ loadAndPrune }, { processHost }, { EXIT_STATUS, summaryLines }] = await Promise.all([
     import('../../service/load-and-prune.js'),
     import('../../core/host.js'),
     import('../load-summary.js'),
   ]);
-  const settings = await settingsOf(command, paths);
-  if (await (await import('../relaunch.js')).relaunchedForShare(settings, signal)) return;
   const host = { ...processHost(signal), giveUp };
   const showBar = host.stderr.terminal && !settings.quiet && !settings.verbose;
   const bar = showBar ? (await import('../progress-bar.js')).withProgressBar(host) : undefined;

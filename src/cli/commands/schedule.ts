@@ -15,14 +15,14 @@ export function scheduleCommand(program: Command): void {
 
 async function run(paths: string[], _flags: object, command: Command): Promise<void> {
   const signals = (await import('../signals.js')).stopSignals(0);
-  const [{ settingsOf }, { sayIfHeard, serviceHost }, { summaryLines }, { schedule }] = await Promise.all([
-    import('../terminal.js'),
+  const { settingsOf } = await import('../terminal.js');
+  const settings = await settingsOf(command, paths);
+  if (await (await import('../relaunch.js')).relaunchedForShare(settings, signals.signal)) return;
+  const [{ sayIfHeard, serviceHost }, { summaryLines }, { schedule }] = await Promise.all([
     import('../serve.js'),
     import('../load-summary.js'),
     import('../../service/schedule.js'),
   ]);
-  const settings = await settingsOf(command, paths);
-  if (await (await import('../relaunch.js')).relaunchedForShare(settings, signals.signal)) return;
   const host = serviceHost(signals, (result, milliseconds) => summaryLines(result, settings, milliseconds));
   await schedule(settings, { ...host, onNext: settings.json ? undefined : sayIfHeard });
 }

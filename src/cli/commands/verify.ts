@@ -21,13 +21,14 @@ export function verifyCommand(program: Command): void {
 
 async function run(paths: string[], flags: { from?: string; to?: string }, command: Command): Promise<void> {
   const { daysByFlags, retryPolicyAtTerminal, printRows, say, settingsOf } = await import('../terminal.js');
+  const settings = await settingsOf(command, paths);
+  const sources = paths.length > 0 ? settings.sources : [];
+  if (await (await import('../relaunch.js')).relaunchedForShare({ sources, archive: undefined })) return;
   const { processHost } = await import('../../core/host.js');
   const { withDatabase } = await import('../../store/open.js');
   const { verify } = await import('../../maintain/verify/verify.js');
   const { describeVerification, verificationRows } = await import('../../maintain/verify/output.js');
-  const [settings, host] = [await settingsOf(command, paths), processHost()];
-  const sources = paths.length > 0 ? settings.sources : [];
-  if (await (await import('../relaunch.js')).relaunchedForShare({ sources, archive: undefined })) return;
+  const host = processHost();
   const showBar = host.stderr.terminal && !settings.quiet;
   const bar = showBar ? new (await import('../progress-bar.js')).ProgressBar(host.clock) : undefined;
   const result = await withDatabase(settings.db, 'read', retryPolicyAtTerminal(settings), (db) =>

@@ -15,14 +15,14 @@ export function watchCommand(program: Command): void {
 
 async function run(paths: string[], _flags: object, command: Command): Promise<void> {
   const signals = (await import('../signals.js')).stopSignals(0);
-  const [{ settingsOf }, { serviceHost }, { summaryLine }, { watch }] = await Promise.all([
-    import('../terminal.js'),
+  const { settingsOf } = await import('../terminal.js');
+  const settings = await settingsOf(command, paths);
+  if (await (await import('../relaunch.js')).relaunchedForShare(settings, signals.signal)) return;
+  const [{ serviceHost }, { summaryLine }, { watch }] = await Promise.all([
     import('../serve.js'),
     import('../load-summary.js'),
     import('../../service/watch.js'),
   ]);
-  const settings = await settingsOf(command, paths);
-  if (await (await import('../relaunch.js')).relaunchedForShare(settings, signals.signal)) return;
   const host = serviceHost(signals, (result, milliseconds) => [summaryLine(result, settings, milliseconds)]);
   await watch(settings, host);
 }
