@@ -19,10 +19,23 @@ it("text, GUIDs, times and integers read as DuckDB's own casts spell them, with 
   );
 });
 
+it('days, and short texts that repeat, read as they are', async () => {
+  const found = await rows(`
+    SELECT d, d::VARCHAR AS d_text, t, hex(t) AS t_hex
+    FROM (
+      SELECT if(i % 3 = 0, NULL, DATE '1970-01-01' + (i // 2 * 37)::INTEGER) AS d, if(i % 7 = 0, NULL, repeat('1', i // 20) || i // 4) AS t
+      FROM range(300) AS r(i)
+    )`);
+  expect(found.map(({ d, t }) => [d, t && Buffer.from(t).toString('hex')])).toEqual(
+    found.map(({ d_text, t_hex }) => [d_text, t_hex]),
+  );
+});
+
 it('odd values are exact too', async () => {
   expect(
     await rows(`SELECT TIMESTAMP '1969-12-31 23:59:59' AS early, TIMESTAMP '2008-04-29 13:05:00.25' AS fine,
-      TIMESTAMP 'infinity' AS never, 9007199254740993 AS big, [chr(65279) || 'a'] AS list`),
+      TIMESTAMP 'infinity' AS never, 9007199254740993 AS big, [chr(65279) || 'a'] AS list,
+      DATE '1969-12-31' AS eve, DATE '10000-01-01' AS far`),
   ).toEqual([
     {
       early: '1969-12-31T23:59:59',
@@ -30,6 +43,8 @@ it('odd values are exact too', async () => {
       never: 'infinity',
       big: new ExactNumber('9007199254740993'),
       list: ['\ufeffa'],
+      eve: '1969-12-31',
+      far: '10000-01-01',
     },
   ]);
 });

@@ -46,8 +46,10 @@ export async function frontEndNames(db: Session): Promise<string[]> {
 /** On a day with usage logs, no IIS log is missed: the report leaves its requests out in any case. */
 export function missingDaysIn(logs: LogPlace[], today: Day): MissingDay[] {
   const places = logs
-    .flatMap((log) => daysFrom(log.day, log.last_day).map((day) => ({ ...log, day })))
-    .sort((a, b) => a.day.localeCompare(b.day));
+    .flatMap((log) =>
+      log.day === log.last_day ? log : daysFrom(log.day, log.last_day).map((day) => ({ ...log, day })),
+    )
+    .sort(byDay);
   const daysWithLog = new Set(places.map(({ day }) => day));
   const ofFarm: MissingDay[] = [...judgedDays(places, today)]
     .filter((day) => !daysWithLog.has(day))
@@ -57,7 +59,11 @@ export function missingDaysIn(logs: LogPlace[], today: Day): MissingDay[] {
   const usageDays = new Set(usage.map(({ day }) => day));
   const others = places.filter(({ format }) => format !== 'wss');
   const ofOthers = missingOnFrontEnds(others, today).filter(({ day }) => !usageDays.has(day));
-  return [...ofFarm, ...missingOnFrontEnds(usage, today), ...ofOthers].sort((a, b) => a.day.localeCompare(b.day));
+  return [...ofFarm, ...missingOnFrontEnds(usage, today), ...ofOthers].sort(byDay);
+}
+
+function byDay(one: { day: Day }, other: { day: Day }): number {
+  return one.day < other.day ? -1 : Number(one.day > other.day);
 }
 
 /** Whether a gap in the logs of this folder may bear on any site. Which sites a `W3SVC` folder serves is not known. */

@@ -106,6 +106,8 @@ export function readingSettingsOf({ settings, server }: { settings: string; serv
 
 class Planner {
   private readonly places = new Map<string, Place>();
+  /** The files of one folder share their `folders`, and mostly come one after another. */
+  private latest: { folders: readonly string[]; place: Place } | undefined;
   private readonly reading: string;
 
   constructor(
@@ -193,8 +195,13 @@ class Planner {
     return kept ? { ...plan, action: 'unchanged', retire: false, kept } : { ...plan, action: 'recheck' };
   }
 
-  /** A farm has thousands of folders, but few different days and web applications. So each name is read once. */
   private placeOf({ folders }: Input): Place {
+    if (this.latest?.folders !== folders) this.latest = { folders, place: this.placeByNames(folders) };
+    return this.latest.place;
+  }
+
+  /** A farm has thousands of folders, but few different days and web applications. So each name is read once. */
+  private placeByNames(folders: readonly string[]): Place {
     if (folders.length === 0) return placeOf([], {});
     const [folder] = folders;
     const cut = folder.lastIndexOf(sep);

@@ -1,7 +1,7 @@
 // The types of `UsageLog` that the driver is slow to read: it makes a native buffer for each string, and an object with
 // big integers for each GUID and time. That would be most of the cost of `verify`, `export` and an unchanged run.
 import type { DuckDBDataChunk } from '@duckdb/node-api';
-import { DAY_MS } from '../../core/day.js';
+import { DAY_MS, dayAt } from '../../core/day.js';
 import type { Cell } from '../database.js';
 import { bindings, duckdb, INLINE_BYTES, STRING_BYTES } from './driver.js';
 
@@ -10,6 +10,7 @@ type IsValid = (row: number) => boolean;
 type Reader = (data: Buffer, rows: number, isValid: IsValid) => Cell[] | undefined;
 
 const WORD = 2 ** 32;
+const LAST_DAY = Date.UTC(9999, 11, 31) / DAY_MS;
 
 function int64(data: Buffer, at: number): number {
   return data.readInt32LE(at + 4) * WORD + data.readUInt32LE(at);
@@ -20,12 +21,21 @@ const readText: Reader = (data, rows, isValid) => {
   const cells: Cell[] = new Array(rows).fill(null);
   const address = (row: number): number => int64(data, row * STRING_BYTES + 8);
   const length = (row: number): number => data.readUInt32LE(row * STRING_BYTES);
+  const words = new DataView(data.buffer, data.byteOffset, data.length);
+  const repeats = (row: number): boolean => {
+    if (row === 0 || !isValid(row - 1)) return false;
+    for (let at = row * STRING_BYTES; at < (row + 1) * STRING_BYTES; at += 4) {
+      if (words.getInt32(at) !== words.getInt32(at - STRING_BYTES)) return false;
+    }
+    return true;
+  };
   const outside: number[] = [];
   for (let row = 0; row < rows; row++) {
     if (!isValid(row)) continue;
     const at = row * STRING_BYTES + 4;
-    if (length(row) <= INLINE_BYTES) cells[row] = data.toString('utf8', at, at + length(row));
-    else if (Number.isSafeInteger(address(row) + length(row))) outside.push(row);
+    if (length(row) <= INLINE_BYTES) {
+      cells[row] = repeats(row) ? cells[row - 1] : data.toString('utf8', at, at + length(row));
+    } else if (Number.isSafeInteger(address(row) + length(row))) outside.push(row);
     else return undefined;
   }
   for (let first = 0, next = 0; first < outside.length; first = next) {
@@ -73,6 +83,20 @@ const readTimes: Reader = (data, rows, isValid) => {
   return cells;
 };
 
+/** Only for the years 1970 to 9999. */
+const readDays: Reader = (data, rows, isValid) => {
+  const cells: Cell[] = new Array(rows).fill(null);
+  const days = new Map<number, string>();
+  for (let row = 0; row < rows; row++) {
+    if (!isValid(row)) continue;
+    const number = data.readInt32LE(row * 4);
+    if (number < 0 || number > LAST_DAY) return undefined;
+    if (!days.has(number)) days.set(number, dayAt((number * DAY_MS) / 1000));
+    cells[row] = days.get(number) as string;
+  }
+  return cells;
+};
+
 const readBigIntegers: Reader = (data, rows, isValid) => {
   const cells = Array.from({ length: rows }, (_, row) => (isValid(row) ? int64(data, row * 8) : null));
   return cells.every((cell) => cell === null || Number.isSafeInteger(cell)) ? cells : undefined;
@@ -82,6 +106,7 @@ const READERS: Record<number, [width: number, read: Reader]> = {
   [duckdb.DuckDBTypeId.VARCHAR]: [STRING_BYTES, readText],
   [duckdb.DuckDBTypeId.UUID]: [16, readGuids],
   [duckdb.DuckDBTypeId.TIMESTAMP]: [8, readTimes],
+  [duckdb.DuckDBTypeId.DATE]: [4, readDays],
   [duckdb.DuckDBTypeId.BIGINT]: [8, readBigIntegers],
 };
 

@@ -30,10 +30,12 @@ export class DuckDbSession implements Session {
   async rows<T = Row>(sql: Sql<T>): Promise<T[]> {
     const result = await this.connection.run(...bind(sql));
     const names = result.columnNames();
+    // V8 would turn an object that gets this many keys one by one into a hash table, several times the size.
+    const blank = Object.fromEntries(names.map((name) => [name, null]));
     const rows: T[] = [];
     for (let index = 0; index < result.chunkCount; index++) {
       for (const cells of rowsOf(result.getChunk(index))) {
-        const row: Record<string, unknown> = {};
+        const row: Record<string, unknown> = { ...blank };
         for (let column = 0; column < names.length; column++) row[names[column]] = cells[column];
         rows.push(row as T);
       }
