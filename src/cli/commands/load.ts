@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { collectGarbageSooner } from '../heap.js';
 import { examples, loadOptions } from '../options.js';
 
 export function loadCommand(program: Command): void {
@@ -26,6 +27,7 @@ async function load(paths: string[], _flags: object, command: Command): Promise<
     import('../../core/host.js'),
     import('../load-summary.js'),
   ]);
+  collectGarbageSooner();
   const host = { ...processHost(signal), giveUp };
   const showBar = host.stderr.terminal && !settings.quiet && !settings.verbose;
   const bar = showBar ? (await import('../progress-bar.js')).withProgressBar(host) : undefined;
