@@ -1,20 +1,8 @@
 import { expect, it, test } from 'vitest';
 import { openScratch } from '../src/store/duckdb/open.js';
-import { installedViews, viewScriptsOf, withNewViews } from '../src/store/migrations.js';
-import { batchesOf } from '../src/store/mssql/scripts.js';
+import { viewScriptsOf } from '../src/store/migrations.js';
 import { describeMssql, describeStores, onDatabase, onServer, select } from './support/stores.js';
-
-/** Runs what an upgrade runs around its numbered scripts. `edit` changes each script's text first. */
-function createViewsAgain(db, edit = (sql) => sql) {
-  return onDatabase(db, 'write', async (database) => {
-    const scripts = withNewViews(database.dialect, [], await installedViews(database, database.dialect));
-    await database.transaction(async (session) => {
-      for (const batch of scripts.flatMap(({ sql }) => batchesOf(edit(sql)))) {
-        await (database.dialect === 'mssql' ? session.script(batch) : session.run(batch));
-      }
-    });
-  });
-}
+import { createViewsAgain } from './support/views.js';
 
 describeStores('an upgrade', (fresh, dialect) => {
   it("replaces our views, and keeps the user's own", async () => {
@@ -45,7 +33,9 @@ describeMssql('an upgrade on SQL Server', (fresh) => {
       `SELECT 1 AS class, OBJECT_ID('dbo.SiteUsage') AS major_id, 0 AS minor_id, 'G' AS state, 'SELECT' AS permission_name,
          DATABASE_PRINCIPAL_ID('auditors') AS grantee_principal_id INTO dbo.stand_in`,
     );
-    await createViewsAgain(db, (sql) => (babelfish ? sql.replace('sys.database_permissions', 'dbo.stand_in') : sql));
+    await createViewsAgain(db, {
+      edit: (sql) => (babelfish ? sql.replace('sys.database_permissions', 'dbo.stand_in') : sql),
+    });
     const grants = await onServer(db, "EXEC sp_table_privileges 'SiteUsage'");
     expect(grants.map((grant) => grant.GRANTEE)).toEqual(expect.arrayContaining(['auditors', 'etl_reader']));
   });

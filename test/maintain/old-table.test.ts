@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { hit, hits, putLog } from '../support/logs.js';
 import { describeMssql, onServer } from '../support/stores.js';
+import { createViewsAgain } from '../support/views.js';
 import { farm } from './support.js';
 
 describeMssql("the SSIS package's table, on SQL Server", (fresh) => {
@@ -19,11 +20,7 @@ describeMssql("the SSIS package's table, on SQL Server", (fresh) => {
 
     expect((await site.cli('errors', 'retry')).stdout).toContain('too long for its column, varchar(100)');
     // Babelfish widens no column that a view uses.
-    const views = await site.select(
-      'SELECT SCHEMA_NAME(schema_id) AS owner, name FROM sys.views ORDER BY object_id DESC',
-    );
-    await onServer(site.db, views.map(({ owner, name }) => `DROP VIEW [${owner}].[${name}];`).join('\n'));
-    await site.byHand('ALTER TABLE dbo.UsageLog ALTER COLUMN url varchar(200)');
+    await createViewsAgain(site.db, { between: ['ALTER TABLE dbo.UsageLog ALTER COLUMN url varchar(200)'] });
     expect((await site.cli('errors', 'retry')).status).toBe(0);
     expect(await site.findings([site.logs])).toEqual(['legacy 3']);
 
