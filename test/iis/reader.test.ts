@@ -99,6 +99,10 @@ describe('the IIS reader', () => {
   it.for([
     ['#Software: Microsoft HTTP API 2.0\r\n#Fields: date time c-ip cs-uri\r\n', 'other', undefined],
     ['2012-03-07 09:00:00 192.0.2.9 4711 192.0.2.1 80 HTTP/1.1 GET /a.doc 503 1 Disabled\r\n', 'other', undefined],
+    ...['EHLO', 'OutboundConnectionResponse', 'ControlChannelOpened', '[7]USER'].flatMap((method) => [
+      [block([request(0, { method, path: null, status: 250 })]), 'other', undefined],
+      [block([request(0, { method }), request(1)]), 'log', undefined],
+    ]),
     ['2012-03-07 09:00:00 INFO GET /a.doc done\r\n', 'other', undefined],
     [block(requests(2)).replace(/Internet.*/, 'Log Parser'), 'refused', 'iis-other-software'],
     [linesOf(requests(2)), 'refused', 'iis-no-header'],

@@ -25,6 +25,10 @@ const UNREAD_REQUESTS: [sign: RegExp, code: Reason['code']][] = [
   ],
 ];
 
+/** IIS's mail and FTP servers write the same header. Their commands stand where a web server has its methods. */
+const MAIL_OR_FTP = / (EHLO|HELO|OutboundConnection(Command|Response)|ControlChannel(Opened|Closed)|\[\d+\]USER) /;
+const WEB_METHOD = / (GET|POST|HEAD|OPTIONS|PROPFIND) \//;
+
 export type Finding =
   | { kind: 'log'; text: Text; shape: LineShape; day: Day; software: string }
   | { kind: 'refused'; reason: Reason }
@@ -45,6 +49,8 @@ export async function examineFile(source: ByteSource): Promise<Finding> {
   const isOurs = head.startsWith(SOFTWARE, start);
   // HTTPERR, Exchange, ISA Server and others write the same format. A name that is cut short may still be ours.
   if (!isOurs && /^[A-Za-z][ -~]*$/.test(software ?? '') && !head.includes(SOFTWARE)) return unread(head);
+
+  if (MAIL_OR_FTP.test(head) && !WEB_METHOD.test(head)) return { kind: 'other' };
 
   const lists = [...head.matchAll(/#Fields:([^\0\r\n]*)(\r\n(?!\r)|\r*\n|\r(?!$))/gi)];
   const list = lists.find(([, names]) => FieldList.parse(names));
