@@ -13,10 +13,15 @@ export interface FormatOptions {
 
 /** What the names of a format's files say of how long they are written to. */
 export interface Rollover {
-  /** For a file that is ended at a size: its number. The highest in a folder is still written to. */
-  numberInSeries(name: string): number | undefined;
+  /** For a file that is ended at a size: its number. The highest of each series in a folder may still be written to. */
+  placeInSeries(name: string): PlaceInSeries | undefined;
   /** For any other, with hits on these days. */
   lastDayOfWriting(name: string, days: DayRange): Day;
+}
+
+export interface PlaceInSeries {
+  series: string;
+  number: number;
 }
 
 export interface LogFormat {

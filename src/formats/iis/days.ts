@@ -1,6 +1,7 @@
 // What a log's name and its two ends say of its days, without reading its lines.
 import { addDays, type Day, type DayRange } from '../../core/day.js';
 import type { ByteSource } from '../../model/byte-source.js';
+import type { PlaceInSeries } from '../../model/log-format.js';
 import type { Text } from './line-ends.js';
 import { secondsOfDate } from './scanner.js';
 
@@ -26,10 +27,10 @@ export async function sampleDays(
   return sorted.length > 0 ? { first: sorted[0], last: sorted[sorted.length - 1] } : undefined;
 }
 
-/** IIS numbers the logs that it ends at a size, and writes to the one with the highest number. */
-export function numberInSeries(name: string): number | undefined {
-  const [, digits] = /^(?:u_)?extend(\d+)(?:_x)?\.log$/i.exec(name) ?? [];
-  return digits ? Number(digits) : undefined;
+/** IIS numbers the logs that it ends at a size. A change of encoding or of custom fields changes the rest of the name. */
+export function placeInSeries(name: string): PlaceInSeries | undefined {
+  const [, stem, digits, suffix] = /^((?:u_)?extend)(\d+)((?:_x)?)\.log$/.exec(name.toLowerCase()) ?? [];
+  return digits ? { series: stem + suffix, number: Number(digits) } : undefined;
 }
 
 /**

@@ -16,7 +16,7 @@ import { type FieldBlock, IIS_LOG } from '../../model/table.js';
 import { type TextCodec, UTF8 } from '../../model/text-codec.js';
 import { parseAssignments } from './assignments.js';
 import { checksumOfRow, rowChecksum } from './checksum.js';
-import { lastDayOfWriting, numberInSeries, sampleDays } from './days.js';
+import { lastDayOfWriting, placeInSeries, sampleDays } from './days.js';
 import { decode, type LineChunk } from './decoder.js';
 import { placeOfColumn } from './field-list.js';
 import { locateFields, rawField } from './fields.js';
@@ -35,7 +35,7 @@ export const IIS: LogFormat = {
   table: IIS_LOG,
   option: 'iis',
   hasDatedRecords: true,
-  rollover: { numberInSeries, lastDayOfWriting },
+  rollover: { placeInSeries, lastDayOfWriting },
   blankValues: Object.fromEntries(IIS_LOG.columns.flatMap(({ name }) => (name === 'time' ? [] : [[name, null]]))),
   isDestroyed,
   whenDestroyed: { code: 'iis-no-header' },
