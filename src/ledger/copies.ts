@@ -10,7 +10,7 @@ import type { EntryCache } from './entry-cache.js';
 import type { Ledger } from './ledger.js';
 import { LogIndex } from './log-index.js';
 import type { RecordStream } from './record-stream.js';
-import { repeatsRecords, resemblance } from './resemblance.js';
+import { countOwnRecords, repeatsRecords, resemblance } from './resemblance.js';
 import { kinshipOf, type Origin } from './verdict.js';
 
 /** Days that hold only the same probes all resemble the same few logs, so those logs' entries are kept. */
@@ -85,9 +85,17 @@ export class CopyFinder {
     for (const log of overlapping) {
       if (ownLogs.some((own) => own === log || (own.file_id !== 0 && own.file_id === log.file_id))) continue;
       if (await repeatsRecords(stream, log, this.entriesOf(log), kinshipOf(log, origin)))
-        return { objection: { code: 'repeats-hits', other: log } };
+        return { objection: await this.repetitionOf(stream, log) };
     }
     return doubted ? { doubt: { code: 'copied-to-other-day', other: doubted } } : {};
+  }
+
+  /** A file with requests of its own is no mere copy: to give it up loses them. */
+  private async repetitionOf(stream: RecordStream, other: Log): Promise<Reason> {
+    const own = await countOwnRecords(stream, this.index.logsOnDaysOf(stream), (log) => this.entriesOf(log));
+    return own > 0
+      ? { code: 'repeats-some-hits', other, text: counted(own, 'request') }
+      : { code: 'repeats-hits', other };
   }
 
   private entriesOf(log: Log): EntryCache {

@@ -9,6 +9,7 @@ export const LOSSES: readonly ReasonCode[] = [
   'iis-no-header',
   'iis-no-time',
   'iis-advanced-logging',
+  'repeats-some-hits',
   'future-hits',
   'unproven',
   'unreadable',

@@ -101,14 +101,23 @@ export class LogIndex {
     };
   }
 
-  /** An excerpt may hold no fingerprint of its log, so a log that is much larger than the file is a candidate in any case. */
-  private overlapping({ days, records, layout }: RecordStream, sightings: Map<number, Sightings>): Log[] {
+  /** The logs of the file's format that have hits on its days. It must have been read to its end. */
+  logsOnDaysOf(stream: RecordStream): Log[] {
+    return this.placesOnDaysOf(stream).map((place) => this.logs[place]);
+  }
+
+  private placesOnDaysOf({ days, layout }: RecordStream): number[] {
     const places = new Set(
       days ? daysFrom(days.first, days.last).flatMap((day) => [...(this.placesByDay.get(day) ?? [])]) : [],
     );
-    return [...places]
+    return [...places].filter((place) => this.logs[place].format === layout.format.name);
+  }
+
+  /** An excerpt may hold no fingerprint of its log, so a log that is much larger than the file is a candidate in any case. */
+  private overlapping(stream: RecordStream, sightings: Map<number, Sightings>): Log[] {
+    return this.placesOnDaysOf(stream)
       .map((place) => ({ log: this.logs[place], moved: sightings.get(place)?.moved ?? 0 }))
-      .filter(({ log, moved }) => log.format === layout.format.name && (moved > 0 || log.record_count >= 2 * records))
+      .filter(({ log, moved }) => moved > 0 || log.record_count >= 2 * stream.records)
       .sort((a, b) => b.moved - a.moved || b.log.record_count - a.log.record_count)
       .slice(0, 2 * MOST_CANDIDATES)
       .map(({ log }) => log);

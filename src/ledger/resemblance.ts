@@ -99,6 +99,35 @@ export async function repeatsRecords(
   return repeated >= FEWEST_AMONG_OTHERS && latest > earliest && byChance ** repeated < NO_CHANCE;
 }
 
+/** How many of the file's records none of the logs has. A log's record stands for only one of several equal ones. */
+export async function countOwnRecords(
+  stream: RecordStream,
+  logs: Log[],
+  entriesOf: (log: Log) => EntryCache,
+): Promise<number> {
+  let own = new Uint32Array(stream.records);
+  let count = 0;
+  for await (const chunk of stream.chunks()) {
+    for (let index = 0; index < chunk.count && count < own.length; index++) own[count++] = chunk.checksums[index];
+  }
+  own.sort();
+  for (const log of logs) {
+    if (own.length > 0) own = withoutEach(own, await sortedChecksums(entriesOf(log), log));
+  }
+  return own.length;
+}
+
+/** Both are sorted. `values` is overwritten. */
+function withoutEach(values: Uint32Array<ArrayBuffer>, others: Uint32Array): Uint32Array<ArrayBuffer> {
+  let [kept, at] = [0, 0];
+  for (const value of values) {
+    while (others[at] < value) at++;
+    if (others[at] === value) at++;
+    else values[kept++] = value;
+  }
+  return values.subarray(0, kept);
+}
+
 function isVaried({ userCount, documentCount }: Evidence): boolean {
   return userCount >= 2 && documentCount >= MOVED_DOCUMENTS;
 }

@@ -14,6 +14,7 @@ import type { Database, ResultSet } from '../store/database.js';
 import { withDatabase } from '../store/open.js';
 import { deleteDismissals, dismissedDays, dismissedPatterns } from '../store/queries/dismissals.js';
 import { type StoredFileRow, setFileState, unsettledFiles } from '../store/queries/files.js';
+import { unreadIisLogs } from '../store/queries/gaps.js';
 import { inGroups } from '../store/statement.js';
 import { findFile, spellingsOf } from './files.js';
 
@@ -60,7 +61,9 @@ export async function dismissFiles(
   const patterns = await Promise.all(given.filter((text) => firstWildcard(text) >= 0).map(fullPattern));
   return forWriting(settings, host, async (db) => {
     const unsettled = patterns.length > 0 ? await db.rows(unsettledFiles({ givenUp: LOSSES })) : [];
-    const found = unsettled.filter((file) => waits(file) && patterns.some((one) => matchesPattern(file.path, one)));
+    const isMatched = ({ path }: { path: string }): boolean => patterns.some((one) => matchesPattern(path, one));
+    const found = unsettled.filter((file) => waits(file) && isMatched(file));
+    const iisLogs = patterns.length > 0 ? (await db.rows(unreadIisLogs)).filter(isMatched).length : 0;
     for (const path of given) if (firstWildcard(path) < 0) found.push(await findFile(db, path, waits));
     const files = [...new Map(found.map((file) => [file.path_key, file])).values()];
     const codeOf = (file: StoredFileRow) => dismissalOf(file.reason_code, reason, noLoss).code;
@@ -84,7 +87,7 @@ export async function dismissFiles(
         const was = `It was ${file.state}: ${reasonInWords(file, settings.command)}`;
         run.root.emit('OnInformation', `${file.path} is dismissed: ${reason}. ${was}`);
       }
-      return describeDismissal(files, patterns, settings.command('files', 'dismissals', '--remove', run.id));
+      return describeDismissal(files, iisLogs, patterns, settings.command('files', 'dismissals', '--remove', run.id));
     });
     const lost = files.filter((file) => codeOf(file) === 'dismissed-loss').length;
     const stillGap = `The hits of ${counted(lost, 'file')} stay a gap. If other files have brought them, run this again with --no-loss.`;
@@ -92,13 +95,19 @@ export async function dismissFiles(
   });
 }
 
-function describeDismissal(files: StoredFileRow[], patterns: string[], removal: string): string {
-  const sentences = [`Dismissed ${files.length === 1 ? files[0].path : counted(files.length, 'file')}.`];
+/** `iisLogs` counts those that loads pass over and the patterns match. They stay skipped, and only their gap ends. */
+function describeDismissal(files: StoredFileRow[], iisLogs: number, patterns: string[], removal: string): string {
+  const sentences: string[] = [];
   if (files.length > 0) {
     sentences.push(
+      `Dismissed ${files.length === 1 ? files[0].path : counted(files.length, 'file')}.`,
       `${files.length === 1 ? 'It' : 'Each'} is skipped while its size stays the same, and is never retired.`,
     );
   }
+  if (iisLogs > 0) {
+    sentences.push(`Dismissed the gap of ${counted(iisLogs, 'skipped IIS log')}, which a load with --iis still reads.`);
+  }
+  if (sentences.length === 0) sentences.push('Nothing is dismissed now: no file that waits for a person matches.');
   if (patterns.length > 0) {
     sentences.push(
       `Later files that match ${patterns.join(' or ')} and can't be loaded are dismissed too, until you run "${removal}".`,

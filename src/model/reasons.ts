@@ -139,9 +139,14 @@ const REFUSED = {
     `If it is a log of its own, run ${run('files', 'accept', path)}.`,
   'repeats-hits': ({ other, path, run }) =>
     `It repeats requests of ${loaded(other, path)}, as when logs are joined, merged or filtered. ` +
-    `If all its requests are in other logs, run ${dismissal(path, run)}. ` +
+    `Loaded logs have all its requests, so you can run ${dismissal(path, run)}. ` +
     `If the other file is the one to drop, move that out of the source, run ${run('forget', other.file_id)} and load again. ` +
     `If these are two servers' logs, run ${run('files', 'accept', path)}.`,
+  'repeats-some-hits': ({ other, text, path, run }) =>
+    `It repeats requests of ${loaded(other, path)}, and has ${text} that no log had when it was read. ` +
+    `If the other file is an excerpt or a part of this one, move that out of the source, run ${run('forget', other.file_id)} and load again. ` +
+    `If these are two servers' logs, run ${run('files', 'accept', path)}. ` +
+    `If other logs have brought those requests since, run ${run('files', 'dismiss', path, '--no-loss', '--reason', 'checked')}.`,
   'longer-or-front-end': ({ other, path, run }) =>
     `It starts with the same few records as ${other.path}, which is loaded and no longer there. ` +
     `If it is a second front end's log, run ${run('files', 'accept', path)}. ` +

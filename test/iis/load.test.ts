@@ -128,7 +128,9 @@ describe('IIS logs', () => {
     await loadIis({ iis: false, frontEnds: '*' });
     const [gap, ...others] = await unreadGaps(db);
     expect([gap.message, others]).toEqual([expect.stringContaining('WFE2'), []]);
-    await cli(['files', 'dismiss', /dismiss (.*) --reason/.exec(gap.message)[1], '--reason', 'unwanted', '--db', db]);
+    const pattern = /dismiss (.*) --reason/.exec(gap.message)[1];
+    const { stdout } = await cli(['files', 'dismiss', pattern, '--reason', 'unwanted', '--db', db]);
+    expect(stdout).toMatch(/^Dismissed the gap of 1 skipped IIS log,/);
     expect(await unreadGaps(db)).toEqual([]);
   });
 
@@ -194,6 +196,14 @@ describe('IIS logs', () => {
     expect(await leftOn('2008-05-10')).toEqual(['u_ex0805.log', 'u_ex080502.log', 'u_extend10.log']);
     expect(await leftOn('2008-06-01')).toEqual(['u_ex0805.log', 'u_extend10.log']);
     expect(await leftOn('2008-06-02')).toEqual(['u_extend10.log']);
+  });
+
+  it('stay when they are the last of their series, though another series has higher numbers', async () => {
+    const { source, loadIis } = await farm(FRESH.duckdb);
+    const names = ['extend50.log', 'u_extend1_x.log', 'u_extend2_x.log', 'u_extend9.log'];
+    for (const [place, name] of names.entries()) putIis(source, requests(2, 10 * place), { name });
+    await loadIis({ delete: true });
+    expect(filesIn(join(source, 'W3SVC1'))).toEqual(['extend50.log', 'u_extend2_x.log', 'u_extend9.log']);
   });
 
   it("obey --from, --to and --retain by each hit's day, and stay until all are loaded", async () => {

@@ -1,4 +1,5 @@
 // Files that people make out of IIS logs, and leave on the share beside them.
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { farm } from '../maintain/support.js';
@@ -57,9 +58,28 @@ it('a few shared lines are repeats, unless the files are of two sites or are nam
   putIis(site.logs, [...requests(1, -60), ...requests(1, 9)], { site: 'audit', name: 'bob.log' });
   await site.load({ iis: true });
   const refused = await site.select(
-    "SELECT parse_filename(path) AS name FROM internal.files WHERE reason_code = 'repeats-hits' ORDER BY path",
+    "SELECT parse_filename(path) AS name FROM internal.files WHERE reason_code LIKE 'repeats-%' ORDER BY path",
   );
   expect(refused.map(({ name }) => name)).toEqual(['ann.log', 'bob.log', 'u_ex080429.log']);
+});
+
+it('a dismissed file stays a gap only if it has requests that no loaded log has', async () => {
+  const site = await farm(FRESH.duckdb);
+  const excerpt = putIis(site.logs, days[0].slice(10, 12), { name: 'excerpt.log' });
+  for (const day of [1, 2, 3]) putIis(site.logs, days[day], { name: `u_extend${day}.log` });
+  await site.load({ iis: true, host: 'portal' });
+  putIis(site.logs, days[0]);
+  putIis(site.logs, block(days[2]) + block(days[3]), { name: 'joined.log' });
+  const { said } = await site.load({ iis: true, host: 'portal' });
+  expect(said).toMatch(/joined.log is set aside.*Loaded logs have all its requests/);
+  expect(said).toMatch(/u_ex080429.log is set aside.*has 398 requests that no log had/);
+  await site.cli('files', 'dismiss', '*.log', '--reason', 'checked');
+  const lost = await site.select("SELECT path FROM internal.files WHERE reason_code = 'dismissed-loss'");
+  expect(lost).toEqual([{ path: expect.stringContaining('u_ex080429.log') }]);
+  rmSync(excerpt);
+  await follow(said.slice(said.indexOf('has 398')), 'forget', site.db, '--yes');
+  await site.load({ iis: true, host: 'portal' });
+  expect((await loadedNumbers(site.db)).length).toBe(1600);
 });
 
 it('the load that a message advises reads IIS logs too', async () => {
