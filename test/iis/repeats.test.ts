@@ -2,9 +2,11 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { fileGaps } from '../../src/health/gaps/files.js';
+import { findGaps } from '../../src/health/gaps/gaps.js';
 import { farm } from '../maintain/support.js';
 import { follow } from '../support/advice.js';
-import { FRESH } from '../support/stores.js';
+import { FRESH, onDatabase } from '../support/stores.js';
 import { block, loadedNumbers, putIis, requests } from './support.js';
 
 const days = [0, 1, 2, 3, 4].map((day) => requests(400, day * 86_400));
@@ -74,8 +76,9 @@ it('a dismissed file stays a gap only if it has requests that no loaded log has'
   expect(said).toMatch(/joined.log is set aside.*Loaded logs have all its requests/);
   expect(said).toMatch(/u_ex080429.log is set aside.*has 398 requests that no log had/);
   await site.cli('files', 'dismiss', '*.log', '--reason', 'checked');
-  const lost = await site.select("SELECT path FROM internal.files WHERE reason_code = 'dismissed-loss'");
-  expect(lost).toEqual([{ path: expect.stringContaining('u_ex080429.log') }]);
+  const context = { today: '2099-01-01', command: (...words) => words.join(' ') };
+  const gaps = await onDatabase(site.db, 'read', (db) => findGaps({ ...context, db }, [fileGaps]));
+  expect(gaps).toMatchObject([{ path: expect.stringContaining('u_ex080429.log'), hits: expect.closeTo(400, -2) }]);
   rmSync(excerpt);
   await follow(said.slice(said.indexOf('has 398')), 'forget', site.db, '--yes');
   await site.load({ iis: true, host: 'portal' });

@@ -51,7 +51,7 @@ export async function fileGaps(context: GapContext): Promise<Gap[]> {
   return files.map((file) => {
     const { path, state, day, size, reason_code, file_id } = file;
     const isWhole = file_id === null && size > 0 && WHOLE_LOGS.includes(reason_code);
-    const hits = isWhole ? Math.max(1, Math.round(size / recordBytes)) : undefined;
+    const hits = isWhole ? Math.max(1, Math.round(size / recordBytes(file.format))) : undefined;
     return {
       ...wordGap(file, aboutHits(hits), context),
       count: 1,

@@ -3,14 +3,17 @@ import type { Session } from '../../store/database.js';
 import { anyRejection, type RejectedPart, rejectedParts, soundLogTotals } from '../../store/queries/gaps.js';
 import { aboutHits, type Gap, type GapContext } from './gap.js';
 
-/** A rough length of a record, for a database that has no sound log to measure. */
-const ROUGH_RECORD_BYTES = 350;
+/** A rough length of a record, for a database that has no sound log of that format to measure. */
+const ROUGH_RECORD_BYTES: Record<string, number> = { wss: 350, iis: 200 };
 /** A log with fewer records says too little about their length. */
 const FEWEST_TO_MEASURE = 10;
 
-export async function usualRecordBytes(db: Session): Promise<number> {
-  const [{ bytes, records }] = await db.rows(soundLogTotals);
-  return bytes && records ? bytes / records : ROUGH_RECORD_BYTES;
+/** Gives the length of a usual record for the name of a format. A file of no known format is taken for a usage log. */
+export async function usualRecordBytes(db: Session): Promise<(format: string | null) => number> {
+  const lengths = { ...ROUGH_RECORD_BYTES };
+  for (const { format, bytes, records } of await db.rows(soundLogTotals))
+    if (bytes > 0) lengths[format] = bytes / records;
+  return (format) => lengths[format ?? 'wss'];
 }
 
 /** One gap for each log and each state of its rejections. */
@@ -25,7 +28,7 @@ export async function recordGaps({ db, command }: GapContext): Promise<Gap[]> {
   return parts.map((part) => {
     const { file_id, path, state, rejections, spans, span_bytes, record_count, last_offset } = part;
     const ownLength = (last_offset - (damagedBytes.get(file_id) ?? 0)) / record_count;
-    const length = record_count >= FEWEST_TO_MEASURE && ownLength > 0 ? ownLength : usual;
+    const length = record_count >= FEWEST_TO_MEASURE && ownLength > 0 ? ownLength : usual(part.format);
     // Under "ignore", a whole record does get a row, with its text patched or cut.
     const hits = Math.max(spans, Math.round(span_bytes / length)) + (state === 'ignored' ? 0 : rejections - spans);
     const what = `${describe(part)}${aboutHits(hits)}`;

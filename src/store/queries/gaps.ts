@@ -6,7 +6,7 @@ import { byDialect, dbo, type Statement, sql } from '../statement.js';
 
 export type RejectedPart = Pick<
   Log,
-  'file_id' | 'first_day' | 'last_day' | 'web_application' | 'path' | 'last_offset' | 'record_count'
+  'file_id' | 'first_day' | 'last_day' | 'web_application' | 'path' | 'format' | 'last_offset' | 'record_count'
 > & {
   state: 'open' | 'ignored' | 'dismissed';
   rejections: number;
@@ -24,7 +24,7 @@ export const anyRejection: Statement = byDialect({
 
 /** For each log and state. Once a log is pruned whole, only what is still open counts. */
 export const rejectedParts: Statement<RejectedPart> = sql`
-  SELECT l.file_id, l.first_day, l.last_day, l.web_application, l.path, l.last_offset, l.record_count, r.state,
+  SELECT l.file_id, l.first_day, l.last_day, l.web_application, l.path, l.format, l.last_offset, l.record_count, r.state,
     COUNT(*) AS rejections, COUNT(r.bytes) AS spans, COALESCE(SUM(r.bytes), 0) AS span_bytes,
     COALESCE(SUM(CASE WHEN r.span_end <= l.last_offset THEN r.bytes END), 0) AS inner_bytes
   FROM (
@@ -34,7 +34,7 @@ export const rejectedParts: Statement<RejectedPart> = sql`
   ) AS r
   JOIN internal.logs AS l ON l.file_id = r.file_id
   WHERE r.state = 'open' OR l.row_count > 0 OR l.pruned_count = 0
-  GROUP BY l.file_id, l.first_day, l.last_day, l.web_application, l.path, l.last_offset, l.record_count, r.state
+  GROUP BY l.file_id, l.first_day, l.last_day, l.web_application, l.path, l.format, l.last_offset, l.record_count, r.state
   ORDER BY l.first_day, l.file_id, r.state`;
 
 /**
@@ -47,11 +47,12 @@ export const emptyFiles: Statement<{ path: string; day: Day }> = sql`
     AND f.day IN (SELECT day FROM internal.files WHERE format = 'wss' AND first_offset >= 300)
   ORDER BY f.day, f.path`;
 
-/** The totals of the usage logs that have no damage, from which the length of a usual record follows. */
-export const soundLogTotals: Statement<Record<'bytes' | 'records', number | null>> = sql`
-  SELECT SUM(last_offset) AS bytes, SUM(record_count) AS records
+/** For each format, the totals of the logs that have no damage, from which the length of a usual record follows. */
+export const soundLogTotals: Statement<Pick<Log, 'format'> & Record<'bytes' | 'records', number>> = sql`
+  SELECT format, SUM(last_offset) AS bytes, SUM(record_count) AS records
   FROM internal.logs
-  WHERE format = 'wss' AND rejection_count = 0 AND record_count > 0`;
+  WHERE rejection_count = 0 AND record_count > 0
+  GROUP BY format`;
 
 /** The days on which the SSIS package has rows. */
 export const legacyDays = (from: Day, to: Day): Statement<{ day: Day }> => sql`
