@@ -1,6 +1,5 @@
 // One bulk insert through mssql of rows that are already decoded, into the table that `migrate` made.
-import { createReadStream } from 'node:fs';
-import { createInterface } from 'node:readline';
+import { readFileSync } from 'node:fs';
 import mssql from 'mssql';
 
 const [file, connection] = process.argv.slice(2);
@@ -27,10 +26,12 @@ const types = {
 };
 for (const [name, type] of Object.entries(types)) table.columns.add(name, { ...type }, { nullable: name === 'webid' });
 
-/** Each line is a page of rows, as arrays. They are read as they are sent, so the server never waits for the whole file. */
-async function* rows(): AsyncGenerator<unknown[]> {
-  for await (const line of createInterface({ input: createReadStream(file) })) {
-    for (const row of JSON.parse(line)) {
+/** Each line is a page of rows, as arrays. It is parsed as it is sent, so the server never waits for the whole file. */
+function* rows(): Generator<unknown[]> {
+  const lines = readFileSync(file);
+  for (let from = 0, to = 0; from < lines.length; from = to + 1) {
+    to = lines.indexOf('\n', from);
+    for (const row of JSON.parse(lines.toString('utf8', from, to))) {
       row[1] = new Date(row[1]);
       yield row;
     }
