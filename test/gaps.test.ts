@@ -68,6 +68,7 @@ describe('no all-clear is given', () => {
     expect(await trustOf(site, { from: '2008-03-01' })).toMatchObject({
       complete: false,
       gapSummary: 'outside this period, where it bears on what is idle, 59 days with a missing log',
+      periodGapSummary: '',
     });
     const missing = async (period) =>
       (

@@ -47,7 +47,7 @@ export function literal(text: string): string {
   return text.replace(/[!%_[]/g, '!$&');
 }
 
-function wildcards(text: string): string {
+export function wildcards(text: string): string {
   return literal(text).replaceAll('*', '%');
 }
 

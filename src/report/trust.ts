@@ -38,6 +38,7 @@ export async function completenessOf(
     complete: gaps.length === 0,
     gapSummary: summaries.filter(Boolean).join('; '),
     gapCount: gaps.length,
+    periodGapSummary: summarizeGaps(ofPeriod),
     gaps: gaps.slice(0, MOST_ROWS).map(({ kind, message, publicMessage, hits }) => ({
       kind,
       message: (site === undefined && names.free(message)) || publicMessage,

@@ -180,6 +180,8 @@ export interface Completeness {
   /** All the gaps in a few words, and how many there are. */
   gapSummary: string;
   gapCount: number;
+  /** The same words for only those on the report's days. The others bear only on what is idle. */
+  periodGapSummary: string;
   /** The first of them. `hits` is an estimate of those that are missing. */
   gaps: { kind: string; message: string; hits?: number }[];
 }

@@ -47,4 +47,30 @@ describeStores('a name that no list shows', (fresh) => {
     };
     await onDatabase(db, 'read', (database) => withIdentities(database, check));
   });
+
+  it('is named beside the thing that has it now, as are the other logins of an account name', async () => {
+    const db = await loadHits(await fresh(), [
+      { sitecollection: 'legal', webid: guidOf('first'), day: daysAgo(9) },
+      { sitecollection: 'law', webid: guidOf('first'), day: daysAgo(5), user: 'ann@example.com' },
+      { sitecollection: 'law', webid: guidOf('first'), user: 'EXAMPLE\\joann' },
+      { sitecollection: 'legal', webid: guidOf('second'), day: daysAgo(2) },
+      { sitecollection: 'hr', webid: guidOf('third'), day: daysAgo(9) },
+      { sitecollection: 'people', webid: guidOf('third') },
+    ]);
+    const check = async (identities) => {
+      const reading = await Reading.of(identities, { includeAutomated: false });
+      const namesakes = (kind, name) => reading.namesakesOf({ kind, name });
+      expect(await namesakes('document', `${TEAM}/Legal/A.doc`)).toEqual({
+        counted: [`${TEAM}/legal/a.doc`],
+        leftOut: [`${TEAM}/law/a.doc`],
+      });
+      expect(await namesakes('web', `${TEAM}/legal`)).toEqual({ counted: [`${TEAM}/legal`], leftOut: [`${TEAM}/law`] });
+      expect(await namesakes('web', `${TEAM}/hr`)).toEqual({ counted: [`${TEAM}/people`], leftOut: [] });
+      expect((await namesakes('person', 'example\\ann')).leftOut).toEqual(['ann@example.com']);
+
+      const search = JSON.stringify(searchReadings(`${TEAM}/hr/a.doc`));
+      expect((await ANSWERS.get('hits')(reading, { kind: 'site', name: TEAM, count: 9, search })).total).toBe(2);
+    };
+    await onDatabase(db, 'read', (database) => withIdentities(database, check));
+  });
 });

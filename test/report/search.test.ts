@@ -1,4 +1,4 @@
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { listSource } from '../../src/report/page/rows.js';
 import { searchReadings } from '../../src/report/page/search.js';
 import { date } from '../../src/report/page/words.js';
@@ -62,4 +62,33 @@ it("the explorer prefers a thing that once had the URL to another site's file wi
     rows: ['http://portal/new/a.doc'],
     underAnyName: true,
   });
+});
+
+it.each([
+  ['http://h/old/a.doc', ['http://h/old/a.doc', 'http://h/new/a.doc'], ['http://h/old/a.doc', 'http://h/new/a.doc']],
+  ['Scan.JPG', ['http://h/old/scan.jpg.doc', 'http://h/scan.jpg'], ['http://h/old/scan.jpg.doc', 'http://h/scan.jpg']],
+  ['http://h/new/', ['http://h/new/a.doc', 'http://h/new/logo.png'], ['http://h/new/a.doc']],
+])('a row that matches %s hides no other file of that name', async (search, underAnyName, expected) => {
+  const rows = top('http://h/new/a.doc', 'http://h/old/a.doc', 'http://h/old/scan.jpg.doc');
+  const source = listSource(
+    rows,
+    columns,
+    async () => rows,
+    async () => top(...underAnyName),
+  );
+  const file = await (await source.file({ search })).content.text();
+  expect(file.trim().split(/\s+/).slice(1)).toEqual(expected);
+});
+
+it('a list is fetched again, also while a person keeps typing', async () => {
+  vi.useFakeTimers({ toFake: ['Date'] });
+  onTestFinished(() => vi.useRealTimers());
+  const answers = [top('a1'), top('a1', 'a2')];
+  const source = listSource(answers[0], columns, async () => answers.shift());
+  const found = [];
+  for (let keys = 0; keys < 3; keys++) {
+    found.push((await source.first(10, { search: 'a' })).found);
+    vi.setSystemTime(Date.now() + 3000);
+  }
+  expect(found).toEqual([1, 1, 2]);
 });

@@ -1,7 +1,6 @@
 // The single hits of a site collection, web, document or person.
 import { UsageError } from '../../core/errors.js';
 import {
-  aliasedContent,
   countOf,
   dayOfHitAt,
   firstHits,
@@ -30,11 +29,11 @@ async function findHits(reading: Reading, query: HitQuery): Promise<{ filter: Hi
     throw new UsageError('Anonymized hits are not searched or sorted by name, since that would tell whose they are.');
   }
   const chosen = await reading.filterFor(query);
-  const content = aliasedContent(tables, await identities.allContent());
+  const content = await identities.allContent();
   let found = { filter: chosen, total: 0 };
   for (const words of query.search ?? [[]]) {
     const patterns = words.map((word) => `%${literal(word)}%`);
-    const filter = { ...chosen, only: allOf(chosen.only, matchesAll(tables.users, content, patterns)) };
+    const filter = { ...chosen, only: allOf(chosen.only, matchesAll(tables, content, patterns)) };
     const [{ total }] = await db.rows(countOf(identities.hitsFor(filter)));
     found = { filter, total };
     if (total > 0) break;

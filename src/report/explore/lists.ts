@@ -97,7 +97,7 @@ export async function underAnyName(
   // A site's or web's figures are of all its hits, and not only of those whose own URL matches.
   const hits = identities.hitsFor({ ...(await reading.filterFor(selection)), matched: isFile ? matched : undefined });
   const source = sourceOf(reading, hits, sql`(${queries.tallyByDocument(hits)})`);
-  return ranked(reading, source, list, MOST_ROWS, matched && isAmongUrls(LISTS[list][1], matched.urls));
+  return ranked(reading, source, list, MOST_ROWS_IN_FULL, matched && isAmongUrls(LISTS[list][1], matched.urls));
 }
 
 export async function wholeIdleList(reading: Reading, kind: IdleKind, days: IdleDays): Promise<Top<IdleItem>> {
@@ -131,6 +131,7 @@ export async function detailOf(
   for (const list of LISTS_OF_KIND[selection.subject.kind])
     lists[list] = await ranked(reading, source, list, MOST_ROWS);
   return {
+    namesakes: await reading.namesakesOf(selection.subject),
     period: from && to ? narrowed({ from, to }, selection) : null,
     usage: { ...usageOf(usage), anonymousHits: usage.anonymous_hits ?? 0 },
     days: days.flatMap((row) => (row.day === null ? [] : [{ day: row.day, ...usageOf(row) }])),

@@ -1,13 +1,19 @@
 // One reading of the database for the explorer: the names of things, and every hit as a few numbers. It is kept from
 // request to request, and is good until the database changes.
 import { UsageError } from '../../core/errors.js';
-import { atNamedPlaces, isNameOfKind, namesOfKind } from '../../store/queries/explore-subjects.js';
+import {
+  atNamedPlaces,
+  isNameOfKind,
+  namesAmong,
+  namesLike,
+  namesOfKind,
+} from '../../store/queries/explore-subjects.js';
 import { type DayRange, type HitFilter, matchingUrls } from '../../store/queries/report-hits.js';
-import { sql } from '../../store/statement.js';
 import { type Names, namesFor } from '../anonymizer.js';
 import { type Identities, textKey } from '../identities.js';
-import { literal, urlKeys } from '../scope.js';
-import type { Subject, SubjectKind } from './types.js';
+import { doubtfulLogins } from '../logins.js';
+import { literal, urlKeys, wildcards } from '../scope.js';
+import type { Namesakes, Subject, SubjectKind } from './types.js';
 
 export interface ExploreOptions {
   /** With one, names are anonymized. Pseudonyms last as long as the key. */
@@ -46,21 +52,56 @@ export class Reading {
 
   async filterFor({ from, to, subject }: Selection): Promise<HitFilter> {
     if (!subject) return { from, to };
-    const names = await (this.options.anonymizingKey ? this.namesBehind(subject) : this.shownNames(subject));
+    const names = await this.namesOf(subject);
     if (subject.kind === 'person') return { from, to, userPatterns: [literal(names[0])] };
     const { identities } = this;
     return { from, to, only: atNamedPlaces(identities.tables, await identities.allContent(), subject.kind, names) };
   }
 
+  /** A URL may have been another thing's before, and a person may have several logins. Each has hits of its own. */
+  async namesakesOf(subject: Subject): Promise<Namesakes> {
+    const { kind } = subject;
+    const counted = await this.namesOf(subject);
+    const all = await (kind === 'person' ? this.loginsLike(counted[0]) : this.placesKnownAs(kind, counted));
+    const shown = (names: string[]): string[] => [...new Set(names.map((name) => this.shown(kind, name)))];
+    return { counted: shown(counted), leftOut: shown(all.filter((name) => !counted.includes(name))) };
+  }
+
+  private shown(kind: SubjectKind, name: string): string {
+    return kind === 'person' ? this.names.user(name) : this.names.text(name);
+  }
+
+  /** There is always one at least. */
+  private namesOf(subject: Subject): Promise<string[]> {
+    return this.options.anonymizingKey ? this.namesBehind(subject) : this.shownNames(subject);
+  }
+
   /** A link may give any name of a thing, in any letter case. A name that something is shown under means that thing alone. */
   private async shownNames({ kind, name }: Subject): Promise<string[]> {
     const { db, tables } = this.identities;
-    const content = await this.identities.allContent();
-    if ((await db.rows(isNameOfKind(namesOfKind(tables, content, kind), name))).length > 0) return [name];
+    const names = namesOfKind(tables, await this.identities.allContent(), kind);
+    const isShown = async (key: string): Promise<boolean> => (await db.rows(isNameOfKind(names, key))).length > 0;
+    if (await isShown(name)) return [name];
     if (kind === 'person') return [await textKey(db, 'person_key', name.trim())];
-    const wholeNames = (await urlKeys(db, name)).map((key) => `/${literal(key)}/`);
-    const found = await db.rows(sql<{ url: string }>`${matchingUrls(tables, content, [wholeNames])}`);
-    return [name, ...found.map(({ url }) => url)];
+    const keys = await urlKeys(db, name);
+    for (const key of keys) if (await isShown(key)) return [key];
+    const found = await this.placesKnownAs(kind, keys);
+    return found.length > 0 ? found : [name];
+  }
+
+  /** The shown names of the things that have had one of these URLs. */
+  private async placesKnownAs(kind: SubjectKind, keys: string[]): Promise<string[]> {
+    const { db, tables } = this.identities;
+    const content = await this.identities.allContent();
+    const urls = matchingUrls(tables, content, [keys.map((key) => `/${literal(key)}/`)]);
+    return (await db.rows(namesAmong(namesOfKind(tables, content, kind), urls))).map(({ name }) => name);
+  }
+
+  /** The logins with the same account name as this one. */
+  private async loginsLike(login: string): Promise<string[]> {
+    const { db, tables } = this.identities;
+    const logins = namesOfKind(tables, await this.identities.allContent(), 'person');
+    return (await db.rows(namesLike(logins, doubtfulLogins(login).any.map(wildcards)))).map(({ name }) => name);
   }
 
   /** Two URLs that spell one person's name differently are anonymized alike, so there may be several. */
@@ -70,7 +111,7 @@ export class Reading {
     if (!behind) {
       behind = new Map();
       for (const row of await db.rows(namesOfKind(tables, await this.identities.allContent(), kind))) {
-        const shown = kind === 'person' ? this.names.user(row.name) : this.names.text(row.name);
+        const shown = this.shown(kind, row.name);
         behind.set(shown, [...(behind.get(shown) ?? []), row.name]);
       }
       this.realNames.set(kind, behind);

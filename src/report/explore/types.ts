@@ -31,7 +31,16 @@ export type ListName =
   | 'searchTerms'
   | 'departments';
 
+/** The shown names of the things that an opened name may mean. */
+export interface Namesakes {
+  /** Those whose hits are in the figures. */
+  counted: string[];
+  /** Those that have had the same URL, or logins with the same account name. */
+  leftOut: string[];
+}
+
 export interface Detail {
+  namesakes: Namesakes;
   /** The days asked for, as far as the database has hits. */
   period: Period | null;
   usage: Usage & { anonymousHits: number };

@@ -1,5 +1,5 @@
 // A site collection, web, page, document or person, opened over the page.
-import type { Detail, Subject, SubjectKind } from '../explore/types.js';
+import type { Detail, Namesakes, Subject, SubjectKind } from '../explore/types.js';
 import type { Entry, Figures, Period, Top, Usage } from '../types.js';
 import { drawSeries } from './charts.js';
 import { exploreCommand, exportCommand, isFilterable, shellLogin, shellUrl, showCommand } from './commands.js';
@@ -7,9 +7,8 @@ import { card, el, type Sheet, tabs } from './dom.js';
 import { hitsTable } from './hits.js';
 import { entryPanels, MEASURES } from './lists.js';
 import { ask, daysForm, progressLine, SETUP, showAnswer } from './live.js';
-import { IN_DIALOG } from './route.js';
+import { IN_DIALOG, linkToOpen } from './route.js';
 import { decodeEscapes, foldCase } from './search.js';
-import { trustSentence } from './trust.js';
 import { byDay } from './when.js';
 import { addDays, counted, dates, daysIn } from './words.js';
 
@@ -30,13 +29,41 @@ function usageTiles(usage: Usage): HTMLElement {
   return el('dl.tiles', ...MEASURES.map(tile));
 }
 
-function liveDetail(figures: Figures, subject: Subject, { period, usage, days, lists }: Detail): HTMLElement[] {
+function namesakeNotes({ kind }: Subject, { counted, leftOut }: Namesakes): HTMLElement[] {
+  const note = (text: string, names: string[]): HTMLElement =>
+    el('p.warn', text, ...names.flatMap((name, index) => [index > 0 ? ', ' : ': ', linkToOpen(kind, name, name)]));
+  const others =
+    kind === 'person'
+      ? "Logins with the same account name are not counted here, and may be this person's"
+      : 'This URL has also belonged to the following, whose hits are not counted here';
+  return [
+    ...(counted.length > 1 ? [note('Each of these has had this URL, and they are counted together', counted)] : []),
+    ...(leftOut.length > 0 ? [note(others, leftOut)] : []),
+  ];
+}
+
+function liveDetail(
+  figures: Figures,
+  subject: Subject,
+  { period, usage, days, lists, namesakes }: Detail,
+): HTMLElement[] {
   const automated = `${counted(usage.automatedHits, 'automated hit')} ${figures.options.includeAutomated ? 'included' : 'left out'}`;
   const panels = { ...entryPanels(figures, lists, subject), 'Single hits': () => hitsTable(figures, subject) };
-  const trust = trustSentence(figures);
-  const gaps = trust.sound ? [] : [el('p.warn', trust.text)];
+  const { periodGapSummary: gaps, coverage } = figures.trust;
+  const doubt = gaps
+    ? `The data is not complete: ${gaps}.`
+    : coverage.total === 0 && 'No log is loaded for these days.';
+  const warnings = [...namesakeNotes(subject, namesakes), ...(doubt ? [el('p.warn', doubt)] : [])];
   if (!period || usage.hits === 0)
-    return [el('p.card.empty', 'There are no hits under this name on these days.'), ...gaps];
+    return [
+      el(
+        'p.card.empty',
+        namesakes.leftOut.length > 0
+          ? 'This one has no hits on these days, but those below may.'
+          : 'There are no hits under this name on these days.',
+      ),
+      ...warnings,
+    ];
   const anonymous = usage.anonymousHits > 0 && ` Anonymous visitors made ${counted(usage.anonymousHits, 'hit')}.`;
   return [
     usageTiles(usage),
@@ -46,7 +73,7 @@ function liveDetail(figures: Figures, subject: Subject, { period, usage, days, l
       anonymous,
       subject.kind === 'web' && ' Webs below it are not counted.',
     ),
-    ...gaps,
+    ...warnings,
     byDay({ ...figures, days }, period, IN_DIALOG),
     tabs('Its lists', panels, `${IN_DIALOG}tab`),
   ];

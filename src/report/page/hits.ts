@@ -46,7 +46,7 @@ export function hitsTable({ options: { anonymize } }: Figures, subject: Subject)
       'As logged, automated hits included. The download has every column. ',
       anonymize
         ? 'Anonymized hits are not searched or sorted by name.'
-        : 'A search looks in the time, the user and the URL.',
+        : 'A search looks in the time, the user and every URL that the file has had.',
     ),
   );
 }

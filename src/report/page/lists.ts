@@ -62,6 +62,9 @@ const ENTRY_LISTS: Record<ListName, EntryList> = {
   outsideReferrers: { tab: 'Referrers outside', of: 'referrers outside the farm', ...REFERRERS },
 };
 
+const ONLY_AUTOMATED =
+  'This list leaves out whatever has only automated hits, such as a service account. With --include-automated it has those too.';
+
 const PERSON_COLUMNS: Column<Entry>[] = [
   { title: 'Name', value: (row) => row.displayName ?? null, style: ['text'] },
   { title: 'Department', value: (row) => row.department ?? null, style: ['text'] },
@@ -92,6 +95,7 @@ function entryTable(figures: Figures, list: ListName, top: Top<Entry>, subject?:
     key: (subject ? IN_DIALOG : '') + list,
     command: !subject || subject.kind === 'site' ? exportCommand(figures, view, subject?.name) : undefined,
     columns: columns.filter((column) => !hidden.includes(column.title)),
+    leavesOut: figures.options.includeAutomated ? undefined : ONLY_AUTOMATED,
     whole: () => ask('list', { list, ...subject }),
     anyName:
       isOfPlaces && !figures.options.anonymize ? (search) => ask('any-name', { list, search, ...subject }) : undefined,

@@ -1,7 +1,7 @@
 // Where a table's rows come from. Lists are searched, sorted and saved here, in the mailed page and the explorer alike.
 import type { Top } from '../types.js';
 import { csvFile } from './download.js';
-import { foldCase, searchReadings, typedUrl, unquoted } from './search.js';
+import { foldCase, lastPathPart, searchReadings, typedUrl, unquoted } from './search.js';
 import type { Column } from './table.js';
 
 export interface RowQuery<Row> {
@@ -17,7 +17,7 @@ export interface Found<Row> {
   omitted: number;
   /** No row has the URL that was searched for. These have its path, under another host name. */
   otherHost?: boolean;
-  /** No row of the list matches. The explorer found these under another of their names, or among what no list has. */
+  /** The explorer found some of these under another of their names, or among what no list has. */
   underAnyName?: boolean;
 }
 
@@ -33,7 +33,7 @@ export interface RowSource<Row> {
   file(query: RowQuery<Row>): Promise<CsvFile>;
 }
 
-/** A load may change a list at any time, so one that was fetched serves only while a person keeps typing or sorting. */
+/** A load may change a list at any time, so one that was fetched serves only for a moment of typing or sorting. */
 const FRESH_MS = 5000;
 const TYPING_PAUSE_MS = 200;
 const COLLATOR = new Intl.Collator(undefined, { numeric: true });
@@ -93,8 +93,20 @@ function withTexts<Row>(rows: Row[], texts: string[], search: string): Matches<R
 }
 
 /**
+ * Of the rows that `anyName` gave, those to show beside the list's own matches: the list's rows that once had the name,
+ * and files of exactly that name. The rest would fill a search for a folder with its pictures.
+ */
+function alsoMeant<Row>(others: Row[], list: Row[], matches: Row[], name: Column<Row>, lastPart: string): Row[] {
+  const [listed, matched] = [list, matches].map((rows) => new Set(rows.map(name.value)));
+  return others.filter((row) => {
+    const url = name.value(row);
+    return !matched.has(url) && (listed.has(url) || String(url).endsWith(`/${lastPart}`));
+  });
+}
+
+/**
  * `whole` fetches the rest of the list. It is called when the top rows no longer answer, and again for each download.
- * `anyName` is asked when no row has what is searched for.
+ * `anyName` is asked when no row has what is searched for, and for every URL, path or file name.
  */
 export function listSource<Row>(
   top: Top<Row>,
@@ -103,24 +115,31 @@ export function listSource<Row>(
   anyName?: (search: string) => Promise<Top<Row>>,
 ): RowSource<Row> {
   let fetched: Promise<Top<Row>> | undefined;
-  let usedAt = 0;
+  let staleAt = 0;
   const pause = typingPause();
   const matching = async ({ search, sort }: RowQuery<Row>, isTyped = false): Promise<Found<Row>> => {
     if (whole) {
-      if (Date.now() - usedAt > FRESH_MS) fetched = undefined;
-      usedAt = Date.now();
-      fetched ??= whole().catch((error) => {
-        fetched = undefined;
-        throw error;
-      });
+      if (Date.now() > staleAt) fetched = undefined;
+      if (!fetched) {
+        staleAt = Infinity;
+        fetched = whole();
+        fetched.then(
+          () => (staleAt = Date.now() + FRESH_MS),
+          () => (fetched = undefined),
+        );
+      }
     }
     let list = (await fetched) ?? top;
-    usedAt = Date.now();
     let matches = searched(list.rows, columns, search);
-    if (anyName && search.trim() !== '' && (matches.rows.length === 0 || matches.otherHost)) {
+    const hasNoRow = matches.rows.length === 0 || matches.otherHost;
+    const lastPart = lastPathPart(search);
+    if (anyName && search.trim() !== '' && (hasNoRow || lastPart !== undefined)) {
       if (isTyped) await pause(true);
       const others = await anyName(unquoted(search));
-      if (others.total > 0) [list, matches] = [others, { rows: others.rows, underAnyName: true }];
+      if (!hasNoRow) {
+        const more = alsoMeant(others.rows, list.rows, matches.rows, columns[0], lastPart ?? '');
+        matches = { rows: [...matches.rows, ...more], underAnyName: more.length > 0 };
+      } else if (others.total > 0) [list, matches] = [others, { rows: others.rows, underAnyName: true }];
     }
     const { rows } = matches;
     if (sort)

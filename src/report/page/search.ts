@@ -39,6 +39,12 @@ export function typedUrl(typed: string): Record<'whole' | 'origin' | 'path' | 'l
   return { whole: foldCase(whole), origin: foldCase(url[1]), path: foldCase(path), login };
 }
 
+/** The last part of a search that is a URL, a path or a file's name. Such a search may mean what a list has no row for. */
+export function lastPathPart(typed: string): string | undefined {
+  const path = typedUrl(typed)?.path ?? foldCase(decodeEscapes(unquoted(typed)));
+  return /\/|\.\w+$/.test(path) ? path.replace(/.*\//s, '') : undefined;
+}
+
 /**
  * The ways to read a search, the most literal first. Each is a list of words that must all be in a row, and the first
  * reading that finds a row is taken. A URL from a browser has escapes, may have a query string, and may have another of

@@ -5,6 +5,7 @@ import { csvFile, saveFile } from './download.js';
 import { failure, SETUP } from './live.js';
 import { followKeys, go, routed, sectionOf } from './route.js';
 import { type CsvFile, type Found, listSource, type RowQuery, type RowSource } from './rows.js';
+import { lastPathPart } from './search.js';
 import { number } from './words.js';
 
 const OTHER_HOST =
@@ -13,7 +14,7 @@ const NOT_LISTED =
   'This list has no pictures, XML files, scripts or styles, and has a renamed file only under its newest URL. ' +
   '"moss-etl export --url" finds the hits of any file, by any of its URLs.';
 const UNDER_ANY_NAME =
-  'This list has no row of that name. These have had it, or are of a kind that the list leaves out, such as pictures.';
+  'What was found includes rows that once had that name, or are of a kind that the list leaves out, such as pictures.';
 
 const FIRST_ROWS = 10;
 const MORE_ROWS = 100;
@@ -39,6 +40,8 @@ export interface TableOptions<Row> {
   /** The command that gives every row, without the database. */
   command?: string;
   empty?: string;
+  /** Why a search may find nothing, though the logs have it. */
+  leavesOut?: string;
   /** Its name in the address. By default `of`. */
   key?: string;
   /** How the explorer gets every row. */
@@ -110,7 +113,8 @@ export function tableOf<Row>(source: RowSource<Row>, options: TableOptions<Row>)
       ...(command ? ['For all: ', ...showCommand(command), '. '] : []),
       'Searching, sorting and the download cover only the top rows that it holds.',
     );
-  const fill = (result: Found<Row>, searching: boolean): void => {
+  const fill = (result: Found<Row>, typed: string): void => {
+    const searching = typed.trim() !== '';
     const { rows, found, omitted } = result;
     const largest = columns.map(({ value }) => rows.reduce((most, row) => Math.max(most, Number(value(row)) || 0), 1));
     const cells = (row: Row): HTMLElement[] => columns.map((column, index) => cellOf(column, row, largest[index]));
@@ -126,7 +130,10 @@ export function tableOf<Row>(source: RowSource<Row>, options: TableOptions<Row>)
     if (result.otherHost) notes.prepend(el('p.warn', OTHER_HOST));
     if (result.underAnyName) notes.prepend(el('p.note', UNDER_ANY_NAME));
     const isThorough = SETUP.live && options.anyName;
-    if (searching && found === 0 && !isThorough && /documents|pages/.test(of)) notes.append(el('p.note', NOT_LISTED));
+    const foundNone = searching && found === 0;
+    const mayMeanMore = foundNone || lastPathPart(typed) !== undefined;
+    if (mayMeanMore && !isThorough && /documents|pages/.test(of)) notes.append(el('p.note', NOT_LISTED));
+    if (foundNone && options.leavesOut) notes.append(el('p.note', options.leavesOut));
   };
   const draw = async (): Promise<void> => {
     const [turn, asked] = [++latest, query()];
@@ -139,7 +146,7 @@ export function tableOf<Row>(source: RowSource<Row>, options: TableOptions<Row>)
     try {
       const result = await source.first(shown, asked);
       if (turn !== latest) return;
-      fill(result, asked.search.trim() !== '');
+      fill(result, asked.search);
     } catch (error) {
       if (turn !== latest) return;
       // The rows from before would pass for the answer.

@@ -3,7 +3,7 @@
 import { allOf, byDialect, type Fragment, joined, keyList, type Statement, sql, verbatim } from '../statement.js';
 import { isContent } from './explore-subjects.js';
 import { isUrlLike } from './report-hits.js';
-import type { NameTables } from './report-names.js';
+import { type NameTables, webUrls } from './report-names.js';
 import { below, ROW_COUNT } from './report-text.js';
 
 export const HIT_COLUMNS = ['hit_time', 'user_name', 'full_url', 'status', 'bytes', 'is_automated'] as const;
@@ -23,13 +23,10 @@ export interface ListedHit {
   is_automated: number;
 }
 
-/** Each row of `requestedContent` twice: with the `url` that it is shown under, and with the one that it was logged under. */
-export const aliasedContent = ({ webs }: NameTables, content: Fragment): Fragment => sql`(
-  SELECT web_no, document_no, url FROM ${content}
-  UNION ALL
-  SELECT r.web_no, r.document_no, ${below(sql`w.logged_url`, sql`r.document_key`)}
-  FROM ${content} AS r JOIN ${webs} AS w ON w.web_no = r.web_no
-)`;
+/** The shown URLs of the `content` that matches under some name of its web. */
+const urlsOnceLike = (tables: NameTables, content: Fragment, pattern: string): Fragment => sql`
+  SELECT r.url FROM ${content} AS r JOIN (${webUrls(tables)}) AS a ON a.web_url = r.web_url
+  WHERE ${isUrlLike(below(sql`a.alias`, sql`r.document_key`), pattern)}`;
 
 /** As `2008-04-29 13:05:00`. */
 const TIME_TEXT = byDialect({
@@ -38,14 +35,14 @@ const TIME_TEXT = byDialect({
 });
 
 /**
- * A condition on hits that are called `x`: each LIKE pattern matches the person, or a URL in `aliased`. The word
+ * A condition on hits that are called `x`: each LIKE pattern matches the person, or any URL that the hit's document has had. The word
  * `anonymous` also matches hits with no person, and a part of a date or time their time.
  * The names are few, so no hit's own text is decoded.
  */
-export function matchesAll(users: Fragment, aliased: Fragment, patterns: string[]): Fragment {
+export function matchesAll(tables: NameTables, content: Fragment, patterns: string[]): Fragment {
   const matches = (pattern: string): Fragment[] => [
-    isContent(aliased, isUrlLike(sql`c.url`, pattern)),
-    sql`x.person_no IN (SELECT person_no FROM ${users} WHERE user_name LIKE ${pattern} ESCAPE '!')`,
+    isContent(content, sql`c.url IN (${urlsOnceLike(tables, content, pattern)})`),
+    sql`x.person_no IN (SELECT person_no FROM ${tables.users} WHERE user_name LIKE ${pattern} ESCAPE '!')`,
     ...(pattern === '%anonymous%' ? [sql`x.person_no = 0`] : []),
     ...(/^%\d*([-:]\d+)+%$/.test(pattern) ? [sql`${TIME_TEXT} LIKE ${pattern}`] : []),
   ];

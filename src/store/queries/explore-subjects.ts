@@ -23,6 +23,15 @@ export function namesOfKind(
 export const isNameOfKind = (names: Statement<{ name: string }>, name: string): Statement<{ name: string }> =>
   sql`SELECT name FROM (${names}) AS k WHERE name = ${name}`;
 
+/** `urls` is a query for the rows of `matchingUrls`. */
+export const namesAmong = (names: Statement<{ name: string }>, urls: Fragment): Statement<{ name: string }> =>
+  sql`SELECT name FROM (${names}) AS k WHERE name IN (SELECT url FROM (${urls}) AS m) ORDER BY name`;
+
+export function namesLike(names: Statement<{ name: string }>, patterns: string[]): Statement<{ name: string }> {
+  const matches = patterns.map((pattern) => sql`name LIKE ${pattern} ESCAPE '!'`);
+  return sql`SELECT name FROM (${names}) AS k WHERE ${joined(matches, ' OR ')} ORDER BY name`;
+}
+
 /** A condition on hits that are called `x`: they are at a place with one of these names. */
 export function atNamedPlaces(tables: NameTables, content: Fragment, kind: PlaceKind, names: string[]): Fragment {
   const list = joined(
