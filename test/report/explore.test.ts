@@ -9,13 +9,14 @@ import { formatRows } from '../../src/output/formats.js';
 import { csvFile } from '../../src/report/page/download.js';
 import { searchReadings } from '../../src/report/page/search.js';
 import { pageCommands } from '../../src/report/page-commands.js';
+import { takingTurns } from '../../src/service/explore/turns.js';
 import { resolveSettings } from '../../src/settings/settings.js';
 import { sql } from '../../src/store/statement.js';
 import { cli } from '../support/cli.js';
 import { runExplorer } from '../support/explorer.js';
 import { put, tempFolder } from '../support/folders.js';
 import { seeded } from '../support/seeded.js';
-import { describeStores, FRESH, onDatabase } from '../support/stores.js';
+import { describeStores, FRESH, fakeClock, onDatabase } from '../support/stores.js';
 import { CRAWLER, daysAgo, exported, figuresOf, guidOf, loadHits, namesIn, SITES } from './support.js';
 
 async function explorerOn(db, ...flags) {
@@ -169,4 +170,17 @@ it('a killed run does not count as running', async () => {
     database.run(sql`UPDATE internal.operations SET status = 2, end_time = NULL`),
   );
   expect((await figuresOf(db)).trust.loading.runCounts).toEqual([{ status: 'ended unexpectedly', runs: 1 }]);
+});
+
+it.each([
+  [100, [2400, 2400]],
+  [3000, []],
+])('requests of 5 s that are %i ms apart leave a waiting load its turn', async (gap, pauses) => {
+  const clock = fakeClock();
+  const inTurn = takingTurns(clock);
+  for (let request = 0; request < 10; request++) {
+    await inTurn(async () => (clock.time += 5000));
+    clock.time += gap;
+  }
+  expect(clock.slept).toEqual(pauses);
 });

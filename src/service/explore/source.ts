@@ -16,6 +16,7 @@ import { lastImport } from '../../store/queries/inventories.js';
 import { daysWithHits } from '../../store/queries/report-names.js';
 import { automatedPatterns } from '../../store/queries/report-text.js';
 import type { DatabaseTarget } from '../../store/target.js';
+import { takingTurns } from './turns.js';
 
 interface Kept {
   db: Database;
@@ -32,6 +33,7 @@ async function stampOf(db: Database, realPath: string | undefined): Promise<stri
 
 export class ExplorerSource {
   private readonly oneAtATime = pLimit(1);
+  private readonly inTurn = takingTurns(systemClock);
   private kept: Kept | undefined;
 
   constructor(
@@ -44,7 +46,7 @@ export class ExplorerSource {
    * `TransientError`. Work that needs only temporary tables from some point on can call `letGo` there.
    */
   read<T>(work: (reading: Reading, letGo: () => Promise<void>) => Promise<T>, signal?: AbortSignal): Promise<T> {
-    return this.oneAtATime(async () => {
+    const answer = async (): Promise<T> => {
       signal?.throwIfAborted();
       const kept = (await this.stillCurrent()) ?? (await this.readAgain());
       let attached = kept.realPath !== undefined;
@@ -61,7 +63,8 @@ export class ExplorerSource {
       } finally {
         if (this.kept) await letGo().catch(() => this.forget());
       }
-    });
+    };
+    return this.oneAtATime(() => (this.target.dialect === 'duckdb' ? this.inTurn(answer) : answer()));
   }
 
   /** It differs once a request has found the database changed. */
