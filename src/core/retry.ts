@@ -13,6 +13,8 @@ export interface RetryPolicy {
 }
 
 const USUAL_PAUSES = { first: 50, longest: 2000 };
+/** Longer than the longest pause of a process that waits for the database, so that one is sure to find it free. */
+export const LONGEST_TURN_MS = 2500;
 /** What Microsoft advises for Azure SQL, in milliseconds like the others. */
 const BUSY_SERVER_PAUSES = { first: 5000, longest: 60_000 };
 

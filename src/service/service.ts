@@ -1,6 +1,7 @@
 // What `watch` and `schedule` share: starting a run, and speaking between runs.
 
 import { EtlError, TransientError, UsageError } from '../core/errors.js';
+import { LONGEST_TURN_MS } from '../core/retry.js';
 import { inBlackoutNow, type LoadHost, type LoadRequest } from '../load/context.js';
 import type { LoadResult } from '../load/observers/summary.js';
 import type { EventName } from '../model/events.js';
@@ -16,9 +17,6 @@ export interface ServiceHost extends LoadHost {
   signal: AbortSignal;
   onRun(result: LoadResult, milliseconds: number): void;
 }
-
-/** Longer than the longest pause of a process that waits for the database, so that one is sure to find it free. */
-const LONGEST_TURN_MS = 2500;
 
 export class Service {
   readonly suppressor = new RepeatSuppressor();

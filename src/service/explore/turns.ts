@@ -1,8 +1,7 @@
 // Requests that follow each other closely would keep a load from a DuckDB file for good, since it only tries now and then.
 import type { Clock } from '../../core/clock.js';
+import { LONGEST_TURN_MS } from '../../core/retry.js';
 
-/** Longer than the longest pause between a waiting program's tries. */
-const FREE_MS = 2500;
 /** A load waits for a minute by default, and so gets two turns. */
 const MOST_HELD_MS = 20_000;
 
@@ -12,8 +11,8 @@ export function takingTurns(clock: Clock): <T>(work: () => Promise<T>) => Promis
   let freeSince = clock.now();
   return async (work) => {
     const freeMs = clock.now() - freeSince;
-    if (freeMs < FREE_MS && heldMs >= MOST_HELD_MS) await clock.sleep(FREE_MS - freeMs);
-    if (freeMs >= FREE_MS || heldMs >= MOST_HELD_MS) heldMs = 0;
+    if (freeMs < LONGEST_TURN_MS && heldMs >= MOST_HELD_MS) await clock.sleep(LONGEST_TURN_MS - freeMs);
+    if (freeMs >= LONGEST_TURN_MS || heldMs >= MOST_HELD_MS) heldMs = 0;
     const start = clock.now();
     try {
       return await work();
