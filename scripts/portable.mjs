@@ -2,16 +2,16 @@
 //
 // It is for the platform that this runs on. To make it for another, name that platform and its Node.js:
 //   npm run portable -- --os win32 --cpu x64 --node path/to/node.exe
-import { execSync } from 'node:child_process';
+import { execSync, spawnSync } from 'node:child_process';
 import {
   cpSync,
   createWriteStream,
-  existsSync,
   mkdtempSync,
   readdirSync,
   readFileSync,
   realpathSync,
   rmSync,
+  statSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
@@ -27,12 +27,19 @@ const { os, cpu, node, licence } = parseArgs({
     licence: { type: 'string' },
   },
 }).values;
-const { version, files } = JSON.parse(readFileSync('package.json', 'utf8'));
+const { version, files, engines } = JSON.parse(readFileSync('package.json', 'utf8'));
 const name = `moss-etl-${version}-${os}-${cpu}`;
 
+// For MOSS_ETL_CMD_LINE, see `refuseCutCommand`. Only delayed expansion copies the line without running what is in it,
+// and it must be off again before a path or an argument with a ! is read.
+const BATCH = String.raw`@setlocal EnableDelayedExpansion
+@set "MOSS_ETL_CMD_LINE=!CMDCMDLINE!"
+@setlocal DisableDelayedExpansion
+@"%~dp0node.exe" "%~dp0app\dist\cli\main.js" %*
+`;
 const LAUNCHER =
   os === 'win32'
-    ? ['moss-etl.cmd', '@"%~dp0node.exe" "%~dp0app\\dist\\cli\\main.js" %*\r\n']
+    ? ['moss-etl.cmd', BATCH.replaceAll('\n', '\r\n')]
     : [
         'moss-etl',
         '#!/bin/sh\nhere=$(dirname "$(realpath "$0")")\nexec "$here/node" "$here/app/dist/cli/main.js" "$@"\n',
@@ -40,28 +47,57 @@ const LAUNCHER =
 /** Nothing reads these at run time, and they are half of the files. */
 const UNUSED = /\.(map|d\.[cm]?ts)$/;
 
+const isFile = (path) => statSync(path, { throwIfNoEntry: false })?.isFile();
+
 function refuse(message) {
   console.error(message);
   process.exit(1);
 }
 
-function findNode() {
-  if (node) return realpathSync(node);
-  if (os !== process.platform || cpu !== process.arch) refuse(`Name Node.js for ${os} on ${cpu} with --node.`);
-  if (
-    Object.entries(process.config.variables).some(([key, value]) => key.startsWith('node_shared') && value === true)
-  ) {
-    refuse("This Node.js needs its system's libraries. Name a build from nodejs.org with --node.");
-  }
-  return realpathSync(process.execPath);
+/** What a Node.js says of itself, or nothing if this machine can't run it. */
+function describeNode(executable) {
+  const facts =
+    '{ ...process.config.variables, version: process.versions.node, platform: process.platform, arch: process.arch }';
+  const { status, stdout } = spawnSync(executable, ['--print', `JSON.stringify(${facts})`], { encoding: 'utf8' });
+  return status === 0 && stdout.startsWith('{') ? JSON.parse(stdout) : undefined;
 }
 
+/** A wrong Node.js would otherwise show only on the server, where nobody can fetch another. */
+function findNode() {
+  const isForHere = os === process.platform && cpu === process.arch;
+  if (!node && !isForHere) refuse(`Name Node.js for ${os} on ${cpu} with --node.`);
+  const executable = node ?? process.execPath;
+  const refuseNode = (why) =>
+    refuse(
+      `${executable} ${why}. Unpack Node.js for ${os} on ${cpu} from nodejs.org, and name its executable with --node.`,
+    );
+  if (!isFile(executable)) refuseNode('is not a file');
+  const real = realpathSync(executable);
+  const facts = describeNode(real);
+  if (!facts) {
+    if (isForHere) refuseNode('does not run');
+    if (os === 'win32' && readFileSync(real).toString('latin1', 0, 2) !== 'MZ') refuseNode('is no Windows program');
+    return real;
+  }
+  if (facts.platform !== os || facts.arch !== cpu) refuseNode(`is for ${facts.platform} on ${facts.arch}`);
+  const oldest = engines.node.replace('>=', '');
+  if (facts.version.localeCompare(oldest, 'en', { numeric: true }) < 0) refuseNode(`is older than ${oldest}`);
+  if (Object.entries(facts).some(([key, value]) => key.startsWith('node_shared') && value === true)) {
+    refuseNode("needs its system's libraries");
+  }
+  return real;
+}
+
+/** A LICENSE beside a copied Node.js may be another's, such as this project's. */
 function findLicence(executable) {
   const places = ['LICENSE', '../LICENSE', '../share/doc/nodejs/LICENSE', '../share/doc/nodejs/copyright'];
+  const paths = licence ? [licence] : places.map((place) => join(dirname(executable), place));
   return (
-    licence ??
-    places.map((place) => join(dirname(executable), place)).find(existsSync) ??
-    refuse("Node.js's licence must go with it, and was not found beside it. Name that file with --licence.")
+    paths.find((path) => isFile(path) && readFileSync(path, 'utf8').includes('Node.js')) ??
+    refuse(
+      `Node.js's licence must go with it, and ${licence ? `${licence} is not that` : 'was not found beside it'}. ` +
+        'It is the file LICENSE in each zip or tar file of nodejs.org. Name it with --licence.',
+    )
   );
 }
 

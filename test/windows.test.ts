@@ -2,6 +2,7 @@
 import * as fs from 'node:fs/promises';
 import { join, parse } from 'node:path';
 import { afterEach, describe, expect, it, vi } from 'vitest';
+import { refuseCutCommand } from '../src/cli/options.js';
 import { ensureFolder } from '../src/core/files.js';
 import { load } from '../src/index.js';
 import { replaceFile } from '../src/report/out-file.js';
@@ -46,6 +47,29 @@ describe('the command line', () => {
     const { status, stderr } = await cli(args, { cwd });
     expect([status, await fs.readdir(cwd)]).toEqual([2, []]);
     expect(stderr).toContain('Leave that backslash out');
+  });
+
+  /** How Windows starts a batch file for PowerShell or Task Scheduler. */
+  const cmdLine = (args) => `C:\\Windows\\system32\\cmd.exe /c ""C:\\Q&A tools\\moss-etl.cmd" ${args}"`;
+
+  it('refuses a command that cmd has cut short at an &', async () => {
+    const cwd = tempFolder();
+    const env = { MOSS_ETL_CMD_LINE: cmdLine('load . --archive R&D --dry-run') };
+    const { status, stderr } = await cli(['load', '.', '--archive', 'R'], { cwd, env });
+    expect([status, await fs.readdir(cwd)]).toEqual([2, []]);
+    expect(stderr).toContain('quote such a value twice');
+  });
+
+  it.each([
+    [cmdLine('export --user "Anna B" --url http://intranet/a.aspx?a=1&b=2 --out "a b.csv"'), true],
+    ['cmd.exe /c C:\\moss-etl\\nightly.cmd R&D', false],
+    [cmdLine('load logs --archive "D:\\R&D" --dry-run'), false],
+    [cmdLine('load logs >load.txt 2>&1'), false],
+    [cmdLine('load logs&&echo done & exit'), false],
+    ['"C:\\Windows\\system32\\cmd.exe" ', false],
+  ])('knows whether %s was cut short: %s', (line, isCut) => {
+    const check = expect(() => refuseCutCommand(line));
+    (isCut ? check : check.not).toThrow('cut short');
   });
 });
 

@@ -52,6 +52,12 @@ jobs:
           Invoke-Etl verify archive
           Invoke-Etl report --out usage.html
           Invoke-Etl export --out hits.xlsx
+          Invoke-Etl load archive --archive '"R&D"' --dry-run
+          moss-etl load archive --archive "R&D" --dry-run
+          if (Test-Path R) { throw 'A command that cmd cut short at the & was run.' }
+          moss-etl load --no-such-option
+          if ($LASTEXITCODE -ne 2) { throw "A usage error gave the exit status $LASTEXITCODE." }
+          exit 0
       - uses: actions/upload-artifact@v4
         with:
           name: moss-etl-windows

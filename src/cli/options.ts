@@ -73,6 +73,21 @@ export function refuseRunOnQuotes(_program: Command, command: Command): void {
   }
 }
 
+/**
+ * PowerShell drops the quotes of a value that has no space. cmd, which runs the portable zip's launcher, then ends the
+ * command at an `&`: `--archive "D:\R&D" --dry-run` would really load, and archive to `D:\R`. The launcher passes on the
+ * line that cmd was started with, which shows the cut.
+ */
+export function refuseCutCommand(cmdLine = ''): void {
+  const [, args = ''] = /\/c "+[^"]*moss-etl\.cmd"?(.*)/is.exec(cmdLine) ?? [];
+  // Whoever means cmd's own operators writes `a & b`, `a&&b` or `2>&1`.
+  if (/[^\s&>]&(?!&)/.test(args.replace(/"[^"]*"/g, '""'))) {
+    throw new UsageError(
+      `The command was cut short at an &, so nothing was done. In PowerShell, quote such a value twice: '"D:\\R&D"'.`,
+    );
+  }
+}
+
 /** For every command that uses the database. */
 export function databaseOptions(command: Command): Command {
   return command

@@ -4,7 +4,7 @@ import { VERSION } from '../core/package.js';
 import { redact } from '../core/secrets.js';
 import { printable } from '../core/text.js';
 import { COMMANDS } from './commands/all.js';
-import { refuseLogins, refuseRepeats, refuseRunOnQuotes } from './options.js';
+import { refuseCutCommand, refuseLogins, refuseRepeats, refuseRunOnQuotes } from './options.js';
 
 /** Commander repeats a mistyped option with its value, which may be a password. */
 function safeUsageError(text: string): string {
@@ -29,6 +29,7 @@ export async function runProgram(args: string[]): Promise<void> {
   refuseRepeats(program);
 
   try {
+    refuseCutCommand(process.env.MOSS_ETL_CMD_LINE);
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
     if (error instanceof CommanderError) {
