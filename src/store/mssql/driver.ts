@@ -27,8 +27,9 @@ export function loadDriver(options: ConnectionOptions): Driver {
   } catch (error) {
     if (errorCode(error) !== 'MODULE_NOT_FOUND') throw error;
     throw new EtlError(
-      'Integrated Security needs the package msnodesqlv8: install it beside moss-etl ("npm install -g msnodesqlv8"). ' +
-        'Without it, a Windows login works as User Id=DOMAIN\\name with its Password.',
+      'Integrated Security needs the package msnodesqlv8. After an install with npm, run "npm install -g msnodesqlv8". ' +
+        'For the portable zip, see docs/reference/install.md in its folder app. ' +
+        'Without the package, a Windows login works as User Id=DOMAIN\\name with its Password.',
     );
   }
 }
