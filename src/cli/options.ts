@@ -75,8 +75,8 @@ export function refuseRunOnQuotes(_program: Command, command: Command): void {
 
 /**
  * PowerShell drops the quotes of a value that has no space. cmd, which runs the portable zip's launcher, then ends the
- * command at an `&`: `--archive "D:\R&D" --dry-run` would really load, and archive to `D:\R`. The launcher passes on the
- * line that cmd was started with, which shows the cut.
+ * command at an `&`: `--archive "D:\R&D" --dry-run` would really load, and archive to `D:\R`. The launcher passes on
+ * the line that cmd was started with, which shows the cut.
  */
 export function refuseCutCommand(cmdLine = ''): void {
   const [, args = ''] = /\/c "+[^"]*moss-etl\.cmd"?(.*)/is.exec(cmdLine) ?? [];

@@ -27,7 +27,8 @@ export function loadDriver(options: ConnectionOptions): Driver {
   } catch (error) {
     if (errorCode(error) !== 'MODULE_NOT_FOUND') throw error;
     throw new EtlError(
-      'Integrated Security needs the package msnodesqlv8. After an install with npm, run "npm install -g msnodesqlv8". ' +
+      'Integrated Security needs the package msnodesqlv8. ' +
+        'After an install with npm, run "npm install -g msnodesqlv8". ' +
         'For the portable zip, see docs/reference/install.md in its folder app. ' +
         'Without the package, a Windows login works as User Id=DOMAIN\\name with its Password.',
     );
