@@ -24,7 +24,7 @@ SELECT [time] AS hit_time, [user] AS user_name, referrer, query AS query_string,
   CAST(COALESCE(
     CASE WHEN query IS NOT NULL AND (LOWER(RIGHT(path, 23)) = N'/_layouts/download.aspx' OR LOWER(RIGHT(path, 26)) = N'/_layouts/15/download.aspx')
       THEN internal.source_path(query) END COLLATE Latin1_General_BIN2,
-    path, N'') AS nvarchar(4000)) COLLATE Latin1_General_BIN2 AS path_text,
+    path COLLATE Latin1_General_BIN2, N'') AS nvarchar(4000)) AS path_text,
   CAST(REPLACE(COALESCE([user], N'') COLLATE Latin1_General_BIN2, N'+', N' ') AS nvarchar(4000)) AS user_text,
   REPLACE(REPLACE(REPLACE(COALESCE(user_agent, N'') COLLATE Latin1_General_BIN2, N'+', N' '), N'  http', N' +http'), N'( http', N'(+http') AS agent_text,
   CAST(LEFT(COALESCE(referrer, N'') COLLATE Latin1_General_BIN2, CHARINDEX(N'?', COALESCE(referrer, N'') COLLATE Latin1_General_BIN2 + N'?') - 1) AS nvarchar(max)) AS referrer_text,
