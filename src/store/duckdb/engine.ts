@@ -34,6 +34,7 @@ export class Engine {
   private constructor(
     private readonly instance: Instance,
     readonly connection: DuckDBConnection,
+    private threads: number,
   ) {}
 
   /** `spill` is the folder for what does not fit in memory, and `fileBytes` the size of the file to be attached. */
@@ -41,10 +42,10 @@ export class Engine {
     const starting = spare ?? startInstance();
     spare = undefined;
     const instance = await starting;
-    const engine = new Engine(instance, await instance.duckdb.connect());
+    const engine = new Engine(instance, await instance.duckdb.connect(), threadsAtStart(mode, fileBytes));
     const settings = {
       ...memorySettings(mode),
-      threads: String(threadsAtStart(mode, fileBytes)),
+      threads: String(engine.threads),
       temp_directory: spill,
       // With this step, DuckDB 2.0 can plan a filtered LEFT JOIN to an empty table as no rows at all, and say nothing.
       disabled_optimizers: 'projection_pullup',
@@ -56,6 +57,12 @@ export class Engine {
     );
     await engine.connection.run(statements.join('; '));
     return engine;
+  }
+
+  async useAtLeast(threads: number): Promise<void> {
+    if (threads <= this.threads) return;
+    await this.connection.run(`SET threads = ${threads}`);
+    this.threads = threads;
   }
 
   scanOf(table: Table): HitScan {

@@ -4,7 +4,7 @@ import type { HitBatch, Session } from '../database.js';
 import { type Sql, spell } from '../statement.js';
 import { RowAppender } from './appender.js';
 import type { Engine } from './engine.js';
-import { addThreadsFor } from './threads.js';
+import { threadsFor } from './threads.js';
 import { plainLiteral, rowsOf, toParameter } from './values.js';
 
 /**
@@ -53,7 +53,7 @@ export class DuckDbSession implements Session {
 
   async insertHits(batch: HitBatch): Promise<void> {
     const { table, executionId, parts, rows } = batch;
-    await addThreadsFor(batch, this.connection);
+    await this.engine.useAtLeast(threadsFor(batch));
     if (parts.length > 0) await this.engine.scanOf(table).insert(this.connection, parts, executionId);
     await this.insert(
       table.name,

@@ -21,6 +21,8 @@ export class DuckDbStore implements Database {
   private readonly oneAtATime = pLimit(1);
   private readonly connection: DuckDBConnection;
   private readonly session: DuckDbSession;
+  /** A result that is not closed keeps the file locked, even once that is detached. */
+  private readonly openResults = new Set<DuckDBResult>();
   private checkpointed = false;
   private externalAccessDisabled = false;
 
@@ -165,6 +167,7 @@ export class DuckDbStore implements Database {
 
   close(): Promise<void> {
     return this.call(async () => {
+      for (const result of this.openResults) this.closeResult(result);
       // Merging only saves space and time. If it fails, the next run's checkpoint reports what is wrong.
       if (this.checkpointed) await this.memory?.mergeRowGroups().catch(() => this.engine.doNotReuse());
       this.checkpointed = false;
@@ -197,7 +200,13 @@ export class DuckDbStore implements Database {
     });
   }
 
+  private closeResult(result: DuckDBResult): void {
+    if (this.openResults.delete(result)) result.closeSync();
+  }
+
   private resultSet(result: DuckDBResult): ResultSet {
+    this.openResults.add(result);
+    const close = (): void => this.closeResult(result);
     const next = (): Promise<Cell[][]> =>
       this.call(async () => {
         const chunk = await result.fetchChunk();
@@ -207,7 +216,7 @@ export class DuckDbStore implements Database {
       try {
         for (let page = await next(); page.length > 0; page = await next()) yield page;
       } finally {
-        result.closeSync();
+        close();
       }
     }
     const isTime = result.columnTypes().map((type) => /^(DATE|TIMESTAMP)/.test(String(type)));

@@ -1,7 +1,6 @@
 // How many threads DuckDB takes. To hand a small statement to another thread costs more than it saves, so a writer of a
 // small file has one until a large batch comes.
 import { availableParallelism } from 'node:os';
-import type { DuckDBConnection } from '@duckdb/node-api';
 import type { HitBatch, OpenMode } from '../database.js';
 
 const MOST_READER_THREADS = 64;
@@ -16,7 +15,7 @@ export function threadsAtStart(mode: OpenMode, fileBytes: number): number {
   return fileBytes < SMALL_FILE_BYTES ? 1 : writerThreads();
 }
 
-export async function addThreadsFor({ parts, rows }: HitBatch, connection: DuckDBConnection): Promise<void> {
+export function threadsFor({ parts, rows }: HitBatch): number {
   const count = parts.reduce((sum, part) => sum + part.indexes.length, rows.length);
-  if (count > SMALL_BATCH_ROWS) await connection.run(`SET threads = ${writerThreads()}`);
+  return count > SMALL_BATCH_ROWS ? writerThreads() : 1;
 }

@@ -44,7 +44,7 @@ export function toParameter(value: Value): DuckDBValue {
   return typeof value === 'number' && Number.isInteger(value) ? BigInt(value) : value;
 }
 
-/** The value as SQL of the type that its parameter would have, unless that would need any escaping. */
+/** The value as an SQL literal, unless that would need any escaping. */
 export function plainLiteral(value: Value): string | undefined {
   if (typeof value === 'number') return Number.isSafeInteger(value) ? `CAST(${value} AS BIGINT)` : undefined;
   if (typeof value === 'string') return /^[\w :.-]*$/.test(value) ? `'${value}'` : undefined;
