@@ -1,6 +1,6 @@
 // Runs the commands in each guide's `sh` blocks, in order. A `text` block holds lines that the command before it prints,
 // where `…` stands for any text.
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readSheet } from 'read-excel-file/node';
 import { beforeEach, expect, it, onTestFinished, vi } from 'vitest';
@@ -107,6 +107,23 @@ it('the guides load a share and answer an audit', async () => {
   );
   expect((await column('readers.xlsx', 'user_name')).sort()).toEqual(readers.map(({ name }) => name));
   expect(new Set(await column('user042.xlsx', 'user_name'))).toEqual(new Set(['EXAMPLE\\user042']));
+});
+
+it.each([
+  ['with names', 'moss-etl load share --front-ends "WFE*"', [{ server: 'WFE1', n: 8 }]],
+  ['without names', 'moss-etl load share', [{ server: null, n: 8 }]],
+])("a copy of a quiet front end's folder, first loaded %s, is settled by naming it", async (_, first, owners) => {
+  await run('moss-etl sample share/WFE1 --days 2 --hits 8');
+  cpSync('share/WFE1', 'share/Copy of WFE1', { recursive: true });
+  const hitsByServer = () => select('usage.duckdb', 'SELECT server, COUNT(*) AS n FROM Hits GROUP BY server');
+  const load = async () => (await run('moss-etl load share --front-ends "WFE*"')).stdout;
+
+  await run(first);
+  expect(await hitsByServer()).toEqual(owners);
+  expect(await load()).toContain('loaded with a doubt');
+  await run('moss-etl load share/WFE1 "share/Copy of WFE1" --server WFE1');
+  expect(await load()).not.toContain('not complete');
+  expect(await hitsByServer()).toEqual([{ server: 'WFE1', n: 8 }]);
 });
 
 it('the guide plans a migration', async () => {

@@ -60,11 +60,12 @@ export function planLoad(scan: Scan, snapshot: LedgerSnapshot, settings: Setting
   const rules = new DayRules(settings, wallTime(now, settings.timezone).day);
   const planner = new Planner(snapshot, settings, rules, new OpenLogs(scan.inputs, rules));
   const plans = scan.inputs.map((input) => planner.plan(input));
-  // A file may be set aside because of the other logs of its day, so news of that day may change the verdict.
+  // A file may be set aside or doubted because of the other logs of its day, so news of that day may change the verdict.
   const daysWithNews = new Set(plans.filter((plan) => plan.action === 'read').map((plan) => plan.place.day));
   const turns = new Map<string, FilePlan[]>();
   for (const plan of plans) {
-    const again = plan.action === 'failed' && plan.place.day && daysWithNews.has(plan.place.day);
+    const isUnsettled = plan.action === 'failed' || isNamedAndDoubted(plan);
+    const again = isUnsettled && plan.place.day && daysWithNews.has(plan.place.day);
     const [turn, final] = [turnOf(plan), again ? { ...plan, action: 'read' as const } : plan];
     if (!turns.get(turn)?.push(final)) turns.set(turn, [final]);
   }
@@ -72,13 +73,21 @@ export function planLoad(scan: Scan, snapshot: LedgerSnapshot, settings: Setting
   return { scan, snapshot, files, rules, withOwnDays: (...facts) => planner.withOwnDays(...facts) };
 }
 
+/** Its doubt ends when the file that it resembles is loaded under a server name too. */
+function isNamedAndDoubted({ action, input, known }: FilePlan): boolean {
+  const isDoubted = known?.reason?.code === 'front-end' || known?.reason?.code === 'front-ends-merged';
+  return isDoubted && action === 'unchanged' && input.source.server !== undefined;
+}
+
 /**
  * Of two copies under different days, the first to be read is loaded. So files in SharePoint's own `<GUID>/<day>`
  * folders go first, and files that are renamed or were set aside before go last. Within each group the order is by day.
+ * Within a day, files with a server name go first, so that the log is theirs and any doubt falls on a copy with no name.
  */
 function turnOf({ input, place, known }: FilePlan): string {
   if (place.day === undefined) return '';
-  return `${place.inDayFolder ? 0 : 1}${isRefused(known?.state) || isRenamedLog(input.key) ? 1 : 0} ${place.day}`;
+  const group = `${place.inDayFolder ? 0 : 1}${isRefused(known?.state) || isRenamedLog(input.key) ? 1 : 0}`;
+  return `${group} ${place.day} ${input.source.server === undefined ? 1 : 0}`;
 }
 
 /** What the stored settings of a log that was not asked for end in. `--from`, `--to` and `--retain` may leave only some days. */

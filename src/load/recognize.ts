@@ -6,7 +6,7 @@ import { type Dating, dateFile } from '../ledger/dating.js';
 import { RecordStream } from '../ledger/record-stream.js';
 import { isSameFrontEnd, judge, logsToName, mayBeAnotherFrontEnd, type Origin } from '../ledger/verdict.js';
 import { hasLeft } from '../model/file.js';
-import type { Log } from '../model/log.js';
+import { type Log, sameServer } from '../model/log.js';
 import type { RecordLayout } from '../model/log-format.js';
 import { ONE_DAY, shifted } from '../model/midnight.js';
 import type { Reason } from '../model/reasons.js';
@@ -168,7 +168,7 @@ function frontEndDoubt(read: DatedRead, best: Match, stream: RecordStream): Reas
   const { plan, task } = read;
   const { log } = best;
   const origin = originOf(read);
-  if (isSameFrontEnd(best, origin)) return undefined;
+  if (isSameFrontEnd(best, origin) || wasNamedAs(log, read)) return undefined;
   // If the log's first file has since become another log, the two have parted, and each has all its hits.
   const firstFile = plan.snapshot.known.get(log.path);
   if (firstFile?.file_id != null && log.file_id !== 0 && firstFile.file_id !== log.file_id) return undefined;
@@ -182,6 +182,12 @@ function frontEndDoubt(read: DatedRead, best: Match, stream: RecordStream): Reas
   if (!doubted || wasArchived(read)) return undefined;
   const adds = best.equal < stream.records;
   return { code: adds ? 'front-ends-merged' : 'front-end', other: log };
+}
+
+/** A person has loaded this very file under the log's server name. A later load that gives it no name does not undo that. */
+function wasNamedAs(log: Log, { task: { before, plan } }: DatedRead): boolean {
+  if (plan.input.source.server !== undefined || log.server === null || before?.file_id !== log.file_id) return false;
+  return before.stamp === plan.input.container.stamp && sameServer(before.server, log.server);
 }
 
 function wasArchived({ plan, task }: DatedRead): boolean {
