@@ -30,6 +30,11 @@ const asScript = {
   },
 };
 
+/** V8 reads such a script faster, and keeps it in half the memory. */
+function asAscii(code) {
+  return code.replace(/[\x80-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
 function licences(moduleIds) {
   const roots = moduleIds.flatMap((id) => /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(id)?.[0] ?? []);
   return [...new Set(roots)].sort().map((root) => {
@@ -55,7 +60,7 @@ export async function bundle() {
   const { output } = await build.generate({ format: 'cjs', codeSplitting: false, strict: true, comments: false });
   const [{ code, moduleIds }] = output;
   mkdirSync('dist/bundle');
-  writeFileSync('dist/bundle/program.js', `(function (exports, require, __urlOf, __import) {${code}\n})`);
+  writeFileSync('dist/bundle/program.js', `(function (exports, require, __urlOf, __import) {${asAscii(code)}\n})`);
   writeFileSync('dist/bundle/LICENSES.txt', licences(moduleIds).join(`\n${'-'.repeat(80)}\n\n`));
 }
 

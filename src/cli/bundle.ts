@@ -11,7 +11,7 @@ const BUNDLE = fileURLToPath(new URL('../bundle/program.js', import.meta.url));
 const CODE_CACHE = `${BUNDLE}.${process.version}-${process.platform}-${process.arch}.cache`;
 
 export function loadBundle(): typeof Program & { saveCodeCache(): void } {
-  const script = new Script(readFileSync(BUNDLE, 'utf8'), {
+  const script = new Script(readFileSync(BUNDLE, 'latin1'), {
     filename: BUNDLE,
     cachedData: existsSync(CODE_CACHE) ? readFileSync(CODE_CACHE) : undefined,
   });
