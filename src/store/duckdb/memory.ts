@@ -23,8 +23,7 @@ export function memorySettings(mode: OpenMode): Record<string, string | undefine
 }
 
 const MERGE_MEMORY_MB = 128;
-/** Dropping the cache also frees the memory that the next batch needs again, so it is left for two batches. */
-const MOST_CACHED_BYTES = 16 * 2 ** 20;
+const MOST_CACHED_BYTES = 8 * 2 ** 20;
 /** What is left of the cache. It is also the room for the statement that lifts the limit again. */
 const KEPT_BYTES = 4 * 2 ** 20;
 /** DuckDB reads little in this time, and asking after each of many quick calls would slow them. */
