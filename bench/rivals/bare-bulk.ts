@@ -38,6 +38,6 @@ function* rows(): Generator<unknown[]> {
   }
 }
 Object.assign(table, { rows: rows() });
-const pool = await new mssql.ConnectionPool(`${connection};Request Timeout=600000`).connect();
+const pool = await new mssql.ConnectionPool(`${connection};Request Timeout=600000;Packet Size=8000`).connect();
 console.log(`"inserted":${(await pool.request().bulk(table)).rowsAffected}`);
 await pool.close();

@@ -27,7 +27,8 @@ async function load(paths: string[], _flags: object, command: Command): Promise<
     import('../../core/host.js'),
     import('../load-summary.js'),
   ]);
-  collectGarbageSooner();
+  // DuckDB needs that memory. A load into SQL Server has it to spare, and each collection would keep the server waiting.
+  if (settings.db.dialect === 'duckdb') collectGarbageSooner();
   const host = { ...processHost(signal), giveUp };
   const showBar = host.stderr.terminal && !settings.quiet && !settings.verbose;
   const bar = showBar ? (await import('../progress-bar.js')).withProgressBar(host) : undefined;

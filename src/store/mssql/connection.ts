@@ -4,7 +4,7 @@ import type { ConnectionPool, Request, Table } from 'mssql';
 import { EtlError, isBug } from '../../core/errors.js';
 import type { Row } from '../../model/table.js';
 import { type Sql, spell } from '../statement.js';
-import { sendBulkLoadsInPages } from './bulk-pages.js';
+import { acceptPages } from './bulk-pages.js';
 import { type ConnectionOptions, connectionName } from './connection-string.js';
 import { type Driver, isOurTedious, loadDriver, loadOdbc, poolConfig, usesOdbc } from './driver.js';
 import { breaksConnection, type DriverError, driverErrorOf, explain, explainLogin } from './errors.js';
@@ -35,6 +35,8 @@ const CLEAN_UP_MS = 5000;
  * no transaction. So the one connection is taken out of the pool, and returned only to be closed.
  */
 export class Connection {
+  /** See bulk-pages.ts. */
+  takesPages = false;
   private closing: Promise<void> | undefined;
   private delaysCommits = false;
   /** A name is here as often as its lock was taken, since the server counts that too. */
@@ -206,7 +208,12 @@ export class Connection {
   }
 
   private async setUp(options: ConnectionOptions): Promise<void> {
-    if (!this.odbc && isOurTedious(this.driverConnection)) sendBulkLoadsInPages(this.driverConnection);
+    if (!this.odbc && isOurTedious(this.driverConnection)) {
+      acceptPages(this.driverConnection);
+      this.takesPages = true;
+      // Otherwise the last packet of each batch can wait 40 ms or more for the server to acknowledge the one before.
+      this.driverConnection.socket?.setNoDelay(true);
+    }
     // Sent as a batch, because a SET inside sp_executesql lasts only for that call.
     const { recordset } = await this.send(() => this.request().batch(script('session')));
     const [database, durability] = recordset[0] as [string, number | null];

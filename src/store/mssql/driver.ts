@@ -55,10 +55,11 @@ export function poolConfig(driver: Driver, options: ConnectionOptions): Mssql.co
   const server = options['data source'] ?? '';
   // In ADO.NET, 0 means no limit. tedious would give up at once.
   const connectionTimeout = Math.min((parsed.connectionTimeout ?? LOGIN_MILLISECONDS) || Infinity, LONGEST_TIMER);
+  const authentication = entraAuthentication(options);
   return {
     ...parsed,
     password,
-    authentication: entraAuthentication(options),
+    authentication,
     connectionTimeout,
     requestTimeout: parsed.requestTimeout ?? REQUEST_MILLISECONDS,
     validateConnection: false,
@@ -70,6 +71,8 @@ export function poolConfig(driver: Driver, options: ConnectionOptions): Mssql.co
       instanceName: server.includes(',') ? undefined : parsed.options?.instanceName,
       appName: options['application name'] ?? 'moss-etl',
       serverName: options['host name in certificate'],
+      // ADO.NET's default. tedious uses it before the server has agreed, which only a login with a long token would notice.
+      packetSize: parsed.options?.packetSize ?? (authentication ? undefined : 8000),
       useUTC: true,
       // `--wait` decides how long to try.
       maxRetriesOnTransientErrors: 0,

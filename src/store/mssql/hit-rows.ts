@@ -1,4 +1,4 @@
-// The hot path: records' bytes to the driver's rows.
+// Records' bytes to the driver's rows, for the hits that hit-pages.ts does not take.
 import { FieldBlock, NO_VALUE, ROW_IDENTITY, type Table, type Value } from '../../model/table.js';
 import type { HitBatch, HitPart } from '../database.js';
 

@@ -1,5 +1,6 @@
 import { EtlError } from '../../core/errors.js';
 import type { Value } from '../../model/table.js';
+import type { Pages } from './bulk-pages.js';
 import {
   bracketed,
   type Column,
@@ -15,7 +16,7 @@ import { type HeldStatements, MOST_PARAMETERS } from './held-statements.js';
 import { type Parameter, toParameter } from './values.js';
 
 /** Up to this many rows, one INSERT is quicker than a bulk load, which takes two round trips. */
-const FEW_ROWS = 16;
+export const FEW_ROWS = 16;
 /** The server takes this many rows after VALUES. */
 const MOST_VALUES = 1000;
 
@@ -45,7 +46,8 @@ export async function insertRows(
   // In bulk, the driver would encode varchar text itself, and in the database's code page, not the column's.
   const narrow = columns.flatMap((column, index) => (hasCodePage(column) ? [index] : []));
   const hasNonAscii = (row: Value[]): boolean => narrow.some((index) => NOT_ASCII.test(String(row[index])));
-  await insertBulk(connection, table, columns, narrow.length > 0 ? rows.filter((row) => !hasNonAscii(row)) : rows);
+  const plain = narrow.length > 0 ? rows.filter((row) => !hasNonAscii(row)) : rows;
+  await insertBulk(connection, table, columns, plain, plain.length);
   if (narrow.length > 0) await insertValues(connection, table, columns, rows.filter(hasNonAscii));
 }
 
@@ -64,8 +66,14 @@ function prepare(table: string, column: Column, index: number, rows: Value[][]):
   }
 }
 
-async function insertBulk(connection: Connection, name: string, columns: Column[], rows: Value[][]): Promise<void> {
-  if (rows.length === 0) return;
+export async function insertBulk(
+  connection: Connection,
+  name: string,
+  columns: Column[],
+  rows: Value[][] | Pages,
+  count: number,
+): Promise<void> {
+  if (count === 0) return;
   const table = new connection.driver.Table(qualified(name));
   for (const column of columns) {
     table.columns.add(column.name, driverType(connection.driver, column), { nullable: column.is_nullable });
@@ -73,7 +81,7 @@ async function insertBulk(connection: Connection, name: string, columns: Column[
   Object.assign(table, { rows });
   // Otherwise the server would put a column's default in place of a NULL.
   const keepNulls = columns.some((column) => column.has_default && column.is_nullable);
-  checkCount(name, await connection.bulk(table, keepNulls), rows.length);
+  checkCount(name, await connection.bulk(table, keepNulls), count);
 }
 
 async function insertValues(connection: Connection, table: string, columns: Column[], rows: Value[][]): Promise<void> {

@@ -3,11 +3,13 @@ import { EtlError } from '../../core/errors.js';
 import type { Row, Value } from '../../model/table.js';
 import type { HitBatch, Session } from '../database.js';
 import type { Sql } from '../statement.js';
-import { type KnownColumns, qualified } from './columns.js';
+import { Pages } from './bulk-pages.js';
+import { type Column, type KnownColumns, qualified } from './columns.js';
 import type { Connection } from './connection.js';
 import { HeldStatements } from './held-statements.js';
+import { fitsPages, hitPages } from './hit-pages.js';
 import { hitColumns, hitRows } from './hit-rows.js';
-import { insertRows } from './insert.js';
+import { FEW_ROWS, insertBulk, insertRows } from './insert.js';
 
 /**
  * The statements of one transaction. After an error the server has rolled it back, and would commit each later
@@ -47,8 +49,20 @@ export class MssqlSession implements Session {
   }
 
   async insertHits(batch: HitBatch): Promise<void> {
+    const { table, parts, executionId } = batch;
+    const { connection } = this;
+    const count = parts.reduce((sum, { indexes }) => sum + indexes.length, 0);
+    if (count > FEW_ROWS && connection.takesPages) {
+      await this.afterHeld(async () => {
+        const columns = await this.columnsOf(table.name, hitColumns(table));
+        if (!fitsPages(table, columns)) return;
+        const pages = new Pages(hitPages(table, columns, parts.splice(0), executionId));
+        await insertBulk(connection, table.name, columns, pages, count);
+      });
+    }
+    // What is left: hits whose text was converted, and those for a table whose types were changed.
     const rows = hitRows(batch);
-    if (rows.length > 0) await this.write(batch.table.name, hitColumns(batch.table), rows);
+    if (rows.length > 0) await this.write(table.name, hitColumns(table), rows);
   }
 
   /** Runs one batch of a migration, with no time limit. */
@@ -72,16 +86,19 @@ export class MssqlSession implements Session {
   }
 
   private write(table: string, names: string[], rows: Value[][]): Promise<void> {
-    return this.call(async () => {
-      const known = await this.tables.of(this.connection, table);
-      // A table that the login has no right to is hidden from it. Reading it makes the server say whether it is missing or denied.
-      if (known.size === 0) await this.connection.rows(`SELECT TOP (0) * FROM ${qualified(table)}`);
-      const columns = names.map((name) => {
-        const column = known.get(name.toLowerCase());
-        if (!column) throw new EtlError(`The table ${table} in ${this.connection.name} has no column ${name}.`);
-        return column;
-      });
-      await insertRows(this.connection, this.held, table, columns, rows);
+    return this.call(async () =>
+      insertRows(this.connection, this.held, table, await this.columnsOf(table, names), rows),
+    );
+  }
+
+  private async columnsOf(table: string, names: string[]): Promise<Column[]> {
+    const known = await this.tables.of(this.connection, table);
+    // A table that the login has no right to is hidden from it. Reading it makes the server say whether it is missing or denied.
+    if (known.size === 0) await this.connection.rows(`SELECT TOP (0) * FROM ${qualified(table)}`);
+    return names.map((name) => {
+      const column = known.get(name.toLowerCase());
+      if (!column) throw new EtlError(`The table ${table} in ${this.connection.name} has no column ${name}.`);
+      return column;
     });
   }
 
