@@ -238,7 +238,9 @@ async function grown(held: number, added: number): Promise<Side> {
   const original = logPath(await tree(held, 1));
   const root = join(FOLDER, `grown-${held}`);
   const path = logPath(root, new Date().toISOString().slice(0, 10));
-  const more = Buffer.concat([...records(traffic(added, 99), added)]);
+  // Earlier times than those of the first part would seem to run over midnight.
+  const late = [...traffic(added, 99)].map((hit) => ({ ...hit, time: '23:59:59' }));
+  const more = Buffer.concat([...records(late.values(), added)]);
   cpSync(original, path);
   const before = (): void => {
     truncateSync(path, statSync(original).size);

@@ -1,4 +1,4 @@
-// `npm run bench [-- NAME...]` prints the tables of docs/performance.md.
+// `npm run bench [-- NAME...]` prints the table of docs/performance.md, and then which targets are met.
 import { rmSync } from 'node:fs';
 import { availableParallelism, machine, totalmem, type } from 'node:os';
 import { COMPARISONS, type Target } from './comparisons.js';
