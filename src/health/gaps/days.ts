@@ -1,6 +1,7 @@
 import { addDays, type Day } from '../../core/day.js';
 import { counted } from '../../core/text.js';
 import { findMissingDays, type MissingDay } from '../../ledger/missing-days.js';
+import type { Database } from '../../store/database.js';
 import { spanOfLogs } from '../../store/queries/coverage.js';
 import { legacyDays } from '../../store/queries/gaps.js';
 import { type Gap, type GapContext, overlaps } from './gap.js';
@@ -62,18 +63,26 @@ async function daysBeyondLogs({ db, from, to, today, needsEveryDay }: GapContext
 /** A day with rows of the SSIS package has no log, and lacks nothing. Only SQL Server has such rows. */
 async function withoutLegacyDays({ db, knownMissingDays }: GapContext, missing: MissingDay[]): Promise<MissingDay[]> {
   const ofFarm = missing.filter(({ frontEnd }) => frontEnd === null).map(({ day }) => day);
-  if (db.dialect !== 'mssql' || ofFarm.length === 0) return missing;
-  const covered = new Set(
-    knownMissingDays
-      ? ofFarm.filter((day) => !knownMissingDays.has(day))
-      : (await db.rows(legacyDays(ofFarm[0], ofFarm[ofFarm.length - 1]))).map(({ day }) => day),
-  );
+  if (db.dialect !== 'mssql') return missing;
+  const covered = knownMissingDays
+    ? new Set(ofFarm.filter((day) => !knownMissingDays.has(day)))
+    : await daysOfOldPackage(db, ofFarm);
   return missing.filter(({ day, frontEnd }) => frontEnd !== null || !covered.has(day));
+}
+
+/** The days with rows of the SSIS package, from the first of these to the last. `days` are sorted. */
+export async function daysOfOldPackage(db: Database, days: Day[]): Promise<Set<Day>> {
+  if (db.dialect !== 'mssql' || days.length === 0) return new Set();
+  return new Set((await db.rows(legacyDays(days[0], days[days.length - 1]))).map(({ day }) => day));
+}
+
+export function describeDays(from: Day, to: Day, count: number): string {
+  return from === to ? `on ${from}` : `from ${from} to ${to} (${counted(count, 'day')})`;
 }
 
 function gapOf({ frontEnd, webApplication, from, to, count, hits }: Stretch, { command }: GapContext): Gap {
   const gap = { kind: 'missing-days', attention: false, count, days: { from, to }, webApplication } as const;
-  const when = from === to ? `on ${from}` : `from ${from} to ${to} (${counted(count, 'day')})`;
+  const when = describeDays(from, to, count);
   if (frontEnd === null) {
     const message = `The farm has no log ${when}.`;
     return { ...gap, message, publicMessage: message };

@@ -20,6 +20,7 @@ export async function usualRecordBytes(db: Session): Promise<(format: string | n
 export async function recordGaps({ db, command }: GapContext): Promise<Gap[]> {
   if ((await db.rows(anyRejection)).length === 0) return [];
   const parts = await db.rows(rejectedParts);
+  if (parts.length === 0) return [];
   const usual = await usualRecordBytes(db);
   const damagedBytes = new Map<number, number>();
   for (const { file_id, inner_bytes } of parts)

@@ -1,10 +1,10 @@
 // IIS logs that loads pass over for want of --iis. They are missed only on days for which nothing else is loaded.
 import { dirname, join } from 'node:path';
 import { addDays, type Day, type DayRange, daysFrom } from '../../core/day.js';
-import { counted } from '../../core/text.js';
 import { matchesPattern } from '../../ledger/dismissals.js';
 import { dismissedPatterns } from '../../store/queries/dismissals.js';
-import { legacyDays, loadedStretches, type UnreadIisLog, unreadIisLogs } from '../../store/queries/gaps.js';
+import { loadedStretches, type UnreadIisLog, unreadIisLogs } from '../../store/queries/gaps.js';
+import { daysOfOldPackage, describeDays } from './days.js';
 import type { Gap, GapContext } from './gap.js';
 
 /** One gap for each folder and each unbroken stretch of such days. */
@@ -28,7 +28,7 @@ export async function unreadIisGaps(context: GapContext): Promise<Gap[]> {
       if (day < today && !isLoaded(log, day)) days.add(day);
     }
   }
-  const legacy = await daysOfOldPackage(context, [...daysByFolder.values()].flatMap((days) => [...days]).sort());
+  const legacy = await daysOfOldPackage(db, [...daysByFolder.values()].flatMap((days) => [...days]).sort());
   return [...daysByFolder].flatMap(([folder, days]) =>
     stretchesOf([...days].filter((day) => !legacy.has(day)).sort()).map((stretch) => gapOf(folder, stretch, context)),
   );
@@ -45,12 +45,6 @@ async function loadedServers({ db }: GapContext): Promise<Map<Day, Set<string | 
   return servers;
 }
 
-/** Only SQL Server has rows of the SSIS package. `days` are sorted. */
-async function daysOfOldPackage({ db }: GapContext, days: Day[]): Promise<Set<Day>> {
-  if (db.dialect !== 'mssql' || days.length === 0) return new Set();
-  return new Set((await db.rows(legacyDays(days[0], days[days.length - 1]))).map(({ day }) => day));
-}
-
 function stretchesOf(days: Day[]): DayRange[] {
   const stretches: DayRange[] = [];
   for (const day of days) {
@@ -63,7 +57,7 @@ function stretchesOf(days: Day[]): DayRange[] {
 
 function gapOf(folder: string, { first: from, last: to }: DayRange, { command }: GapContext): Gap {
   const count = daysFrom(from, to).length;
-  const when = from === to ? `on ${from}` : `from ${from} to ${to} (${counted(count, 'day')})`;
+  const when = describeDays(from, to, count);
   const dismissal = command('files', 'dismiss', join(folder, '*'), '--reason', 'unwanted');
   return {
     kind: 'iis',
