@@ -1,4 +1,4 @@
-// The status as Prometheus metrics. docs/reference/unattended.md lists them.
+// The status as Prometheus metrics. docs/reference/monitoring.md lists them.
 import { GAP_KINDS, type Gap, hitsOf } from '../../health/gaps/gap.js';
 import { countOf } from '../../health/gaps/gaps.js';
 import type { Gauge } from '../../output/prometheus.js';

@@ -119,7 +119,7 @@ export const humanHitsByHour = (
 const withWebs = (source: UsageSource, tallied = source.byWeb): Fragment =>
   sql`${tallied} AS t JOIN ${source.tables.webs} AS w ON w.web_no = t.web_no`;
 const NO_TEXT = sql`CAST(NULL AS nvarchar(1))`;
-/** An empty directory is not joined: DuckDB has planned that as no rows at all. See `disabled_optimizers` in open.ts. */
+/** An empty directory is not joined: DuckDB has planned that as no rows at all. See `disabled_optimizers` in engine.ts. */
 const peopleWithDetails = (tables: NameTables): Fragment =>
   tables.hasPeople
     ? sql`SELECT n.person_no, n.user_name, p.display_name, p.department
