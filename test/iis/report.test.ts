@@ -7,6 +7,7 @@ import { findLeftOutDays } from '../../src/health/gaps/left-out.js';
 import { missingDaysIn } from '../../src/ledger/missing-days.js';
 import { changeManagedPaths } from '../../src/report/managed-paths.js';
 import { writeSample } from '../../src/sample/write-sample.js';
+import { logPlaces } from '../../src/store/queries/coverage.js';
 import { importAll, lines } from '../inventory/support.js';
 import { daysAgo, exportsOf, figuresOf, loadHits, namesIn, SITES } from '../report/support.js';
 import { put, tempFolder } from '../support/folders.js';
@@ -153,7 +154,9 @@ describeStores('one history over usage logs and IIS logs', (fresh) => {
       put(join(root, zip), await zipBytes([['W3SVC1/u_ex080429.log', Buffer.from(log)]]));
     }
     await load({ db, sources: [root], iis: true });
-    const leftOut = await onDatabase(db, 'read', (database) => findLeftOutDays({ db: database, today: '2099-01-01' }));
+    const leftOut = await onDatabase(db, 'read', async (database) =>
+      findLeftOutDays({ db: database, today: '2099-01-01' }, await database.rows(logPlaces)),
+    );
     expect(leftOut.map(({ frontEnd }) => basename(frontEnd))).toEqual(['WFE2']);
   });
 

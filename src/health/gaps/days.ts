@@ -1,8 +1,8 @@
 import { addDays, type Day } from '../../core/day.js';
 import { counted } from '../../core/text.js';
-import { findMissingDays, type MissingDay } from '../../ledger/missing-days.js';
+import { type MissingDay, missingDaysIn, withoutDismissed } from '../../ledger/missing-days.js';
 import type { Database } from '../../store/database.js';
-import { spanOfLogs } from '../../store/queries/coverage.js';
+import { logPlaces, spanOfLogs } from '../../store/queries/coverage.js';
 import { legacyDays } from '../../store/queries/gaps.js';
 import { type Gap, type GapContext, overlaps } from './gap.js';
 import { findLeftOutDays } from './left-out.js';
@@ -11,12 +11,14 @@ type Stretch = Omit<MissingDay, 'day'> & { from: Day; to: Day; count: number; hi
 
 /** One gap for each unbroken stretch of days that the farm lacks, or one front end for one web application. */
 export async function missingDayGaps(context: GapContext): Promise<Gap[]> {
-  const leftOut = await findLeftOutDays(context);
+  const { db, today } = context;
+  const places = await db.rows(logPlaces);
+  const leftOut = await findLeftOutDays(context, places);
   const keyOf = ({ day, frontEnd, webApplication }: MissingDay): string =>
     JSON.stringify([day, frontEnd, webApplication]);
   const hitsLeftOut = new Map<string, number>();
   for (const day of leftOut) hitsLeftOut.set(keyOf(day), (hitsLeftOut.get(keyOf(day)) ?? 0) + day.hits);
-  const found = [...(await findMissingDays(context.db, context.today)), ...leftOut];
+  const found = [...(await withoutDismissed(db, missingDaysIn(places, today))), ...leftOut];
   const all = [...new Map(found.map((day) => [keyOf(day), day])).values()].sort((a, b) => a.day.localeCompare(b.day));
   const missing = [
     ...(await withoutLegacyDays(

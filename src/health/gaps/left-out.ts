@@ -1,7 +1,7 @@
 // On a day with usage logs, the figures leave out a host's IIS requests. That loses those of a front end with no usage log.
 import { frontEndNameOf, type MissingDay, withoutDismissed } from '../../ledger/missing-days.js';
-import { type LogPlace, logPlaces } from '../../store/queries/coverage.js';
-import { hasIisRows, leftOutRequests } from '../../store/queries/iis.js';
+import type { LogPlace } from '../../store/queries/coverage.js';
+import { leftOutRequests } from '../../store/queries/iis.js';
 import type { GapContext } from './gap.js';
 
 export interface LeftOutDay extends MissingDay {
@@ -13,12 +13,9 @@ type Place = Pick<LogPlace, 'server' | 'folder'>;
 const keyOf = (place: Place): string => frontEndNameOf(place).toLowerCase();
 
 /** The days before today on which a front end has IIS requests, and only other front ends have usage logs. */
-export async function findLeftOutDays({ db, today }: GapContext): Promise<LeftOutDay[]> {
-  const [{ found }] = await db.rows(hasIisRows);
-  if (!found) return [];
-  const places = await db.rows(logPlaces);
+export async function findLeftOutDays({ db, today }: GapContext, places: LogPlace[]): Promise<LeftOutDay[]> {
   const usageLogs = places.filter(({ format }) => format === 'wss');
-  if (usageLogs.length === 0) return [];
+  if (usageLogs.length === 0 || usageLogs.length === places.length) return [];
   const usageByDay = groupBy(usageLogs, ({ day }) => day);
   const folders = new Map(places.filter(({ is_first }) => is_first).map(({ file_id, folder }) => [file_id, folder]));
   const requests = (await db.rows(leftOutRequests))
