@@ -109,9 +109,10 @@ export class LedgerChanges {
     });
   }
 
-  /** Call it in a transaction, after `takeIds`. */
-  async write(session: Session, executionId: number): Promise<void> {
-    await this.writeRows(session, executionId);
+  /** Call it in a transaction, after `takeIds`. `onTaken` is called, once or more, when the records' chunks are no longer needed. */
+  async write(session: Session, executionId: number, onTaken?: () => void): Promise<void> {
+    await this.writeRows(session, executionId, onTaken);
+    onTaken?.();
     await this.writeLogs(session);
     await this.writeRejections(session, executionId);
     const files = [...this.files.values()].map(({ owner, row, log }) =>
@@ -128,16 +129,18 @@ export class LedgerChanges {
     return rows;
   }
 
-  private async writeRows(session: Session, executionId: number): Promise<void> {
+  private async writeRows(session: Session, executionId: number, onTaken?: () => void): Promise<void> {
     for (const { table, log, offsets } of this.removedRows) {
       for (const some of inGroups(offsets)) await session.run(deleteRowsAt(table, log.file_id, some));
     }
+    const lastTable = [...this.newRows.keys()].at(-1);
     for (const [table, { parts, converted }] of this.newRows) {
       await session.insertHits({
         table,
         executionId,
         parts: parts.splice(0).map(({ log, ...part }) => ({ ...part, fileId: log.file_id })),
         rows: converted.map(({ log, row }) => ({ ...row, file_id: log.file_id })),
+        onTaken: table === lastTable ? onTaken : undefined,
       });
     }
     // After the inserts, since a row that is moved may have been added by an earlier file of this same batch.

@@ -1,10 +1,11 @@
 import type { Clock } from '../core/clock.js';
 import { type DayRange, dayAt } from '../core/day.js';
+import { BlockPool } from '../model/block-pool.js';
 import { type ByteSource, bufferSource } from '../model/byte-source.js';
 import { type Chunk, offsetOf, type Tail } from '../model/chunk.js';
 import type { RecordLayout } from '../model/log-format.js';
 import { MidnightFinder } from '../model/midnight.js';
-import { prefetching } from '../model/prefetch.js';
+import { Prefetcher } from '../model/prefetch.js';
 import { ChangedError } from '../source/log-file.js';
 
 /** Up to this size, a file's chunks are kept, so that it is decoded only once. */
@@ -60,8 +61,9 @@ export class RecordStream {
     return { first: dayAt(this.earliest), last: dayAt(this.latest) };
   }
 
-  async *chunks(): AsyncGenerator<Chunk> {
-    for await (const chunk of this.isCached && this.tail ? this.cache : this.decode()) {
+  /** With a pool, a chunk is overwritten some time after the next is asked for, unless the pool is told to keep it. */
+  async *chunks(pool?: BlockPool): AsyncGenerator<Chunk> {
+    for await (const chunk of this.isCached && this.tail ? this.cache : this.decode(this.isCached ? undefined : pool)) {
       yield chunk;
       if (!chunk.tail) this.options.checkpoint?.(chunk.base);
     }
@@ -69,7 +71,7 @@ export class RecordStream {
 
   async readToEnd(): Promise<void> {
     if (this.tail) return;
-    for await (const _ of this.chunks());
+    for await (const _ of this.chunks(new BlockPool()));
   }
 
   /**
@@ -93,19 +95,19 @@ export class RecordStream {
     return false;
   }
 
-  private async *decode(): AsyncGenerator<Chunk> {
+  private async *decode(pool: BlockPool | undefined): AsyncGenerator<Chunk> {
     const { clock } = this.options;
-    const source = prefetching(this.source);
-    const read = async (position: number, length: number): Promise<Buffer> => {
+    const prefetcher = new Prefetcher(this.source, pool);
+    const readWindow = async (position: number, length: number): Promise<Buffer> => {
       const start = clock.now();
-      const bytes = await source.read(position, length);
+      const bytes = await prefetcher.window(position, length);
       this.readTime += clock.now() - start;
       return bytes;
     };
     try {
       let number = 0;
       let start = clock.now();
-      for await (const chunk of this.layout.decode({ size: source.size, read }, { from: this.from })) {
+      for await (const chunk of this.layout.decode(this.source, { from: this.from, readWindow })) {
         const digest = digestOf(chunk);
         if (number === this.digests.length) this.noteFirstSight(chunk, digest);
         if (this.digests[number++] !== digest) throw new ChangedError();
@@ -114,7 +116,7 @@ export class RecordStream {
         start = clock.now();
       }
     } finally {
-      await source.settle();
+      await prefetcher.settle();
     }
   }
 

@@ -68,10 +68,11 @@ export class BatchPart {
       ledger.noteEncoding(log, encoding);
       if (chunk.times) ledger.noteDays(log, dayAt(earliest), dayAt(latest));
       ledger.put(batch.changes, log, entries);
-      if (verbatim > 0)
-        batch.changes.addRecords(log, chunk, indexes.subarray(0, verbatim), shifted(log.day, this.shift));
+      if (verbatim === 0) continue;
+      batch.blocks.keep(chunk.bytes);
+      batch.changes.addRecords(log, chunk, indexes.subarray(0, verbatim), shifted(log.day, this.shift));
     }
-    if (this.additions.size > 0 || chunk.spans.length > 0) batch.bytes += chunk.bytes.length;
+    if (this.additions.size > 0) batch.bytes += chunk.bytes.length;
   }
 
   private enter(log: Log, index: number, rowChecksum: number, marks: number): Additions {

@@ -1,6 +1,7 @@
 import type { Day } from '../core/day.js';
 import { LedgerChanges } from '../ledger/changes.js';
 import type { LockedDay } from '../ledger/ledger.js';
+import { BlockPool } from '../model/block-pool.js';
 import type { FileRow } from '../model/file.js';
 import type { Log } from '../model/log.js';
 import type { RowCounts } from '../runs/run.js';
@@ -9,7 +10,6 @@ import type { FileTask, LoadEvent } from './events.js';
 import { addRows, noRows } from './row-counts.js';
 import { SsisRows } from './ssis-rows.js';
 
-/** Two batches are in memory at once: one being decoded and one being written. */
 const MOST_BYTES = 104 * 2 ** 20;
 const MOST_FILES = 2000;
 const MOST_REJECTIONS = 10_000;
@@ -43,7 +43,10 @@ export class Batch {
   /** Roughly the memory that it holds. */
   bytes = 0;
 
-  constructor(readonly startTime: number) {}
+  constructor(
+    readonly startTime: number,
+    readonly blocks: BlockPool,
+  ) {}
 
   get isEmpty(): boolean {
     return this.changes.isEmpty && this.counts.bounced === 0;
@@ -59,6 +62,8 @@ export class Batch {
 export class BatchWriter {
   /** The batch that is being filled. */
   batch: Batch;
+  /** What large files are read into. Only the batch that is being filled keeps any. */
+  readonly blocks = new BlockPool();
   readonly ssisRows: SsisRows;
   readonly ended = new Map<FileTask, EndedFile>();
   /** For each file, how far its records are counted, and whether any was new. A second try must not count them again. */
@@ -71,7 +76,7 @@ export class BatchWriter {
   private readonly rehearsed: LedgerChanges[] = [];
 
   constructor(private readonly context: LoadContext) {
-    this.batch = new Batch(context.host.clock.now());
+    this.batch = new Batch(context.host.clock.now(), this.blocks);
     this.ssisRows = new SsisRows(context);
   }
 
@@ -109,7 +114,7 @@ export class BatchWriter {
     await this.written.catch(() => undefined);
     this.written = Promise.resolve();
     for (const batch of [this.writing, this.batch]) await releaseDays(batch);
-    this.batch = new Batch(this.context.host.clock.now());
+    this.batch = new Batch(this.context.host.clock.now(), this.blocks);
   }
 
   /** A commit that failed with a lost connection may have happened. This asks the database, and counts it if so. */
@@ -124,17 +129,24 @@ export class BatchWriter {
     this.acknowledge(writing, host.clock.now());
   }
 
+  /**
+   * Starts the commit, and waits until the store has taken the batch's records. It needs this thread for that, and would
+   * stand idle if the next batch were decoded meanwhile. The records' memory then serves for that batch.
+   */
   private async send(): Promise<void> {
     await this.written;
     const { batch } = this;
-    this.batch = new Batch(this.context.host.clock.now());
+    this.batch = new Batch(this.context.host.clock.now(), this.blocks);
     this.writing = batch;
-    this.written = this.commit(batch);
-    // Its failure is met at the next `send`.
-    this.written.catch(() => undefined);
+    await new Promise<void>((onTaken) => {
+      this.written = this.commit(batch, onTaken);
+      // Its failure is met at the next `send`.
+      this.written.then(onTaken, () => onTaken());
+    });
+    this.blocks.releaseKept();
   }
 
-  private async commit(batch: Batch): Promise<void> {
+  private async commit(batch: Batch, onTaken: () => void): Promise<void> {
     const { db, run, host, settings } = this.context;
     const start = host.clock.now();
     if (settings.dryRun) {
@@ -145,7 +157,7 @@ export class BatchWriter {
       // Rows, ledger and counts are one transaction. If the process dies before its end, none of them exists.
       await db.transaction(async (session) => {
         await this.ssisRows.moveAway(session, daysOf(batch));
-        await batch.changes.write(session, run.id);
+        await batch.changes.write(session, run.id, onTaken);
         await run.count(session, batch.counts);
       });
       this.batchesCommitted++;

@@ -99,7 +99,7 @@ export class RecordRouter {
       return 'done';
     }
     const foreseen = stream.midnight.midnights;
-    for await (const chunk of stream.chunks()) {
+    for await (const chunk of stream.chunks(this.read.writer.blocks)) {
       if (stream.midnight.midnights > foreseen) return 'met midnight';
       noteOwnDays(this.read, stream);
       await this.route(chunk);
@@ -304,7 +304,8 @@ export class RecordRouter {
       column_name: column,
       message,
       encoding,
-      raw_bytes: raw,
+      // The chunk's own bytes may be overwritten before this is stored.
+      raw_bytes: Buffer.from(raw),
       layout: layout ?? null,
     };
     // The run gives this advice once. In the queue each rejection stands alone.

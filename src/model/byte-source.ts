@@ -1,8 +1,11 @@
 /** A log's bytes, wherever they are. `size` is fixed when it is opened: what is appended later is not seen. */
 export interface ByteSource {
   readonly size: number;
-  /** Gives fewer than `length` bytes only at the end. */
-  read(position: number, length: number): Promise<Buffer>;
+  /**
+   * Gives fewer than `length` bytes only at the end. A source on disk reads them into `into`, where that is given.
+   * Leave that buffer as it is until the next read has ended.
+   */
+  read(position: number, length: number, into?: Buffer): Promise<Buffer>;
 }
 
 export function bufferSource(bytes: Buffer): ByteSource {

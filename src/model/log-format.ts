@@ -118,6 +118,8 @@ export interface DecodeOptions {
   /** The offset of the first record to give; by default, the file's start. */
   from?: number;
   chunkBytes?: number;
+  /** Reads each next stretch of records, in place of the source. Its bytes, and a chunk of them, may last only until the next call. */
+  readWindow?: ByteSource['read'];
 }
 
 export interface DecodedRecord {

@@ -75,7 +75,7 @@ function temporaryInput(file: number, size: number, stamp: string): OpenInput {
   return {
     size,
     stamp,
-    read: (position, length) => readAt(file, position, Math.max(0, Math.min(length, size - position))),
+    read: (position, length, into) => readAt(file, position, Math.max(0, Math.min(length, size - position)), into),
     close() {
       closing ??= close(file);
       return closing;

@@ -89,11 +89,11 @@ class LogFile implements OpenInput {
     readonly close: () => Promise<void>,
   ) {}
 
-  async read(position: number, length: number): Promise<Buffer> {
-    const bytes = await this.readExactly(position, Math.max(0, Math.min(length, this.size - position)));
+  async read(position: number, length: number, into?: Buffer): Promise<Buffer> {
+    const bytes = await readAt(this.descriptor, position, Math.max(0, Math.min(length, this.size - position)), into);
     await this.checkNotOverwritten({ position, bytes });
     this.latest = { position, bytes };
-    this.first ??= this.latest;
+    this.first ??= { position, bytes: into ? Buffer.from(bytes) : bytes };
     return bytes;
   }
 
@@ -113,19 +113,15 @@ class LogFile implements OpenInput {
   }
 
   private async expect(stretch: Stretch | undefined): Promise<void> {
-    if (stretch && !stretch.bytes.equals(await this.readExactly(stretch.position, stretch.bytes.length))) {
+    if (stretch && !stretch.bytes.equals(await readAt(this.descriptor, stretch.position, stretch.bytes.length))) {
       throw new ChangedError();
     }
-  }
-
-  private readExactly(position: number, length: number): Promise<Buffer> {
-    return readAt(this.descriptor, position, length);
   }
 }
 
 /** Throws a `ChangedError` when the file no longer has that many bytes. */
-export async function readAt(descriptor: number, position: number, length: number): Promise<Buffer> {
-  const bytes = Buffer.allocUnsafeSlow(length);
+export async function readAt(descriptor: number, position: number, length: number, into?: Buffer): Promise<Buffer> {
+  const bytes = into?.subarray(0, length) ?? Buffer.allocUnsafeSlow(length);
   for (let filled = 0; filled < length; ) {
     const { bytesRead } = await read(descriptor, bytes, filled, length - filled, position + filled).catch(unreadable);
     if (bytesRead === 0) throw new ChangedError();

@@ -49,6 +49,8 @@ export interface HitBatch {
   parts: HitPart[];
   /** Hits whose text had to be converted or changed, each with its `file_id` and `file_offset`. */
   rows: Row[];
+  /** A store that is done with the chunks well before the insert ends calls this then. */
+  onTaken?: () => void;
 }
 
 export interface Session {

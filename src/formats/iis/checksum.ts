@@ -22,7 +22,12 @@ export function textTerm(seed: number, text: string): number {
 }
 
 export function numberTerm(seed: number, value: number): number {
-  return finish(mix(mix(seed, value | 0), Math.floor(value / WORD)));
+  return wordsTerm(seed, value | 0, Math.floor(value / WORD));
+}
+
+/** The term of a number with these low and high words. */
+export function wordsTerm(seed: number, low: number, high: number): number {
+  return finish(mix(mix(seed, low), high));
 }
 
 export const seedOfColumn = (place: number): number => place + 1;

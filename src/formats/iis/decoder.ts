@@ -1,4 +1,5 @@
 import { viewOf } from '../../core/hex.js';
+import { arrayBeside } from '../../model/block-pool.js';
 import type { ByteSource } from '../../model/byte-source.js';
 import { CHUNK_BYTES, type Chunk, MAX_RAW_BYTES, type Span } from '../../model/chunk.js';
 import type { DecodeOptions, RecordLayout } from '../../model/log-format.js';
@@ -6,7 +7,7 @@ import { IIS_LOG } from '../../model/table.js';
 import { HASH, LF } from './bytes.js';
 import { Headers, type LineShape, storedShape } from './header.js';
 import { LONGEST_LINE, type Text, type Window, windowsOf } from './line-ends.js';
-import { LineScanner, roomForLines, type ScannedFields } from './scanner.js';
+import { LineScanner, type ScannedFields } from './scanner.js';
 import { hideSecretParameters, hideSecretsInDamage } from './secrets.js';
 
 /** Where a line may start inside a broken one, whose own end is lost. */
@@ -31,9 +32,9 @@ export interface IisFile {
 
 /** A line can only be read by the headers before it, so with `from` too the file is gone through from its start. */
 export async function* decode(source: ByteSource, file: IisFile, options: DecodeOptions): AsyncGenerator<LineChunk> {
-  const { from = 0, chunkBytes = CHUNK_BYTES } = options;
+  const { from = 0, chunkBytes = CHUNK_BYTES, readWindow = source.read.bind(source) } = options;
   const walker = new Walker(file, from);
-  for await (const logged of windowsOf(source, file.text, chunkBytes)) {
+  for await (const logged of windowsOf(readWindow, file.text, chunkBytes)) {
     const window = { ...logged, bytes: hideSecretParameters(logged.bytes) };
     const chunks = walker.walk(window);
     if (window.unended !== undefined) {
@@ -51,7 +52,7 @@ interface Damage {
   start: number;
   end: number;
   shape: LineShape;
-  /** Its bytes in the windows that are past. */
+  /** Copies of its bytes in the windows that are past. */
   pieces: Buffer[];
 }
 
@@ -187,7 +188,7 @@ class Walker {
   private keepDamage({ bytes, base }: Window, to: number): void {
     const { damage } = this;
     if (!damage || base >= damage.start + MAX_RAW_BYTES) return;
-    damage.pieces.push(bytes.subarray(Math.max(0, damage.start - base), Math.max(0, to)));
+    damage.pieces.push(Buffer.from(bytes.subarray(Math.max(0, damage.start - base), Math.max(0, to))));
   }
 
   /** Ends the damage in hand. */
@@ -214,12 +215,13 @@ class Walker {
       view: viewOf(bytes),
       base,
       count: 0,
-      starts: new Uint32Array(room),
-      lengths: new Uint32Array(room),
-      checksums: new Uint32Array(room),
-      ascii: new Uint8Array(room),
-      times: new Float64Array(room),
-      ...roomForLines(room, shape.fields),
+      starts: arrayBeside(bytes, Uint32Array, room),
+      lengths: arrayBeside(bytes, Uint32Array, room),
+      checksums: arrayBeside(bytes, Uint32Array, room),
+      ascii: arrayBeside(bytes, Uint8Array, room),
+      times: arrayBeside(bytes, Float64Array, room),
+      fieldEnds: arrayBeside(bytes, Int32Array, room * shape.fields.kinds.length),
+      numbers: arrayBeside(bytes, Float64Array, room * shape.fields.numbers.length),
       afterHeader: new Set(),
       spans: [],
       tail: undefined,

@@ -44,9 +44,9 @@ function locateTexts(
 ): void {
   const first = lineStarts[indexes[0]];
   for (let row = 0; row < indexes.length; row++) {
-    const slot = indexes[row] * width + field;
-    const from = field === 0 ? lineStarts[indexes[row]] : fieldEnds[slot - 1] + 1;
-    const length = fieldEnds[slot] - from;
+    const slot = (Math.imul(indexes[row], width) + field) | 0;
+    const from = (field === 0 ? lineStarts[indexes[row]] : fieldEnds[(slot - 1) | 0] + 1) | 0;
+    const length = (fieldEnds[slot] - from) | 0;
     starts[row] = from - first;
     lengths[row] = length === 1 && bytes[from] === DASH ? NO_VALUE : length;
   }
@@ -61,7 +61,7 @@ function copyNumbers(
   lengths: Int32Array,
 ): void {
   for (let row = 0; row < indexes.length; row++) {
-    const value = numbers[indexes[row] * width + place];
+    const value = numbers[(Math.imul(indexes[row], width) + place) | 0];
     values[row] = value;
     lengths[row] = Number.isNaN(value) ? NO_VALUE : 0;
   }

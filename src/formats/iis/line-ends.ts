@@ -28,11 +28,15 @@ export interface Window {
   unended?: number;
 }
 
-export async function* windowsOf(source: ByteSource, text: Text, chunkBytes: number): AsyncGenerator<Window> {
+export async function* windowsOf(
+  readWindow: ByteSource['read'],
+  text: Text,
+  chunkBytes: number,
+): AsyncGenerator<Window> {
   const terminator = text.lineEnd === 'CR' ? CR : LF;
   let [position, base, size] = [text.start, 0, chunkBytes];
   for (;;) {
-    const read = (await source.read(position, size)).subarray(0, text.end - position);
+    const read = (await readWindow(position, size)).subarray(0, text.end - position);
     if (position + size >= text.end) {
       // `copy a+b c` ends its file with a Ctrl-Z.
       const last = read.at(-1) === CTRL_Z && isLineEnd(read[read.length - 2]) ? read.subarray(0, -1) : read;

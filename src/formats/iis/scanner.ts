@@ -3,7 +3,7 @@
 import { dayStart, readDays } from '../../core/day.js';
 import { mix } from '../../model/mix.js';
 import { COLON, CR, DASH, LF, SPACE, ZERO } from './bytes.js';
-import { finish, numberTerm, seedOfColumn } from './checksum.js';
+import { finish, numberTerm, seedOfColumn, wordsTerm } from './checksum.js';
 import { DATE, type FieldList, INTEGER, placeOfColumn, SECRET, TEXT, TIME } from './field-list.js';
 
 const TIME_SEED = seedOfColumn(placeOfColumn('time'));
@@ -58,10 +58,6 @@ export interface ScannedFields {
   numbers: Float64Array;
 }
 
-export function roomForLines(lines: number, { kinds, numbers }: FieldList): ScannedFields {
-  return { fieldEnds: new Int32Array(lines * kinds.length), numbers: new Float64Array(lines * numbers.length) };
-}
-
 export class LineScanner {
   /** These describe the line last scanned. Its time is in seconds since 1970. */
   checksum = 0;
@@ -72,6 +68,9 @@ export class LineScanner {
   /** The last date that was read, as three words of its text and as its midnight. Most lines repeat it. */
   private readonly dateWords = new Int32Array(3);
   private dateSeconds = Number.NaN;
+  /** The same for the time, whose eight bytes are compared as one number. */
+  private timeText = Number.NaN;
+  private timeSeconds = Number.NaN;
 
   /**
    * Scans the line at `start`, and gives where the next one starts, or -1 when it is no line of these fields. Its
@@ -87,9 +86,10 @@ export class LineScanner {
     index: number,
   ): number {
     const { fieldEnds, numbers } = into;
-    const slot = index * kinds.length;
-    let numberSlot = index * numberFields.length;
-    let at = start;
+    // `| 0` and `Math.imul` spare V8 a check for overflow at each step.
+    const slot = Math.imul(index, kinds.length);
+    let numberSlot = Math.imul(index, numberFields.length);
+    let at = start | 0;
     let sum = 0;
     let highBits = 0;
     let day = midnight;
@@ -104,45 +104,66 @@ export class LineScanner {
         while (stops === 0) {
           highBits |= word;
           hash = mix(hash, word);
-          at += 4;
+          at = (at + 4) | 0;
           word = view.getInt32(at, true);
           stops = stopsIn(word);
         }
         const length = (31 - Math.clz32(stops & -stops)) >> 3;
         const rest = word & ((1 << (length << 3)) - 1);
         highBits |= rest;
-        at += length;
+        at = (at + length) | 0;
         if (kind === TEXT && (at - from !== 1 || rest !== DASH)) sum = (sum + finish(mix(hash, rest))) | 0;
       } else if (kind === DATE) {
         day = bytes[at + 10] <= SPACE ? this.dateAt(bytes, view, at) : Number.NaN;
         if (Number.isNaN(day)) return -1;
         at += 10;
       } else if (kind === TIME) {
-        seconds = secondsOfTime(bytes, at);
+        seconds = this.timeAt(bytes, view, at);
         if (Number.isNaN(seconds)) return -1;
         at += 8;
       } else {
-        while (bytes[at] > SPACE) at++;
-        const value = numberAt(bytes, from, at, kind);
-        if (!Number.isNaN(value)) sum = (sum + numberTerm(seeds[field], value)) | 0;
-        else if (at - from !== 1 || bytes[from] !== DASH) return -1;
-        numbers[numberSlot++] = value;
+        let small = 0;
+        let byte = view.getUint8(at);
+        for (; byte >= ZERO && byte <= ZERO + 9; byte = view.getUint8(at)) {
+          small = (Math.imul(small, 10) + byte - ZERO) | 0;
+          at = (at + 1) | 0;
+        }
+        if (byte <= SPACE && at > from && at - from <= INTEGER_DIGITS) {
+          sum = (sum + wordsTerm(seeds[field], small, 0)) | 0;
+          numbers[numberSlot++] = small;
+        } else {
+          while (bytes[at] > SPACE) at++;
+          const value = numberAt(bytes, from, at, kind);
+          if (!Number.isNaN(value)) sum = (sum + numberTerm(seeds[field], value)) | 0;
+          else if (at - from !== 1 || bytes[from] !== DASH) return -1;
+          numbers[numberSlot++] = value;
+        }
       }
-      fieldEnds[slot + field] = at;
+      fieldEnds[(slot + field) | 0] = at;
       if (++field === kinds.length) {
         if (at === from) return -1;
         break;
       }
-      if (bytes[at++] !== SPACE) return -1;
+      if (view.getUint8(at) !== SPACE) return -1;
+      at = (at + 1) | 0;
     }
     this.end = at;
     while (bytes[at] === SPACE) at++;
     const time = day + seconds;
     if (bytes[at] !== CR || bytes[at + 1] !== LF || Number.isNaN(time)) return -1;
     this.time = time;
-    this.checksum = sum + numberTerm(TIME_SEED, time);
+    this.checksum = (sum + numberTerm(TIME_SEED, time)) | 0;
     this.ascii = (highBits & 0x80808080) === 0;
     return at + 2;
+  }
+
+  private timeAt(bytes: Buffer, view: DataView, at: number): number {
+    const text = view.getFloat64(at, true);
+    if (text !== this.timeText) {
+      this.timeText = text;
+      this.timeSeconds = secondsOfTime(bytes, at);
+    }
+    return this.timeSeconds;
   }
 
   private dateAt(bytes: Buffer, view: DataView, at: number): number {

@@ -10,13 +10,13 @@ import { recordEnd, SHORT } from './record.js';
 type ProvenLayout = Layout & RecordLayout;
 
 export async function* decode(source: ByteSource, layout: ProvenLayout, options: DecodeOptions): AsyncGenerator<Chunk> {
-  const { from, chunkBytes = CHUNK_BYTES } = options;
+  const { from, chunkBytes = CHUNK_BYTES, readWindow = source.read.bind(source) } = options;
   const walker = new Walker(layout, from === undefined ? layout.start : from - layout.headerBytes);
   /** Where the zeros at the file's end start. It is looked up at the first window with no record. */
   let zerosFrom: number | undefined;
   for (let size = chunkBytes; ; ) {
     const base = walker.nextBase;
-    const bytes = await source.read(base, size);
+    const bytes = await readWindow(base, size);
     const pastContent = zerosFrom !== undefined && base > zerosFrom + MAX_RECORD_BYTES;
     const last = bytes.length < size || base + size >= source.size || pastContent;
     const { chunk, gaps } = walker.walk(bytes, base, last);

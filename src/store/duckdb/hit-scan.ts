@@ -3,12 +3,13 @@
 import type { DuckDBConnection, DuckDBDataChunk, DuckDBType } from '@duckdb/node-api';
 import { hexQuad, viewOf } from '../../core/hex.js';
 import { type Column, FieldBlock, NO_VALUE, type Table } from '../../model/table.js';
-import type { HitPart } from '../database.js';
+import type { HitBatch, HitPart } from '../database.js';
 import { bindings, duckdb, INLINE_BYTES, STRING_BYTES } from './driver.js';
 
 export const ROW_GROUP = 122_880;
 const VECTOR_ROWS = bindings.vector_size();
 const WORD = 2 ** 32;
+const NO_NULLS = Buffer.alloc(VECTOR_ROWS / 8, 0xff);
 
 const TYPES: Record<Column['type'], [type: DuckDBType, bytes: number]> = {
   text: [duckdb.VARCHAR, STRING_BYTES],
@@ -21,25 +22,25 @@ const TYPES: Record<Column['type'], [type: DuckDBType, bytes: number]> = {
 /** A column's values as DuckDB's C interface lays them out, in little-endian 32-bit words. */
 class Vector {
   readonly words: Int32Array<ArrayBuffer>;
-  /** A bit for each row, which is 0 for NULL. It exists only while some row is NULL. */
-  validity: Uint8Array<ArrayBuffer> | undefined;
+  /** A bit for each row, which is 0 for NULL. */
+  readonly validity = new Uint8Array(VECTOR_ROWS / 8).fill(0xff);
 
   constructor(readonly column: Column) {
     this.words = new Int32Array((VECTOR_ROWS * TYPES[column.type][1]) / 4);
   }
 
-  setNull(row: number): void {
-    this.validity ??= new Uint8Array(VECTOR_ROWS / 8).fill(0xff);
-    this.validity[row >> 3] &= ~(1 << (row & 7));
-  }
-
   sendTo(target: ReturnType<typeof bindings.data_chunk_get_vector>, rows: number): void {
-    bindings.copy_data_to_vector(target, 0, this.words.buffer, 0, rows * TYPES[this.column.type][1]);
-    if (!this.validity) return;
+    const { words, validity } = this;
+    bindings.copy_data_to_vector(target, 0, words.buffer, 0, rows * TYPES[this.column.type][1]);
+    if (NO_NULLS.equals(validity)) return;
     bindings.vector_ensure_validity_writable(target);
-    bindings.copy_data_to_vector_validity(target, 0, this.validity.buffer, 0, this.validity.length);
-    this.validity = undefined;
+    bindings.copy_data_to_vector_validity(target, 0, validity.buffer, 0, validity.length);
+    validity.fill(0xff);
   }
+}
+
+function setNull(validity: Uint8Array, row: number): void {
+  validity[row >> 3] &= ~(1 << (row & 7));
 }
 
 /** An address in DuckDB's memory, as its low and high words. */
@@ -88,6 +89,8 @@ export class HitScan {
   /** Kept from batch to batch, since only the garbage collector would free one. */
   private readonly arenas: DuckDBDataChunk[] = [];
   private lanes = 0;
+  private rowsLeft = 0;
+  private onTaken: HitBatch['onTaken'];
 
   constructor(
     connection: DuckDBConnection,
@@ -108,11 +111,13 @@ export class HitScan {
     connection.registerTableFunction(scan);
   }
 
-  async insert(connection: DuckDBConnection, parts: HitPart[], executionId: number): Promise<void> {
+  async insert(connection: DuckDBConnection, { parts, executionId, onTaken }: HitBatch): Promise<void> {
     const { name } = this.table;
     const expected = parts.reduce((sum, part) => sum + part.indexes.length, 0);
     this.groups = intoRowGroups(parts.splice(0));
     this.lanes = 0;
+    this.rowsLeft = expected;
+    this.onTaken = onTaken;
     this.executionId.words.fill(executionId);
     const { rowsChanged } = await connection.run(`INSERT INTO ${name} BY NAME FROM batch_of_${name}()`);
     if (rowsChanged !== expected) throw new Error(`${rowsChanged} of a batch's ${expected} hits were written.`);
@@ -142,6 +147,9 @@ export class HitScan {
     bindings.data_chunk_set_size(output, rows);
     for (const [index, vector] of this.vectors.entries())
       vector.sendTo(bindings.data_chunk_get_vector(output, index), rows);
+    this.rowsLeft -= rows;
+    // Not with the last rows: a lane asks once more, and the caller's next work would keep it waiting for the answer.
+    if (rows === 0 && this.rowsLeft === 0) this.onTaken?.();
   }
 
   /** Writes the located fields from row `first` on. `address` is that of their bytes' copy. */
@@ -169,12 +177,12 @@ function copyToArena(arena: DuckDBDataChunk, bytes: Buffer, slot: number): Addre
 }
 
 function writeNumbers(vector: Vector, first: number, count: number, numbers: Float64Array, lengths: Int32Array): void {
-  const { words, column } = vector;
+  const { words, validity, column } = vector;
   const narrow = column.type === 'integer';
   // DuckDB counts a time in microseconds.
   const scale = column.type === 'time' ? 1e6 : 1;
   for (let row = 0; row < count; row++) {
-    if (lengths[row] === NO_VALUE) vector.setNull(first + row);
+    if (lengths[row] === NO_VALUE) setNull(validity, first + row);
     else if (narrow) words[first + row] = numbers[row];
     else writeInt64(words, (first + row) * 2, numbers[row] * scale);
   }
@@ -195,10 +203,10 @@ function writeGuids(
   starts: Int32Array,
   lengths: Int32Array,
 ): void {
-  const { words } = vector;
+  const { words, validity } = vector;
   for (let row = 0, at = first * 4; row < count; row++, at += 4) {
     if (lengths[row] === NO_VALUE) {
-      vector.setNull(first + row);
+      setNull(validity, first + row);
       continue;
     }
     const from = starts[row];
@@ -207,6 +215,11 @@ function writeGuids(
     words[at + 1] = (hexQuad(view, from + 19) << 16) | hexQuad(view, from + 24);
     words[at] = (hexQuad(view, from + 28) << 16) | hexQuad(view, from + 32);
   }
+}
+
+/** The bits of a word's first bytes. */
+function maskOf(bytes: number): number {
+  return bytes >= 4 ? -1 : bytes <= 0 ? 0 : (1 << (bytes << 3)) - 1;
 }
 
 function writeTexts(
@@ -218,21 +231,31 @@ function writeTexts(
   lengths: Int32Array,
   [low, high]: Address,
 ): void {
-  const { words } = vector;
-  for (let row = 0, at = first * 4; row < count; row++, at += 4) {
+  const { words, validity } = vector;
+  // From this start on, the address's low word overflows into its high one.
+  const carryFrom = Math.min(WORD - low, 2 ** 31 - 1) | 0;
+  const [lowWord, highWord, lastWhole] = [low | 0, high | 0, (view.byteLength - INLINE_BYTES) | 0];
+  for (let row = 0; row < count; row++) {
+    const at = (first + row) << 2;
     const from = starts[row];
     const length = lengths[row];
     if (length > INLINE_BYTES) {
       words[at] = length;
-      words[at + 1] = view.getInt32(from, true);
-      words[at + 2] = low + from;
-      words[at + 3] = low + from >= WORD ? high + 1 : high;
-      continue;
+      words[at | 1] = view.getInt32(from, true);
+      words[at | 2] = (lowWord + from) | 0;
+      words[at | 3] = from < carryFrom ? highWord : (highWord + 1) | 0;
+    } else if (length > 0 && from <= lastWhole) {
+      // DuckDB compares short strings as whole words, so the unused bytes must be zero.
+      words[at] = length;
+      words[at | 1] = view.getInt32(from, true) & maskOf(length);
+      words[at | 2] = view.getInt32((from + 4) | 0, true) & maskOf(length - 4);
+      words[at | 3] = view.getInt32((from + 8) | 0, true) & maskOf(length - 8);
+    } else {
+      // No text, or one so near the end that three words can't be read.
+      if (length === NO_VALUE) setNull(validity, first + row);
+      words[at] = Math.max(0, length);
+      words[at | 1] = words[at | 2] = words[at | 3] = 0;
+      for (let byte = 0; byte < length; byte++) words[at + 1 + (byte >> 2)] |= view.getUint8(from + byte) << (byte * 8);
     }
-    if (length === NO_VALUE) vector.setNull(first + row);
-    // DuckDB compares short strings as whole words, so the unused bytes must be zero.
-    words[at] = Math.max(0, length);
-    words[at + 1] = words[at + 2] = words[at + 3] = 0;
-    for (let byte = 0; byte < length; byte++) words[at + 1 + (byte >> 2)] |= view.getUint8(from + byte) << (byte * 8);
   }
 }

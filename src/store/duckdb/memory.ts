@@ -23,7 +23,8 @@ export function memorySettings(mode: OpenMode): Record<string, string | undefine
 }
 
 const MERGE_MEMORY_MB = 128;
-const MOST_CACHED_BYTES = 8 * 2 ** 20;
+/** Dropping the cache also returns DuckDB's spare memory, which the next batch must then ask for again. */
+const MOST_CACHED_BYTES = 32 * 2 ** 20;
 /** What is left of the cache. It is also the room for the statement that lifts the limit again. */
 const KEPT_BYTES = 4 * 2 ** 20;
 /** DuckDB reads little in this time, and asking after each of many quick calls would slow them. */

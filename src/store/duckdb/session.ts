@@ -54,7 +54,7 @@ export class DuckDbSession implements Session {
   async insertHits(batch: HitBatch): Promise<void> {
     const { table, executionId, parts, rows } = batch;
     await this.engine.useAtLeast(threadsFor(batch));
-    if (parts.length > 0) await this.engine.scanOf(table).insert(this.connection, parts, executionId);
+    if (parts.length > 0) await this.engine.scanOf(table).insert(this.connection, batch);
     await this.insert(
       table.name,
       rows.map((row) => ({ ...row, execution_id: executionId })),
