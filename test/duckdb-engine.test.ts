@@ -11,7 +11,7 @@ it('leaves nothing of one file to the next, and lets go of a file whose result w
   const [one, other] = [await FRESH.duckdb(), await FRESH.duckdb()];
   const state = (db) =>
     db.rows(`SELECT current_setting('memory_limit') AS memory, current_setting('preserve_insertion_order') AS ordered,
-      current_setting('temp_directory') AS spill, (SELECT COUNT(*) FROM duckdb_tables() WHERE temporary) AS tables`);
+      current_setting('temp_directory') AS spill, current_setting('max_vacuum_tasks') AS merges, (SELECT COUNT(*) FROM duckdb_tables() WHERE temporary) AS tables`);
   const before = await onDatabase(other, 'create', state);
 
   await onDatabase(one, 'create', (db) => db.run('CREATE TABLE numbers AS FROM range(1000000)'));
@@ -20,6 +20,9 @@ it('leaves nothing of one file to the next, and lets go of a file whose result w
     await (await db.select('FROM numbers')).pages.next();
   });
   expect((await cli(['automated', 'add', '--user', 'robot', '--db', one, '--wait', '0'])).status).toBe(0);
+  expect(await onDatabase(other, 'write', state)).toEqual(before);
+
+  await onDatabase(one, 'write', (db) => db.checkpoint());
   expect(await onDatabase(other, 'write', state)).toEqual(before);
 
   // A user's query locks the settings.

@@ -1,22 +1,29 @@
 // What a DuckDB writer must survive: long values, a user's own columns and indexes, and a checkpoint that fails.
-import { existsSync } from 'node:fs';
+import { randomBytes } from 'node:crypto';
+import { existsSync, statSync } from 'node:fs';
 import { afterEach, expect, it, vi } from 'vitest';
 import { processHost } from '../src/core/host.js';
 import { recorded } from '../src/runs/recorded.js';
 import { resolveSettings } from '../src/settings/settings.js';
 import { DuckDbStore } from '../src/store/duckdb/store.js';
+import { SMALL_FILE_BYTES } from '../src/store/duckdb/threads.js';
 import { tempFolder } from './support/folders.js';
 import { buildLog, hits, notUtf8, putLog } from './support/logs.js';
 import { FRESH, load, onDatabase, onEmptyDatabase, rowCount, select } from './support/stores.js';
 
 afterEach(() => vi.restoreAllMocks());
 
-it('leaves no write-ahead log, and merges row groups, when a vector of values is larger than the merge limit', async () => {
+it('leaves no write-ahead log, and merges row groups, when the values are larger than the merge limit', async () => {
   const db = await FRESH.duckdb();
-  const long = hits(3000).map((hit, index) => ({ ...hit, querystring: `${'x'.repeat(60_000)}${index}` }));
+  // The random part makes the file large enough to get the limit.
+  const long = hits(3000).map((hit) => ({
+    ...hit,
+    querystring: randomBytes(3000).toString('hex').padEnd(60_000, 'x'),
+  }));
   for (const some of [long, hits(20_000, 10_000)]) {
     expect((await load({ db, sources: [putLog(tempFolder(), some)] })).status).toBe('succeeded');
     expect(existsSync(`${db}.wal`)).toBe(false);
+    expect(statSync(db).size).toBeGreaterThan(SMALL_FILE_BYTES);
   }
   expect(await rowCount(db)).toBe(23_000);
   expect(await select(db, "SELECT DISTINCT row_group_id FROM pragma_storage_info('UsageLog')")).toHaveLength(1);

@@ -1,11 +1,12 @@
 // A DuckDB instance in memory, to which a database file is attached. Starting one takes as long as a small load's
 // statements do, so the last one is kept for the next file: `watch`, `schedule` and `explore` open many.
+// Readers and writers each have their own, since a change of `memory_limit` makes DuckDB return all its spare memory.
 import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import type { Table } from '../../model/table.js';
 import type { OpenMode } from '../database.js';
 import { duckdb, sqlText } from './driver.js';
 import { HitScan } from './hit-scan.js';
-import { memorySettings } from './memory.js';
+import { READER_SETTINGS, WRITER_SETTINGS } from './memory.js';
 import { threadsAtStart } from './threads.js';
 
 interface Instance {
@@ -14,24 +15,36 @@ interface Instance {
   scans: Map<Table, HitScan>;
 }
 
-let spare: Promise<Instance> | undefined;
+type Role = 'reader' | 'writer';
 
-async function startInstance(): Promise<Instance> {
-  const options = { autoinstall_known_extensions: 'false', autoload_known_extensions: 'false', threads: '1' };
+const spares: Partial<Record<Role, Promise<Instance>>> = {};
+
+async function startInstance(role: Role): Promise<Instance> {
+  const options = {
+    autoinstall_known_extensions: 'false',
+    autoload_known_extensions: 'false',
+    threads: '1',
+    ...(role === 'reader' ? READER_SETTINGS : WRITER_SETTINGS),
+    // With this step, DuckDB 2.0 can plan a filtered LEFT JOIN to an empty table as no rows at all, and say nothing.
+    disabled_optimizers: 'projection_pullup',
+    // To keep the order, DuckDB would run an insert on one thread.
+    preserve_insertion_order: String(role === 'reader'),
+  };
   return { duckdb: await duckdb.DuckDBInstance.create(':memory:', options), scans: new Map() };
 }
 
-/** Starts an instance on another thread, for a command that is about to open a file. */
+/** Starts an instance on another thread, for a command that is about to write to a file. */
 export function startSpareEngine(): void {
-  spare ??= startInstance();
+  spares.writer ??= startInstance('writer');
   // Its failure is met when it is taken.
-  spare.catch(() => undefined);
+  spares.writer.catch(() => undefined);
 }
 
 export class Engine {
   private isReusable = true;
 
   private constructor(
+    private readonly role: Role,
     private readonly instance: Instance,
     readonly connection: DuckDBConnection,
     private threads: number,
@@ -39,23 +52,12 @@ export class Engine {
 
   /** `spill` is the folder for what does not fit in memory, and `fileBytes` the size of the file to be attached. */
   static async take(mode: OpenMode, spill: string, fileBytes: number): Promise<Engine> {
-    const starting = spare ?? startInstance();
-    spare = undefined;
+    const role = mode === 'read' ? 'reader' : 'writer';
+    const starting = spares[role] ?? startInstance(role);
+    spares[role] = undefined;
     const instance = await starting;
-    const engine = new Engine(instance, await instance.duckdb.connect(), threadsAtStart(mode, fileBytes));
-    const settings = {
-      ...memorySettings(mode),
-      threads: String(engine.threads),
-      temp_directory: spill,
-      // With this step, DuckDB 2.0 can plan a filtered LEFT JOIN to an empty table as no rows at all, and say nothing.
-      disabled_optimizers: 'projection_pullup',
-      // To keep the order, DuckDB would run an insert on one thread.
-      preserve_insertion_order: String(mode === 'read'),
-    };
-    const statements = Object.entries(settings).map(([name, value]) =>
-      value === undefined ? `RESET ${name}` : `SET ${name} = ${sqlText(value)}`,
-    );
-    await engine.connection.run(statements.join('; '));
+    const engine = new Engine(role, instance, await instance.duckdb.connect(), threadsAtStart(mode, fileBytes));
+    await engine.connection.run(`SET threads = ${engine.threads}; SET temp_directory = ${sqlText(spill)}`);
     return engine;
   }
 
@@ -79,11 +81,11 @@ export class Engine {
 
   /** Lets go of the file. DuckDB refuses the last statement once it has spilled, or its settings are locked. */
   async release(): Promise<void> {
-    const { instance, connection } = this;
+    const { role, instance, connection } = this;
     const clear = "USE memory; DETACH DATABASE IF EXISTS store; SET threads = 1; SET temp_directory = ''";
     if (this.isReusable) await connection.run(clear).catch(() => this.doNotReuse());
     connection.closeSync();
-    if (this.isReusable && !spare) spare = Promise.resolve(instance);
+    if (this.isReusable && !spares[role]) spares[role] = Promise.resolve(instance);
     else instance.duckdb.closeSync();
   }
 }

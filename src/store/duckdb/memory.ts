@@ -6,21 +6,18 @@
 import { statSync } from 'node:fs';
 import { totalmem } from 'node:os';
 import type { DuckDBConnection } from '@duckdb/node-api';
-import type { OpenMode } from '../database.js';
+import { SMALL_FILE_BYTES } from './threads.js';
 
 /** Leaves room to group millions of rows. A query that needs more spills to a temporary folder. */
 const READER_MEMORY_MB = Math.round(Math.min(4096, totalmem() / 4 / 2 ** 20));
 
-/** `undefined` stands for DuckDB's default. */
-export function memorySettings(mode: OpenMode): Record<string, string | undefined> {
-  return {
-    memory_limit: mode === 'read' ? `${READER_MEMORY_MB}MiB` : undefined,
-    // Compress and write each row group as soon as it is full. By default a thread collects five first.
-    write_buffer_row_group_count: mode === 'read' ? undefined : '1',
-    // Row groups are merged only by `mergeRowGroups`.
-    max_vacuum_tasks: '0',
-  };
-}
+export const READER_SETTINGS = { memory_limit: `${READER_MEMORY_MB}MiB` };
+export const WRITER_SETTINGS = {
+  // Compress and write each row group as soon as it is full. By default a thread collects five first.
+  write_buffer_row_group_count: '1',
+  // Row groups are merged only by `mergeRowGroups`.
+  max_vacuum_tasks: '0',
+};
 
 const MERGE_MEMORY_MB = 128;
 /** Dropping the cache also returns DuckDB's spare memory, which the next batch must then ask for again. */
@@ -62,11 +59,14 @@ export class WriterMemory {
     private readonly reattach: () => Promise<void>,
   ) {}
 
+  private get fileBytes(): number {
+    return statSync(this.path, { throwIfNoEntry: false })?.size ?? 0;
+  }
+
   async trimCache(): Promise<void> {
     if (performance.now() - this.checkedAt < CHECK_EVERY_MS) return;
     // The cache holds no more than the file does.
-    const fileBytes = statSync(this.path, { throwIfNoEntry: false })?.size ?? 0;
-    if (fileBytes > MOST_CACHED_BYTES) await dropCache(this.connection, 'RESET memory_limit');
+    if (this.fileBytes > MOST_CACHED_BYTES) await dropCache(this.connection, 'RESET memory_limit');
     this.checkedAt = performance.now();
   }
 
@@ -79,13 +79,16 @@ export class WriterMemory {
     const { connection } = this;
     // After a failed checkpoint, a connection that is using that database could run nothing, not even USE.
     await connection.run('USE memory; RESET max_vacuum_tasks');
+    // The ledger of a small file is far below the limit, and to set one costs as much as the checkpoint.
+    const limited = `SET memory_limit = '${MERGE_MEMORY_MB}MiB'; CHECKPOINT store; RESET memory_limit`;
     try {
-      await connection.run(`SET memory_limit = '${MERGE_MEMORY_MB}MiB'; CHECKPOINT store`);
+      await connection.run(this.fileBytes < SMALL_FILE_BYTES ? 'CHECKPOINT store' : limited);
     } catch {
       // Very long values or a large index need more.
       await connection.run('RESET memory_limit');
       await this.reattach();
       await connection.run('CHECKPOINT');
     }
+    await connection.run(`SET max_vacuum_tasks = ${WRITER_SETTINGS.max_vacuum_tasks}`);
   }
 }

@@ -5,7 +5,7 @@ import type { HitBatch, OpenMode } from '../database.js';
 
 const MOST_READER_THREADS = 64;
 const MOST_WRITER_THREADS = 8;
-const SMALL_FILE_BYTES = 8 * 2 ** 20;
+export const SMALL_FILE_BYTES = 8 * 2 ** 20;
 const SMALL_BATCH_ROWS = 10_000;
 
 const writerThreads = (): number => Math.min(availableParallelism(), MOST_WRITER_THREADS);
