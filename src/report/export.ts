@@ -19,7 +19,7 @@ import * as usage from '../store/queries/report-usage.js';
 import type { Fragment } from '../store/statement.js';
 import { type Names, namesFor } from './anonymizer.js';
 import { cleanerOf } from './clean-rows.js';
-import { withIdentities } from './identities.js';
+import type { Identities } from './identities.js';
 import { replaceFile } from './out-file.js';
 import { type Filters, Scope } from './scope.js';
 
@@ -139,19 +139,17 @@ async function rowsFor(scope: Scope, { view, anonymize, idleDays, kind }: Export
 }
 
 /** Streams the rows to the plan's file, or to `print`. Gives their number. */
-export function exportRows(
-  db: Database,
+export async function exportRows(
+  identities: Identities,
   plan: ExportPlan,
   print: (text: string) => Promise<void>,
   signal?: AbortSignal,
 ): Promise<number> {
-  return withIdentities(db, async (identities) => {
-    const names = await namesFor(identities, plan.anonymize ?? false);
-    const scope = await Scope.of(identities, plan);
-    for (const sentence of await scope.describeMatches(names)) plan.onMatches?.(sentence);
-    if (identities.tables.iisUse) plan.onMatches?.(IIS_CAUTION);
-    return writeRows(db, await rowsFor(scope, plan), names, plan, print, signal);
-  });
+  const names = await namesFor(identities, plan.anonymize ?? false);
+  const scope = await Scope.of(identities, plan);
+  for (const sentence of await scope.describeMatches(names)) plan.onMatches?.(sentence);
+  if (identities.tables.iisUse) plan.onMatches?.(IIS_CAUTION);
+  return writeRows(identities.db, await rowsFor(scope, plan), names, plan, print, signal);
 }
 
 /** Streams any rows with the columns of a view. Gives their number. */

@@ -86,12 +86,12 @@ async function keepWebPaths(temp: TempTables, webSpellings: Fragment): Promise<F
 
 /** Reads the hits twice, once for the webs and once for the texts. The result lasts as long as the tables of `temp`. */
 export async function readIdentities(db: Database, temp: TempTables): Promise<Identities> {
-  const webSpellings = await temp.keep('web_spellings', queries.webSpellings);
   const [imported] = await db.rows(importedKinds);
   const [iis] = await db.rows(hasIisRows);
   const views: queries.HitViews = iis.found
     ? { loggedHits: sql`internal.logged_hits`, iisUse: sql`internal.iis_use` }
     : { loggedHits: sql`internal.usage_hits` };
+  const webSpellings = await temp.keep('web_spellings', queries.webSpellings(views));
   const texts = await temp.keep('texts', queries.distinctTexts(views));
   const tables = {
     ...views,

@@ -124,7 +124,9 @@ export async function writeExport(
     out: await fileOf('export', flags, settings),
   });
   const count = await withDatabase(settings.db, 'read', policy, async (db) => {
-    const written = await exportRows(db, plan, terminal.write, policy.signal);
+    const written = await withIdentities(db, (identities) =>
+      exportRows(identities, plan, terminal.write, policy.signal),
+    );
     if (settings.quiet) return written;
     const now = policy.clock.now();
     // Whether something is idle rests on all the logs, whatever the period.

@@ -4,6 +4,7 @@ import { addDays } from '../../src/core/day.js';
 import { readHits } from '../../src/index.js';
 import { exportRows, planExport } from '../../src/report/export.js';
 import { gatherFigures } from '../../src/report/figures.js';
+import { withIdentities } from '../../src/report/identities.js';
 import { writeSample } from '../../src/sample/write-sample.js';
 import { filesIn, tempFolder } from '../support/folders.js';
 import { hit, putLog, WEB_APP } from '../support/logs.js';
@@ -63,15 +64,16 @@ export function figuresOf(db, options = {}) {
 
 /** The rows of several exports, over one connection. */
 export function exportsOf(db, requests) {
-  return onDatabase(db, 'read', async (database) => {
+  const exportAll = async (identities) => {
     const results = [];
     for (const request of requests) {
-      const pieces = [];
-      await exportRows(database, planExport({ format: 'json', ...request }), async (piece) => pieces.push(piece));
+      const [plan, pieces] = [planExport({ format: 'json', ...request }), []];
+      await identities.briefly((own) => exportRows(own, plan, async (piece) => pieces.push(piece)));
       results.push(JSON.parse(pieces.join('')));
     }
     return results;
-  });
+  };
+  return onDatabase(db, 'read', (database) => withIdentities(database, exportAll));
 }
 
 export async function exported(db, request = {}) {

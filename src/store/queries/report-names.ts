@@ -34,16 +34,33 @@ const textRows = TEXTS.map((name) => ({ field: verbatim(`'${name}'`), column: ve
 /** A path that was asked for with a method such as PROPFIND is also a document of its own, of the kind `service`. */
 const SERVICE_TEXTS = sql`UNION ALL SELECT 'service', document_text FROM internal.iis_hits WHERE is_service = 1 GROUP BY document_text`;
 
-/** DuckDB reads one column at a time. SQL Server reads whole rows, so there one pass serves all five. */
+const TEXT_COLUMNS = joined(
+  textRows.map(({ column }) => column),
+  ', ',
+);
+const textsOfAllColumns = (hits: Fragment): Fragment => sql`
+  SELECT CASE ${joined(
+    textRows.map(({ field, column }) => sql`WHEN GROUPING(${column}) = 0 THEN ${field}`),
+    ' ',
+  )} END AS field,
+    COALESCE(${TEXT_COLUMNS}) AS logged_text
+  FROM ${hits} GROUP BY GROUPING SETS (${TEXT_COLUMNS})`;
+
+/**
+ * DuckDB reads the usage logs one column at a time. One pass serves all five where it must first place each IIS request,
+ * and on SQL Server, which reads whole rows.
+ */
 export const distinctTexts = ({ loggedHits, iisUse }: HitViews): Fragment =>
   sql`${byDialect({
-    duckdb: joined(
-      textRows.map(
-        ({ field, column }) =>
-          sql`SELECT ${field} AS field, ${column} AS logged_text FROM ${loggedHits} GROUP BY ${column}`,
-      ),
-      ' UNION ALL ',
-    ),
+    duckdb: iisUse
+      ? textsOfAllColumns(loggedHits)
+      : joined(
+          textRows.map(
+            ({ field, column }) =>
+              sql`SELECT ${field} AS field, ${column} AS logged_text FROM ${loggedHits} GROUP BY ${column}`,
+          ),
+          ' UNION ALL ',
+        ),
     mssql: sql`SELECT DISTINCT t.field, t.logged_text FROM ${loggedHits} CROSS APPLY (VALUES ${joined(
       textRows.map(({ field, column }) => sql`(${field}, CAST(${column} AS nvarchar(max)))`),
       ', ',
@@ -55,10 +72,20 @@ const keyed = (texts: Fragment, field: Text, key: Fragment): Fragment =>
 const LOGGED_TEXT = sql`logged_text`;
 const KEY_NUMBER = sql`CAST(DENSE_RANK() OVER (ORDER BY text_key) AS int)`;
 
+const LOGGED_WEBS = sql`internal.logged_webs`;
+/** The same where there are no IIS rows. DuckDB would take longer to plan the view's IIS half than to read a small farm's hits. */
+const WEBS_OF_USAGE_LOGS = byDialect({
+  duckdb: sql`(
+    WITH no_hits AS (SELECT *, 1 AS is_counted, 1 AS is_sure FROM internal.usage_hits WHERE false)
+    FROM internal.logged_webs_of('no_hits')
+  )`,
+  mssql: LOGGED_WEBS,
+});
+
 /** `web_no` stands for one way of logging a web. It has a row here for each web application that logged it so. */
-export const webSpellings: Fragment = sql`
+export const webSpellings = ({ iisUse }: HitViews): Fragment => sql`
   SELECT *, CAST(DENSE_RANK() OVER (ORDER BY site_guid, site_text, web_guid, web_text) AS int) AS web_no
-  FROM internal.logged_webs`;
+  FROM ${iisUse ? LOGGED_WEBS : WEBS_OF_USAGE_LOGS}`;
 
 export const webs = (spellings: Fragment): Fragment => sql`
   SELECT DISTINCT web_no, site_guid, site_text, web_guid, web_text, site_key AS site_url, web_url,
