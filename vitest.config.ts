@@ -21,6 +21,8 @@ export default defineConfig({
     ],
     tags: [{ name: 'sql-server', description: 'Needs the server that MOSS_ETL_TEST_MSSQL names.' }],
     restoreMocks: true,
+    // With V8's default, the buffers of each large file would have it collect the whole heap many times.
+    execArgv: ['--initial-old-space-size=1024'],
     unstubEnvs: true,
     unstubGlobals: true,
     // Tests wait for the disk and for child processes, so one worker more than there are cores keeps them all busy.

@@ -2,7 +2,10 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { readHits } from '../src/index.js';
+import { holdDatabasesOpen } from './support/held-open.js';
 import { describeStores, load, select } from './support/stores.js';
+
+holdDatabasesOpen();
 
 const CASES = join(import.meta.dirname, '../fixtures/cases');
 const REJECTIONS = { 'damaged-middle': ['damaged'], 'not-utf8': ['encoding'], 'cut-in-last-record': ['incomplete'] };

@@ -296,3 +296,20 @@ it('every command has examples in its help', async () => {
   for (const command of commands)
     expect((await cli([command, '--help'])).stdout).toContain(`Examples:\n  moss-etl ${command}`);
 });
+
+// Other suites run these in their own process, where a module that the bundle lacks would not show.
+it('the executable runs each command that works on a loaded database', async () => {
+  const cwd = tempFolder();
+  await load({ db: join(cwd, 'usage.duckdb'), sources: [putLog(cwd, damaged(buildLog(hits(10)), 3))] });
+  put(join(cwd, 'people.csv'), 'login,department\nexample\\user1,Sales\n');
+  for (const [args, text] of [
+    [['runs'], 'completed'],
+    [['errors'], 'damaged'],
+    [['import', 'people', 'people.csv'], '1 person'],
+    [['managed-paths'], 'personal'],
+    [['report', '--out', 'usage.html'], 'usage.html'],
+    [['prune', '--before', '2009-01-01', '--yes'], '9 rows'],
+  ]) {
+    expect(await cli(args, { cwd }), args[0]).toMatchObject({ status: 0, stdout: expect.stringContaining(text) });
+  }
+});

@@ -9,9 +9,12 @@ import { resolveSettings } from '../src/settings/settings.js';
 import { farm } from './maintain/support.js';
 import { follow } from './support/advice.js';
 import { filesIn, put, tempFolder } from './support/folders.js';
+import { holdDatabasesOpen } from './support/held-open.js';
 import { buildLog, DAY, damaged, hit, hits, logBytes, probes, putLog, WEB_APP } from './support/logs.js';
 import { seeded } from './support/seeded.js';
 import { describeStores, FRESH, fakeClock } from './support/stores.js';
+
+holdDatabasesOpen();
 
 const OTHER = '2008-04-10';
 const whole = buildLog(hits(400));

@@ -3,8 +3,11 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { judge } from '../src/ledger/verdict.js';
 import { put, tempFolder } from './support/folders.js';
+import { holdDatabasesOpen } from './support/held-open.js';
 import { buildLog, DAY, damaged, hit, hits, logBytes, notUtf8, probes, processed, putLog } from './support/logs.js';
 import { describeStores, fakeClock, load, rowCount, select } from './support/stores.js';
+
+holdDatabasesOpen();
 
 const whole = buildLog(hits(400));
 const altered = logBytes(hits(400).map((values, index) => (index % 50 === 7 ? { ...values, bytes: 1 } : values)));

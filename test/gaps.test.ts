@@ -14,8 +14,11 @@ import { gatherFigures } from '../src/report/figures.js';
 import { resolveSettings } from '../src/settings/settings.js';
 import { farm } from './maintain/support.js';
 import { put } from './support/folders.js';
+import { holdDatabasesOpen } from './support/held-open.js';
 import { buildLog, damaged, hit, hits, logBytes, probes, putLog, WEB_APP } from './support/logs.js';
 import { describeStores, FRESH } from './support/stores.js';
+
+holdDatabasesOpen();
 
 const OTHER_APP = '99999999-1111-4222-8333-444455556666';
 const HOST = { clock: systemClock, stderr: { terminal: false, write: () => undefined } };

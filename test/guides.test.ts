@@ -3,47 +3,25 @@
 import { copyFileSync, cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readSheet } from 'read-excel-file/node';
-import { beforeEach, expect, it, onTestFinished, vi } from 'vitest';
-import { runProgram } from '../src/cli/program.js';
+import { beforeEach, expect, it, onTestFinished } from 'vitest';
 import { filesIn, tempFolder } from './support/folders.js';
+import { inProcess } from './support/in-process.js';
 import { OLD_TABLE } from './support/old-table.js';
 import { describeMssql, onServer, rowCount, select } from './support/stores.js';
 
 const GUIDES = join(import.meta.dirname, '../docs/guides');
 /** Words that bash, Windows PowerShell and cmd all pass on as they are typed. */
 const PORTABLE = /^moss-etl( ([\w./:=-]+|"[^"$%`!]*[^"$%`!\\]"))+$/;
-const SIGNALS = ['SIGHUP', 'SIGINT', 'SIGTERM', 'SIGBREAK'];
 
 function blocksOf(guide) {
   const blocks = readFileSync(join(GUIDES, `${guide}.md`), 'utf8').matchAll(/^```(\w+)\r?\n(.*?)\r?\n```/gms);
   return [...blocks].map(([, language, text]) => ({ language, text, lines: text.split(/\r?\n/) }));
 }
 
-/** Runs a command line in this process, which is several times quicker than the executable. */
-async function run(command) {
-  expect(command).toMatch(PORTABLE);
-  const [, ...args] = command.match(/"[^"]*"|\S+/g).map((word) => word.replaceAll('"', ''));
-  const output = { stdout: '', stderr: '' };
-  const events = [...SIGNALS.map((name) => [process, name]), [process.stdout, 'error'], [process.stderr, 'error']].map(
-    ([emitter, name]) => ({ emitter, name, before: emitter.listeners(name) }),
-  );
-  const spies = ['stdout', 'stderr'].map((name) =>
-    vi.spyOn(process[name], 'write').mockImplementation((text, done) => {
-      output[name] += text;
-      done?.();
-      return true;
-    }),
-  );
-  try {
-    await runProgram(args);
-    return { status: process.exitCode ?? 0, ...output };
-  } finally {
-    process.exitCode = undefined;
-    for (const spy of spies) spy.mockRestore();
-    for (const { emitter, name, before } of events) {
-      for (const listener of emitter.listeners(name)) if (!before.includes(listener)) emitter.off(name, listener);
-    }
-  }
+function run(line) {
+  expect(line).toMatch(PORTABLE);
+  const [, ...args] = line.match(/"[^"]*"|\S+/g).map((word) => word.replaceAll('"', ''));
+  return inProcess(args);
 }
 
 function patternOf(line) {
@@ -65,9 +43,9 @@ async function follow(guide) {
     if (language === 'json') saveSettings(text);
     if (language === 'text') for (const line of lines) expect.soft(last.stdout).toMatch(patternOf(line));
     if (language !== 'sh') continue;
-    for (const command of lines) {
-      const result = await run(command);
-      if (result.status !== 0 || /^warning:/m.test(result.stderr)) troubles.push(`${result.status}: ${command}`);
+    for (const line of lines) {
+      const result = await run(line);
+      if (result.status !== 0 || /^warning:/m.test(result.stderr)) troubles.push(`${result.status}: ${line}`);
       last = result;
     }
   }
@@ -87,7 +65,6 @@ beforeEach(() => {
   const before = process.cwd();
   process.chdir(tempFolder());
   onTestFinished(() => process.chdir(before));
-  vi.stubEnv('MOSS_ETL_DB', undefined);
 });
 
 it('there is no guide but those below', () => {

@@ -10,9 +10,12 @@ import { planPrune, pruneBefore } from '../src/maintain/prune.js';
 import { farm } from './maintain/support.js';
 import { follow } from './support/advice.js';
 import { tempFolder } from './support/folders.js';
+import { holdDatabasesOpen } from './support/held-open.js';
 import { buildLog, DAY, damaged, hit, hits, notUtf8, putLog } from './support/logs.js';
 import { seeded } from './support/seeded.js';
 import { describeStores, FRESH, fakeClock } from './support/stores.js';
+
+holdDatabasesOpen();
 
 const [BEFORE, AFTER] = [addDays(DAY, -1), addDays(DAY, 1)];
 const at = (times) => times.split(' ').map((time, index) => hit(index, { time: `${time}:00`.slice(0, 8) }));

@@ -10,9 +10,12 @@ import { forgetLogs } from '../src/maintain/forget.js';
 import { pruneBefore } from '../src/maintain/prune.js';
 import { farm } from './maintain/support.js';
 import { put } from './support/folders.js';
+import { holdDatabasesOpen } from './support/held-open.js';
 import { buildLog, DAY, damaged, hit, hits, WEB_APP } from './support/logs.js';
 import { seeded } from './support/seeded.js';
 import { describeStores } from './support/stores.js';
+
+holdDatabasesOpen();
 
 const LENGTH = 30;
 /** Every file has these first records whole. The rules take fewer shared ones for chance. */

@@ -5,9 +5,12 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { put, tempFolder } from './support/folders.js';
+import { closeHeld, holdDatabasesOpen } from './support/held-open.js';
 import { buildLog, DAY, damaged, hit, probes, processed, WEB_APP } from './support/logs.js';
 import { seeded } from './support/seeded.js';
 import { describeStores, fakeClock, load, select } from './support/stores.js';
+
+holdDatabasesOpen();
 
 const LENGTH = 30;
 const NAMES = [`${DAY}/00.log`, `${DAY}/01.log`, '20080429/00.log', '20080429/01.LOG'];
@@ -141,6 +144,7 @@ class World {
   }
 
   async expectRows() {
+    await closeHeld();
     const rows = await select(this.db, 'SELECT file_offset, "user", url FROM UsageLog');
     const expected = [...this.loaded].map((key) => {
       const [front, index] = key.split(' ').map(Number);

@@ -13,8 +13,11 @@ import { dirname, join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { sql } from '../src/store/statement.js';
 import { filesIn, put, tempFolder } from './support/folders.js';
+import { holdDatabasesOpen } from './support/held-open.js';
 import { buildLog, DAY, damaged, hits, logBytes, putLog, WEB_APP } from './support/logs.js';
 import { describeStores, FRESH, fakeClock, load, onDatabase, rowCount, select } from './support/stores.js';
+
+holdDatabasesOpen();
 
 const AT = `${WEB_APP}/${DAY}`;
 const otherVolume = existsSync('/dev/shm') && statSync('/dev/shm').dev !== statSync(import.meta.dirname).dev;

@@ -13,10 +13,14 @@ import { farm } from './maintain/support.js';
 import { follow } from './support/advice.js';
 import { cli, EXECUTABLE } from './support/cli.js';
 import { filesIn, put, tempFolder } from './support/folders.js';
+import { closeHeld, holdDatabasesOpen } from './support/held-open.js';
+import { inProcess } from './support/in-process.js';
 import { buildLog, DAY, damaged, hit, hits, logBytes, notUtf8, putLog, WEB_APP } from './support/logs.js';
 import { proxyFor } from './support/proxy.js';
 import { serve } from './support/service.js';
 import { describeMssql, describeStores, FRESH, fakeClock, load, rowCount } from './support/stores.js';
+
+holdDatabasesOpen();
 
 describeStores('--delete keeps', (fresh) => {
   it('a file whose rows were edited or pruned', async () => {
@@ -82,7 +86,7 @@ describeMssql('retiring over a connection that breaks', (fresh) => {
       status: 'succeeded',
       files: { deleted: 3 },
     });
-    const { stdout } = await cli(['files', '--db', db, '--format', 'json']);
+    const { stdout } = await inProcess(['files', '--db', db, '--format', 'json']);
     expect([proxy.cuts, JSON.parse(stdout).map(({ state }) => state)]).toEqual([1, Array(3).fill('deleted')]);
   });
 });
@@ -99,6 +103,7 @@ it.skipIf(!canMount).each(['alias', `alias/${WEB_APP}`])(
     mkdirSync(join(cwd, 'logs', part), { recursive: true });
     const script = `mount --bind ${part.replace('alias', 'archive')} logs/${part} && exec "$@"`;
     const args = [process.execPath, EXECUTABLE, 'load', 'logs', '--config', 'farm.json', '--delete', '--settle', '0'];
+    await closeHeld();
     const { status } = spawnSync('unshare', ['-rm', 'sh', '-c', script, 'sh', ...args], { cwd });
     expect([status, filesIn(join(cwd, 'archive'))]).toEqual([0, [`${WEB_APP}/${DAY}/00.log`]]);
   },
@@ -265,7 +270,7 @@ describeStores('a loader with a new host name', (fresh, store) => {
       putLog(root, hits(10, number * 100));
       await as(name, db, 'load', root);
     }
-    const { stdout } = await cli(['files', '--db', db, '--format', 'json']);
+    const { stdout } = await inProcess(['files', '--db', db, '--format', 'json']);
     expect([JSON.parse(stdout).map(({ machine }) => machine), await rowCount(db)]).toEqual([['one', 'two'], 20]);
   });
 });

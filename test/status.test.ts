@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { cli } from './support/cli.js';
 import { put, tempFolder } from './support/folders.js';
+import { inProcess } from './support/in-process.js';
 import { buildLog, damaged, hits, logBytes, putLog } from './support/logs.js';
 import { describeStores, FRESH, fakeClock, load, rowCount, select } from './support/stores.js';
 
@@ -16,7 +16,7 @@ describeStores('status', (fresh) => {
     putLog(two, hits(3, 60), { day: '2008-04-27' });
     const sources = [{ path: one, server: 'WFE1' }, two];
     await load({ db, sources });
-    const calm = await cli(['status', '--db', db, '--alert-after', '1h']);
+    const calm = await inProcess(['status', '--db', db, '--alert-after', '1h']);
     expect(calm.status).toBe(0);
     expect(calm.stdout.split('\n').slice(1, -1)).toEqual([
       expect.stringMatching(/^Last run: 1, succeeded\. .* inserted 23 rows\.$/),
@@ -28,7 +28,7 @@ describeStores('status', (fresh) => {
     putLog(two, damaged(buildLog(hits(20, 500)), 7), { day: '2008-04-26' });
     put(join(two, 'undated.log'), logBytes(hits(5, 900)));
     await load({ db, sources });
-    const { status, stdout } = await cli(['status', '--db', db, '--format', 'json']);
+    const { status, stdout } = await inProcess(['status', '--db', db, '--format', 'json']);
     const findings = JSON.parse(stdout);
     expect([status, findings[0]]).toMatchObject([3, { check: 'last run', name: '2', state: 'completed', count: 19 }]);
     expect(findings.filter(({ attention }) => attention)).toMatchObject([
@@ -44,7 +44,7 @@ describeStores('status', (fresh) => {
     await load({ db, sources: [old], server: 'OLD' }, at('2008-06-01T12:00Z'));
     await load({ db, sources: [busy], server: 'BUSY' });
     const quiet = async (...paths) => {
-      const { status, stdout } = await cli(['status', ...paths, '--db', db, '--alert-after', '2d', '--json']);
+      const { status, stdout } = await inProcess(['status', ...paths, '--db', db, '--alert-after', '2d', '--json']);
       return [status, ...JSON.parse(stdout).flatMap(({ attention, name }) => (attention ? name : []))];
     };
     expect(await quiet()).toEqual([3, 'OLD']);
@@ -105,7 +105,7 @@ describe('load --blackout', () => {
     const path = putLog(source, hits(5));
     const clock = (hours) => new Date(Date.now() + hours * 3_600_000).toISOString().slice(11, 16);
     const window = ['--blackout', `${clock(-1)}-${clock(2)}`, '--timezone', 'UTC'];
-    const { status, stdout } = await cli(['load', source, '--db', db, '--delete', ...window]);
+    const { status, stdout } = await inProcess(['load', source, '--db', db, '--delete', ...window]);
     expect([status, await rowCount(db), existsSync(path)]).toEqual([0, 0, true]);
     expect(stdout).toMatch(/--blackout window.*\nLeft for the next run: 1 file\./);
   });

@@ -1,9 +1,12 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { cli } from './support/cli.js';
 import { filesIn, put, tempFolder } from './support/folders.js';
+import { holdDatabasesOpen } from './support/held-open.js';
+import { inProcess } from './support/in-process.js';
 import { hits, putLog } from './support/logs.js';
 import { FRESH, load, select } from './support/stores.js';
+
+holdDatabasesOpen();
 
 describe('an archive that is not opened', () => {
   it('is set aside with no day, whatever days are asked for, and stays', async () => {
@@ -22,12 +25,12 @@ describe('an archive that is not opened', () => {
     const [root, db] = [tempFolder(), await FRESH.duckdb()];
     const path = put(join(root, 'old.7z'), 'packed');
     expect((await load({ sources: [root], db })).said).toContain('files dismiss');
-    const verified = await cli(['verify', root, '--db', db]);
+    const verified = await inProcess(['verify', root, '--db', db]);
     expect([verified.status > 0, verified.stdout]).toEqual([
       true,
       expect.stringMatching(/differs .*old\.7z.*not opened/),
     ]);
-    expect((await cli(['files', 'dismiss', path, '--reason', 'checked', '--db', db])).status).toBe(0);
+    expect((await inProcess(['files', 'dismiss', path, '--reason', 'checked', '--db', db])).status).toBe(0);
     expect((await load({ sources: [root], db })).status).toBe('succeeded');
   });
 });

@@ -10,13 +10,16 @@ import { findInputs } from '../src/source/find.js';
 import { withOpen } from '../src/source/input.js';
 import { folderOf, inSameTree, placeOf } from '../src/source/place.js';
 import { ArchiveError } from '../src/source/refusal.js';
-import { cli } from './support/cli.js';
 import { filesIn, put, tempFolder } from './support/folders.js';
+import { holdDatabasesOpen } from './support/held-open.js';
+import { inProcess } from './support/in-process.js';
 import { DAY, hits, logBytes, probes, putLog, WEB_APP } from './support/logs.js';
 import { seeded } from './support/seeded.js';
 import { serve } from './support/service.js';
 import { describeStores, FRESH, load, rowCount, select } from './support/stores.js';
 import { renamed, zipBytes } from './support/zips.js';
+
+holdDatabasesOpen();
 
 const opened = vi.hoisted(() => []);
 vi.mock('../src/source/packed-file.js', async (original) => {
@@ -78,7 +81,7 @@ describeStores('zipped logs', (fresh) => {
     expect(await states(db)).toEqual(['set aside archive-damaged']);
     opened.splice(0);
     expect([(await load({ sources: [root], db })).status, opened]).toEqual(['completed', []]);
-    expect((await cli(['files', 'dismiss', path, '--reason', 'cut', '--db', db])).status).toBe(0);
+    expect((await inProcess(['files', 'dismiss', path, '--reason', 'cut', '--db', db])).status).toBe(0);
     put(path, whole);
     expect((await load({ sources: [root], db })).rows.inserted).toBe(50);
     expect(await states(db)).toEqual(['loaded', 'loaded']);
@@ -151,14 +154,14 @@ describe('a zip', () => {
   it('works with verify, inspect, forget and files accept', async () => {
     const [root, db] = await place();
     const path = put(join(root, 'a.zip'), await zipBytes([...TWO_DAYS, ['copy/2008-05-05/00.log', ONE]]));
-    const run = (...args) => cli([...args, '--db', db]);
+    const run = (...args) => inProcess([...args, '--db', db]);
     await load({ sources: [root], db });
     expect((await run('verify', root)).stdout).toMatch(/differs .*copy.*does not have: 30/);
     expect((await run('files', 'accept', join(path, 'copy/2008-05-05/00.log'))).status).toBe(0);
     expect((await run('verify', path)).stdout).toMatch(/80 records of 3 files.*\nVerified/);
-    const shown = await cli(['inspect', join(path, MEMBER), '--format', 'csv']);
+    const shown = await inProcess(['inspect', join(path, MEMBER), '--format', 'csv']);
     expect(shown.stdout.match(/2008-04-29/g)).toHaveLength(30);
-    expect((await cli(['inspect', path, '--layout'])).stderr).toContain('holds 3 logs. Name one');
+    expect((await inProcess(['inspect', path, '--layout'])).stderr).toContain('holds 3 logs. Name one');
     const forgotten = await run('forget', join(path, WEB_APP), '--yes');
     expect(forgotten.stdout + forgotten.stderr).toContain(`${join(path, MEMBER)}, with all its 30 records`);
     expect(await rowCount(db)).toBe(30);

@@ -7,9 +7,13 @@ import { unreadIisGaps } from '../../src/health/gaps/unread-iis.js';
 import { readHits } from '../../src/index.js';
 import { cli } from '../support/cli.js';
 import { filesIn, put, tempFolder } from '../support/folders.js';
+import { holdDatabasesOpen } from '../support/held-open.js';
+import { inProcess } from '../support/in-process.js';
 import { hits, putLog } from '../support/logs.js';
 import { describeStores, FRESH, fakeClock, load, onDatabase, select } from '../support/stores.js';
 import { block, linesOf, loadedNumbers, putIis, request, requests, upTo, WIDE_FIELDS } from './support.js';
+
+holdDatabasesOpen();
 
 const DAY_SECONDS = 86_400;
 /** Three requests on each of these days after 29 April. */
@@ -22,7 +26,7 @@ async function farm(fresh) {
     db,
     source,
     loadIis: (options = {}, host = {}) => load({ db, sources: [source], iis: true, ...options }, host),
-    run: (...args) => cli([...args, '--db', db]),
+    run: (...args) => inProcess([...args, '--db', db]),
     rejections: () => select(db, 'SELECT error_id, code, state, raw_bytes FROM internal.rejections ORDER BY error_id'),
   };
 }
@@ -129,7 +133,7 @@ describe('IIS logs', () => {
     const [gap, ...others] = await unreadGaps(db);
     expect([gap.message, others]).toEqual([expect.stringContaining('WFE2'), []]);
     const pattern = /dismiss (.*) --reason/.exec(gap.message)[1];
-    const { stdout } = await cli(['files', 'dismiss', pattern, '--reason', 'unwanted', '--db', db]);
+    const { stdout } = await inProcess(['files', 'dismiss', pattern, '--reason', 'unwanted', '--db', db]);
     expect(stdout).toMatch(/^Dismissed the gap of 1 skipped IIS log,/);
     expect(await unreadGaps(db)).toEqual([]);
   });
@@ -256,7 +260,9 @@ describe('IIS logs', () => {
       ['2008-04-29T00:00:00', null],
       ['2008-04-29T00:00:01', 'portal'],
     ]);
-    expect((await cli(['inspect', path, '--format', 'csv'])).stdout).toMatch(/time,iis_site,.*\s+2008-04-29.00:00:00,/);
-    expect((await cli(['inspect', path, '--layout'])).stdout).toContain('records: 2');
+    expect((await inProcess(['inspect', path, '--format', 'csv'])).stdout).toMatch(
+      /time,iis_site,.*\s+2008-04-29.00:00:00,/,
+    );
+    expect((await inProcess(['inspect', path, '--layout'])).stdout).toContain('records: 2');
   });
 });

@@ -6,8 +6,11 @@ import { fileGaps } from '../../src/health/gaps/files.js';
 import { findGaps } from '../../src/health/gaps/gaps.js';
 import { farm } from '../maintain/support.js';
 import { follow } from '../support/advice.js';
+import { holdDatabasesOpen } from '../support/held-open.js';
 import { FRESH, onDatabase } from '../support/stores.js';
 import { block, loadedNumbers, putIis, requests } from './support.js';
+
+holdDatabasesOpen();
 
 const days = [0, 1, 2, 3, 4].map((day) => requests(400, day * 86_400));
 const fronts = [1, 2, 3].map((front) => requests(30, 1000 * front, { server_ip: `192.0.2.${front}` }));

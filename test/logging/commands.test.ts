@@ -7,6 +7,7 @@ import { resolveSettings } from '../../src/settings/settings.js';
 import { sql } from '../../src/store/statement.js';
 import { cli } from '../support/cli.js';
 import { filesIn, put } from '../support/folders.js';
+import { inProcess } from '../support/in-process.js';
 import { describeStores, FRESH, load, MSSQL, onDatabase, rowCount } from '../support/stores.js';
 import { begin, farm } from './support.js';
 
@@ -23,7 +24,7 @@ describeStores('runs', (fresh) => {
       run.root.emit('OnError', 'The disk is \x1b[2Jfull.');
       await run.end('failure', 'Load failed.');
     });
-    const runs = async (...args) => (await cli(['runs', ...args, '--db', db])).stdout;
+    const runs = async (...args) => (await inProcess(['runs', ...args, '--db', db])).stdout;
     expect(JSON.parse(await runs('--format', 'json'))).toMatchObject([
       { execution_id: 2, operation: 'load', status: 'failed', rows_read: 0 },
       { execution_id: 1, status: 'completed', duration_ms: expect.any(Number), rows_inserted: 49, rows_rejected: 1 },
@@ -42,7 +43,7 @@ describeStores('runs', (fresh) => {
     expect(second).toMatch(/warning 48\n {2}There are more/);
     const [details] = JSON.parse(await runs('2', '--format', 'json'));
     expect(details.messages.filter((row) => row.event_name === 'OnWarning')).toHaveLength(60);
-    expect(await cli(['runs', '3', '--db', db])).toMatchObject({
+    expect(await inProcess(['runs', '3', '--db', db])).toMatchObject({
       status: 1,
       stderr: expect.stringContaining('no run 3'),
     });
@@ -65,7 +66,7 @@ describe('validate', () => {
     put(at('mine.mjs'), 'export default () => ({ log() {}, open() { throw new Error("opened") } });');
     const before = filesIn(folder);
     const log = ['text=etl.csv', 'sql', 'sql=log.duckdb', './mine.mjs', 'xml=notes.txt', 'json=missing/etl.json'];
-    const { status, stdout } = await cli(
+    const { status, stdout } = await inProcess(
       ['validate', logs, '--db', db, '--json', ...log.flatMap((one) => ['--log', one])],
       { cwd: folder },
     );
@@ -96,7 +97,7 @@ describe('validate', () => {
       }),
     );
     const flags = ['--config', 'etl.json', '--log', 'JSON=etl.jsonl', '--logging-level', '3', '--from', '29.04.2008'];
-    const { stdout } = await cli(['validate', '--print', ...flags], { cwd: folder });
+    const { stdout } = await inProcess(['validate', '--print', ...flags], { cwd: folder });
     const settings = await resolveSettings({ config: put(at('elsewhere/printed.json'), stdout) }, {});
     expect(settings).toMatchObject({
       from: '2008-04-29',

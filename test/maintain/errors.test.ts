@@ -6,9 +6,12 @@ import { fixRejection } from '../../src/maintain/errors/fix.js';
 import { retryRejections } from '../../src/maintain/errors/retry.js';
 import { pruneBefore } from '../../src/maintain/prune.js';
 import { sql } from '../../src/store/statement.js';
+import { holdDatabasesOpen } from '../support/held-open.js';
 import { buildLog, DAY, damaged, hit, hits, notUtf8, putLog } from '../support/logs.js';
 import { describeStores } from '../support/stores.js';
 import { farm } from './support.js';
+
+holdDatabasesOpen();
 
 const SITE = `id=${hit(0).id}`;
 const fix = (site, id, ...set) => site.call((db, settings, host) => fixRejection(db, settings, host, id, set));

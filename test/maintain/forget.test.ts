@@ -1,9 +1,12 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { holdDatabasesOpen } from '../support/held-open.js';
 import { buildLog, DAY, hit, hits, notUtf8, putLog, WEB_APP } from '../support/logs.js';
 import { describeStores, fakeClock } from '../support/stores.js';
 import { farm } from './support.js';
+
+holdDatabasesOpen();
 
 describeStores('forget', (fresh) => {
   test('says what goes, asks, and lets the next load put the log right', async () => {

@@ -1,9 +1,12 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { pruneBefore } from '../../src/maintain/prune.js';
+import { holdDatabasesOpen } from '../support/held-open.js';
 import { buildLog, hits, notUtf8, putLog } from '../support/logs.js';
 import { describeStores } from '../support/stores.js';
 import { farm } from './support.js';
+
+holdDatabasesOpen();
 
 const prune = (site, before, host = {}) =>
   site.call((db, settings, quiet) => pruneBefore(db, settings, quiet, before), {}, host);

@@ -3,8 +3,8 @@ import { systemClock } from '../../src/core/clock.js';
 import { verify } from '../../src/maintain/verify/verify.js';
 import { acceptFile } from '../../src/service/accept.js';
 import { resolveSettings } from '../../src/settings/settings.js';
-import { cli } from '../support/cli.js';
 import { tempFolder } from '../support/folders.js';
+import { inProcess } from '../support/in-process.js';
 import { fakeClock, load, onDatabase, rowCount, select } from '../support/stores.js';
 
 const SILENT = { terminal: false, write: () => undefined };
@@ -26,7 +26,7 @@ export async function farm(fresh) {
     async accept(path) {
       return acceptFile(await resolveSettings({ db }, {}), { clock: systemClock, stderr: SILENT }, path);
     },
-    cli: (...args) => cli([...args, '--db', db]),
+    cli: (...args) => inProcess([...args, '--db', db]),
     select: (sql) => select(db, sql),
     rows: () => rowCount(db),
     byHand: (sql) => onDatabase(db, 'write', (database) => database.run(sql)),

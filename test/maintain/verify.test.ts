@@ -7,9 +7,12 @@ import { Ledger } from '../../src/ledger/ledger.js';
 import { pruneBefore } from '../../src/maintain/prune.js';
 import { checkLedger } from '../../src/maintain/verify/table.js';
 import { put } from '../support/folders.js';
+import { holdDatabasesOpen } from '../support/held-open.js';
 import { buildLog, DAY, damaged, hit, hits, logBytes, notUtf8, processed, putLog, WEB_APP } from '../support/logs.js';
 import { describeStores, fakeClock } from '../support/stores.js';
 import { farm } from './support.js';
+
+holdDatabasesOpen();
 
 const OTHER_GUID = "'00000000-0000-4000-8000-000000000001'";
 const COPIED =

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { BROWSERS, OFFICE_CLIENTS } from '../../src/sample/vocabulary.js';
-import { cli } from '../support/cli.js';
+import { inProcess } from '../support/in-process.js';
 import { describeStores, select } from '../support/stores.js';
 import { CRAWLER, loadHits } from './support.js';
 
@@ -34,7 +34,7 @@ describeStores('automated hits', (fresh) => {
       ...['D\\SVC_É1', 'D\\svcxé1', 'D\\svc_e1', 'D\\xsvc_é1'].map((user) => ({ user })),
       ...["An O'Probe [100%]! 2", "o'probe 1!", "o'probe [100 or so]!"].map((useragent) => ({ useragent })),
     ]);
-    const run = (...args) => cli(['automated', ...args, '--db', db]);
+    const run = (...args) => inProcess(['automated', ...args, '--db', db]);
     const added = await run('add', '--user', 'Svc_é*', '--agent', "O'PROBE [100%]!", '--user', 'SVC_É*');
     expect(added.stdout).toMatch(/^Added the agent .*\nAdded the user .*\nThe user pattern "svc_é\*" was there.\n$/);
     expect(await automatedOf(db)).toEqual([1, 0, 0, 0, 1, 0, 0]);

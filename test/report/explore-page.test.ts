@@ -9,8 +9,9 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { clearRunningLoad, noteRunningLoad } from '../../src/health/running-load.js';
 import { verbatim } from '../../src/store/statement.js';
 import { CHROMIUM, downloaded, useBrowser } from '../support/browser.js';
-import { cli, EXECUTABLE } from '../support/cli.js';
+import { EXECUTABLE } from '../support/cli.js';
 import { runExplorer } from '../support/explorer.js';
+import { inProcess } from '../support/in-process.js';
 import { onDatabase } from '../support/stores.js';
 import { daysAgo, loadHits, SITES } from './support.js';
 
@@ -143,7 +144,7 @@ describe.skipIf(!CHROMIUM)('a large farm, in Chromium', () => {
     'the mailed page says what it omits, and its commands give that',
     async () => {
       const path = join(folder, 'usage.html');
-      await cli(['report', '--db', 'a farm.duckdb', '--out', path], { cwd: folder });
+      await inProcess(['report', '--db', 'a farm.duckdb', '--out', path], { cwd: folder });
       const { page, faults } = await open(pathToFileURL(path).href);
       const pasted = async (code) => {
         const script = `moss_etl() { "$0" "${EXECUTABLE}" "$@"; }; ${(await code.textContent()).replace('-', '_')}`;

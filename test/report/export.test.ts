@@ -10,6 +10,7 @@ import { openScratch } from '../../src/store/duckdb/open.js';
 import { sql } from '../../src/store/statement.js';
 import { cli } from '../support/cli.js';
 import { filesIn, put, tempFolder } from '../support/folders.js';
+import { inProcess } from '../support/in-process.js';
 import { hits, logBytes } from '../support/logs.js';
 import { describeStores, FRESH, onDatabase, select } from '../support/stores.js';
 import { CRAWLER, daysAgo, exported, exportsOf, loadHits, SITES } from './support.js';
@@ -32,7 +33,7 @@ describeStores('export', (fresh) => {
     const folder = join(tempFolder(), "it's [new]");
     const config = put(join(tempFolder(), 'settings.json'), '{ "format": "json" }');
     const write = async (name, ...flags) => {
-      const { status, stdout, stderr } = await cli(['export', '--db', db, '--out', join(folder, name), ...flags]);
+      const { status, stdout, stderr } = await inProcess(['export', '--db', db, '--out', join(folder, name), ...flags]);
       expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
       expect(stdout).toMatch(/^Wrote [12] rows? of/);
       return join(folder, name);
@@ -169,7 +170,7 @@ test("warns when a settings file's filter narrows it, and not when a flag does",
   const db = await loadHits(await FRESH.duckdb(), [{ day: daysAgo(1) }, {}]);
   const config = put(join(tempFolder(), 'nightly.json'), JSON.stringify({ db, from: daysAgo(0) }));
   const [byFile, byFlag] = await Promise.all(
-    [[], ['--from', daysAgo(1)]].map((flags) => cli(['export', '--config', config, ...flags])),
+    [[], ['--from', daysAgo(1)]].map((flags) => inProcess(['export', '--config', config, ...flags])),
   );
   expect(byFile.stderr).toContain(`The settings file narrows this export by "from": "${daysAgo(0)}".`);
   expect([byFlag.stderr, parse(byFlag.stdout, { bom: true }).length]).toEqual(['', 3]);

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { cli } from '../support/cli.js';
+import { inProcess } from '../support/in-process.js';
 import { describeStores, select } from '../support/stores.js';
 import { CRAWLER, daysAgo, exportsOf, figuresOf, guidOf, loadHits, namesIn, SITES } from './support.js';
 
@@ -64,7 +64,7 @@ describeStores('one thing under many names', (fresh) => {
     expect(await select(db, "SELECT COUNT(*) AS n FROM DocumentUsage WHERE kind = 'service'")).toEqual([{ n: 4 }]);
 
     const url = `${EXTRANET}/kiln/docs/salaries.xls`;
-    const readers = await cli(['export', '--db', db, '--view', 'UserUsage', '--url', url, '--format', 'json']);
+    const readers = await inProcess(['export', '--db', db, '--view', 'UserUsage', '--url', url, '--format', 'json']);
     expect(JSON.parse(readers.stdout)).toHaveLength(5);
     expect(readers.stderr).toContain(`--url matches 2 names: ${SITES}/kiln/docs/salaries.xls, ${url}.`);
     const said = [];
@@ -129,7 +129,7 @@ describeStores('one thing under many names', (fresh) => {
     expect(found.map((hits) => hits.length)).toEqual([10, 2, 2]);
 
     const [{ file_id }] = await select(db, "SELECT file_id FROM Hits WHERE web = 'handbook'");
-    expect((await cli(['forget', String(file_id), '--db', db, '--yes'])).status).toBe(0);
+    expect((await inProcess(['forget', String(file_id), '--db', db, '--yes'])).status).toBe(0);
     expect(await select(db, "SELECT hits FROM WebUsage WHERE web_url LIKE '%/wiki'")).toEqual([{ hits: 1 }]);
   });
 });

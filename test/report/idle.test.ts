@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { cli } from '../support/cli.js';
+import { inProcess } from '../support/in-process.js';
 import { describeStores, select } from '../support/stores.js';
 import { CRAWLER, daysAgo, exported, exportsOf, figuresOf, loadHits, SITES } from './support.js';
 
@@ -57,7 +57,7 @@ describeStores('idle content', (fresh) => {
 
   it('claims no more days than prune has left', async () => {
     const db = await loadHits(await fresh(), FARM);
-    expect((await cli(['prune', '--db', db, '--before', daysAgo(40), '--yes'])).status).toBe(0);
+    expect((await inProcess(['prune', '--db', db, '--before', daysAgo(40), '--yes'])).status).toBe(0);
     const figures = await figuresOf(db);
     expect(idleSites(figures)).toEqual({ never: 35, d30: 30 });
     expect(figures.idle.periods.map(({ days }) => days)).toEqual([30, null]);

@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, it, test } from 'vitest';
 import { CHROMIUM, downloaded, useBrowser } from '../support/browser.js';
-import { cli } from '../support/cli.js';
 import { tempFolder } from '../support/folders.js';
+import { inProcess } from '../support/in-process.js';
 import { FRESH } from '../support/stores.js';
 import { CRAWLER, daysAgo, loadHits, loadSample, SITES } from './support.js';
 
 async function writePage(db, ...flags) {
   const path = join(tempFolder(), 'usage.html');
-  const { status, stdout } = await cli(['report', '--db', db, '--out', path, '--json', ...flags]);
+  const { status, stdout } = await inProcess(['report', '--db', db, '--out', path, '--json', ...flags]);
   expect(status).toBe(0);
   return { path, figures: JSON.parse(stdout) };
 }
@@ -183,7 +183,7 @@ describe.skipIf(!CHROMIUM)('the page, in Chromium', () => {
 
   it('says so when there are no hits, or only automated ones', async () => {
     const empty = await FRESH.duckdb();
-    await cli(['migrate', '--db', empty]);
+    await inProcess(['migrate', '--db', empty]);
     const crawled = await loadHits(await FRESH.duckdb(), [CRAWLER]);
     for (const [args, text] of [
       [[empty], 'no hits to report'],

@@ -6,8 +6,8 @@ import { withIdentities } from '../../src/report/identities.js';
 import { FileNames } from '../../src/report/shares/file-names.js';
 import { writeShares } from '../../src/report/shares/shares.js';
 import { farmOf, lines } from '../inventory/support.js';
-import { cli } from '../support/cli.js';
 import { tempFolder } from '../support/folders.js';
+import { inProcess } from '../support/in-process.js';
 import { describeStores, FRESH, fakeClock, onDatabase } from '../support/stores.js';
 import { daysAgo, guidOf, loadHits, SITES } from './support.js';
 
@@ -103,7 +103,7 @@ test('more shares cost no more passes over the hits, and --anonymize also hides 
 test('the command needs a folder, and for owners a list of sites', async () => {
   const db = await loadHits(await FRESH.duckdb(), HITS.slice(0, 2));
   const cwd = tempFolder();
-  const run = (...words) => cli([...words, '--db', db], { cwd });
+  const run = (...words) => inProcess([...words, '--db', db], { cwd });
   expect((await run('report', '--per', 'site', '--out', 'a.html')).status).toBe(2);
   expect((await run('report', '--per', 'owner', '--out', 'all')).stderr).toContain('import sites');
   expect((await run('report', '--per', 'site', '--out', 'all')).stdout).toContain('Wrote 1 page and 1 workbook');

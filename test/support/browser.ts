@@ -6,9 +6,9 @@ import { afterAll, beforeAll, onTestFinished } from 'vitest';
 
 export const CHROMIUM =
   process.env.MOSS_ETL_TEST_CHROMIUM ??
-  (process.env.PATH ?? '')
-    .split(delimiter)
-    .flatMap((folder) => [join(folder, 'chromium'), join(folder, 'chromium-browser')])
+  // The headless shell is the same engine with no browser around it, and starts much faster.
+  ['chromium-headless-shell', 'chromium', 'chromium-browser']
+    .flatMap((name) => (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, name)))
     .find(existsSync);
 
 /**

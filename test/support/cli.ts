@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
+import { closeHeld } from './held-open.js';
 
 export const EXECUTABLE = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 
@@ -23,6 +24,7 @@ export function start(args, { env = {}, ...options } = {}) {
   return { child, output, done };
 }
 
-export function cli(args, options = {}) {
+export async function cli(args, options = {}) {
+  await closeHeld();
   return start(args, options).done;
 }

@@ -8,6 +8,7 @@ import { resolveSettings } from '../../src/settings/settings.js';
 import { connect, withDatabase } from '../../src/store/open.js';
 import { parseTarget } from '../../src/store/target.js';
 import { tempFolder } from './folders.js';
+import { isHeld } from './held-open.js';
 
 /** An ADO.NET connection string for a login that may create databases. */
 export const MSSQL = process.env.MOSS_ETL_TEST_MSSQL;
@@ -96,7 +97,7 @@ export async function allRows({ pages }) {
 }
 
 export function select(db, sql) {
-  return onDatabase(db, 'read', (database) => database.rows(sql));
+  return onDatabase(db, isHeld(db) ? 'write' : 'read', (database) => database.rows(sql));
 }
 
 export async function rowCount(db) {
