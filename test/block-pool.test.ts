@@ -8,15 +8,18 @@ import { buildLog, damaged, hit, notUtf8, putLog } from './support/logs.js';
 import { describeStores, fakeClock, load, select } from './support/stores.js';
 
 it('a block is given out again only when it is neither read nor kept, and its arrays with it', () => {
-  const step = fc.tuple(fc.constantFrom('take', 'keep', 'give back', 'release'), fc.nat());
-  const property = fc.property(fc.array(step, { maxLength: 60, size: 'max' }), (steps) => {
+  const step = fc.tuple(
+    fc.constantFrom('take', 'take', 'take', 'keep', 'give back', 'give back all', 'release'),
+    fc.nat(),
+  );
+  const property = fc.property(fc.array(step, { maxLength: 120, size: 'max' }), (steps) => {
     const pool = new BlockPool();
     const [reading, kept, seen, contents] = [[], new Set(), new Set(), new Map()];
     for (const [number, [action, choice]] of steps.entries()) {
       const at = choice % reading.length;
       if (action === 'take') {
         const needed = new Set([...reading, ...kept]).size;
-        const bytes = pool.take(8).fill(number);
+        const bytes = pool.take(40).fill(number);
         const arrays = [0, 1].map((more) =>
           arrayBeside(bytes.subarray(2), Int32Array, 1 + (choice % 9)).fill(number + more),
         );
@@ -24,6 +27,9 @@ it('a block is given out again only when it is neither read nor kept, and its ar
         seen.add(bytes);
         reading.push(bytes);
         contents.set(bytes, { number, arrays });
+      } else if (action === 'give back all') {
+        pool.giveBackAll();
+        reading.length = 0;
       } else if (action === 'release') {
         pool.releaseKept();
         kept.clear();

@@ -1,6 +1,6 @@
 import type { Clock } from '../core/clock.js';
 import { type DayRange, dayAt } from '../core/day.js';
-import { BlockPool } from '../model/block-pool.js';
+import type { BlockPool } from '../model/block-pool.js';
 import { type ByteSource, bufferSource } from '../model/byte-source.js';
 import { type Chunk, offsetOf, type Tail } from '../model/chunk.js';
 import type { RecordLayout } from '../model/log-format.js';
@@ -71,7 +71,7 @@ export class RecordStream {
 
   async readToEnd(): Promise<void> {
     if (this.tail) return;
-    for await (const _ of this.chunks(new BlockPool()));
+    for await (const _ of this.chunks());
   }
 
   /**

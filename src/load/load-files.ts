@@ -141,6 +141,7 @@ class Attempt {
         size: input.size,
       };
     }
+    writer.blocks.giveBackAll();
     for (const log of logs) copies.index.remember(log);
 
     const hasNewHits = outcome.inserted === true || writer.counted.get(task)?.inserted === true;
