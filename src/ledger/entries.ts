@@ -79,6 +79,12 @@ export function keyAt(segment: Segment, index: number): number {
 export function mergeSegments(older: Segment, newer: Segment): Segment {
   const merged = new Uint32Array(older.length + newer.length);
   const offset = (segment: Segment, at: number): number => (at < segment.length ? segment[at] & 0xffffff : Infinity);
+  const isAppended = older.length > 0 && offset(older, older.length - WORDS) < offset(newer, 0);
+  if (isAppended) {
+    merged.set(older);
+    merged.set(newer, older.length);
+    return merged;
+  }
   let [from, to, length] = [0, 0, 0];
   while (from < older.length || to < newer.length) {
     const order = offset(older, from) - offset(newer, to);
@@ -92,7 +98,7 @@ export function mergeSegments(older: Segment, newer: Segment): Segment {
 /** What the ledger knows of some records of one log, in order of offset. */
 export class Entries {
   count = 0;
-  private readonly data: Float64Array;
+  private data: Float64Array;
 
   constructor(capacity: number) {
     this.data = new Float64Array(capacity * FIELDS);
@@ -108,6 +114,13 @@ export class Entries {
       }
     }
     return entries;
+  }
+
+  /** Empties these, to be filled again. */
+  reset(capacity: number): this {
+    this.count = 0;
+    if (this.data.length < capacity * FIELDS) this.data = new Float64Array(capacity * FIELDS);
+    return this;
   }
 
   push(offset: number, length: number, checksum: number, rowChecksum: number, marks: number): void {
@@ -171,11 +184,12 @@ export class Entries {
 
   private pack(from: number, to: number, base: number): Segment {
     const words = new Uint32Array((to - from) * WORDS);
-    for (let index = from, at = 0; index < to; index++, at += WORDS) {
-      words[at] = (this.offset(index) - base) | (this.marks(index) << 24);
-      words[at + 1] = this.length(index);
-      words[at + 2] = this.checksum(index);
-      words[at + 3] = this.rowChecksum(index);
+    const { data } = this;
+    for (let at = 0, entry = from * FIELDS; at < words.length; at += WORDS, entry += FIELDS) {
+      words[at] = (data[entry] - base) | (data[entry + 4] << 24);
+      words[at + 1] = data[entry + 1];
+      words[at + 2] = data[entry + 2];
+      words[at + 3] = data[entry + 3];
     }
     return words;
   }

@@ -1,6 +1,7 @@
 import { dayAt } from '../core/day.js';
 import type { DayLedger } from '../ledger/day-ledger.js';
 import { AFTER_HEADER, Entries, REJECTED, withShift } from '../ledger/entries.js';
+import { arrayBeside } from '../model/block-pool.js';
 import type { Chunk } from '../model/chunk.js';
 import type { Log } from '../model/log.js';
 import { shifted } from '../model/midnight.js';
@@ -21,11 +22,13 @@ interface Additions {
   latest: number;
 }
 
+/** Nothing is awaited while a part is open, so each can use these for its first log. */
+const SPARE_ENTRIES = new Entries(0);
+
 /** What some records of one chunk, all of one day, add to a batch: rows, and an entry for each row or rejected record. */
 export class BatchPart {
   readonly counts: RowCounts = noRows();
   private readonly additions = new Map<Log, Additions>();
-  private latest: Additions | undefined;
 
   /** `shift` is how many days after their log's own day the hits are. */
   constructor(
@@ -35,17 +38,21 @@ export class BatchPart {
     private readonly executionId: number,
   ) {}
 
-  /** A record whose bytes go to the table as they are. */
-  addVerbatim(log: Log, index: number): void {
-    const additions = this.enter(log, index, this.chunk.layout.rowChecksum(this.chunk, index, this.executionId), 0);
-    additions.indexes[additions.verbatim++] = index;
-    this.counts.inserted++;
+  /** Records whose bytes go to the table as they are: those from `first` up to `end`. */
+  addVerbatim(log: Log, first: number, end: number): void {
+    const { chunk, executionId } = this;
+    const additions = this.additionsTo(log, first);
+    for (let index = first; index < end; index++) {
+      this.enter(additions, index, chunk.layout.rowChecksum(chunk, index, executionId), 0);
+      additions.indexes[additions.verbatim++] = index;
+    }
+    this.counts.inserted += end - first;
   }
 
   addValues(log: Log, index: number, values: Row, marks: number): void {
     const { base, starts, lengths, layout } = this.chunk;
     const { format } = layout;
-    this.enter(log, index, format.checksumOfValues(values, this.executionId), marks);
+    this.enter(this.additionsTo(log, index), index, format.checksumOfValues(values, this.executionId), marks);
     this.batch.changes.addRow(
       format.table,
       log,
@@ -57,7 +64,7 @@ export class BatchPart {
   }
 
   addRejected(log: Log, index: number): void {
-    this.enter(log, index, 0, REJECTED);
+    this.enter(this.additionsTo(log, index), index, 0, REJECTED);
     this.counts.rejected++;
   }
 
@@ -75,27 +82,33 @@ export class BatchPart {
     if (this.additions.size > 0) batch.bytes += chunk.bytes.length;
   }
 
-  private enter(log: Log, index: number, rowChecksum: number, marks: number): Additions {
-    const { base, starts, lengths, checksums, count, times, afterHeader } = this.chunk;
-    if (this.latest?.log !== log) {
-      const room = count - index;
-      this.latest = this.additions.get(log) ?? {
-        log,
-        entries: new Entries(room),
-        indexes: new Uint32Array(room),
-        verbatim: 0,
-        earliest: Infinity,
-        latest: -Infinity,
-      };
-      this.additions.set(log, this.latest);
-    }
-    const offset = base + starts[index];
-    const allMarks = afterHeader?.has(index) ? marks | AFTER_HEADER : marks;
-    this.latest.entries.push(offset, lengths[index], checksums[index], rowChecksum, withShift(allMarks, this.shift));
-    if (times) {
-      this.latest.earliest = Math.min(this.latest.earliest, times[index]);
-      this.latest.latest = Math.max(this.latest.latest, times[index]);
-    }
-    return this.latest;
+  /** `index` is that of the next record to be added. */
+  private additionsTo(log: Log, index: number): Additions {
+    const { bytes, count } = this.chunk;
+    const additions = this.additions.get(log) ?? {
+      log,
+      entries: this.additions.size === 0 ? SPARE_ENTRIES.reset(count - index) : new Entries(count - index),
+      indexes: arrayBeside(bytes, Uint32Array, count - index),
+      verbatim: 0,
+      earliest: Infinity,
+      latest: -Infinity,
+    };
+    this.additions.set(log, additions);
+    return additions;
+  }
+
+  private enter(additions: Additions, index: number, rowChecksum: number, marks: number): void {
+    const { base, starts, lengths, checksums, times, afterHeader } = this.chunk;
+    const allMarks = afterHeader?.size && afterHeader.has(index) ? marks | AFTER_HEADER : marks;
+    additions.entries.push(
+      base + starts[index],
+      lengths[index],
+      checksums[index],
+      rowChecksum,
+      withShift(allMarks, this.shift),
+    );
+    if (!times) return;
+    if (times[index] < additions.earliest) additions.earliest = times[index];
+    if (times[index] > additions.latest) additions.latest = times[index];
   }
 }

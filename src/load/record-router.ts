@@ -175,14 +175,30 @@ export class RecordRouter {
       if (holder === HAS_ROW) this.bounce(part, offset);
       else if (holder !== NEW) this.routeRejectedBefore(part, index, this.matched.logs[holder], work.known);
       else if (chunk.times && !this.isWanted(chunk.times[index])) this.leftOutHits = true;
-      else if (this.textCheck.passes(chunk, index)) part.addVerbatim(this.targetLog(), index);
-      else this.routeText(part, index);
+      else if (!this.textCheck.passes(chunk, index)) this.routeText(part, index);
+      else {
+        const lastOffset = Math.min(nextShiftAt - 1, spans[work.nextSpan]?.start ?? Infinity);
+        const end = this.endOfVerbatim(work, index + 1, index + room - part.counts.inserted, lastOffset);
+        part.addVerbatim(this.targetLog(), index, end);
+        index = end - 1;
+      }
     }
     work.nextRecord = index;
     if (index === chunk.count && work.nextSpan < spans.length && !this.stoppedBy) {
       this.routeSpan(part, spans[work.nextSpan++], work.known);
     }
     return part;
+  }
+
+  /** Nearly all records are new and go to the table as they are. Gives the first from `first` on that does not, or `limit`. */
+  private endOfVerbatim({ chunk, holders }: Work, first: number, limit: number, lastOffset: number): number {
+    const { starts, times } = chunk;
+    const [end, lastStart] = [Math.min(limit, chunk.count), lastOffset - chunk.base];
+    for (let index = first; index < end; index++) {
+      const isNew = starts[index] <= lastStart && (!holders || holders[index] === NEW);
+      if (!isNew || (times && !this.isWanted(times[index])) || !this.textCheck.passes(chunk, index)) return index;
+    }
+    return end;
   }
 
   private isWanted(time: number): boolean {
