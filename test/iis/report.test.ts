@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { expect, it } from 'vitest';
 import { missingDayGaps } from '../../src/health/gaps/days.js';
 import { findGaps } from '../../src/health/gaps/gaps.js';
+import { hostGaps } from '../../src/health/gaps/hosts.js';
 import { findLeftOutDays } from '../../src/health/gaps/left-out.js';
 import { missingDaysIn } from '../../src/ledger/missing-days.js';
 import { changeManagedPaths } from '../../src/report/managed-paths.js';
@@ -236,5 +237,16 @@ describeStores('one history over usage logs and IIS logs', (fresh) => {
     await load({ db, sources: [root], iis: true, host: HOST });
     const after = await figuresOf(db);
     expect([namesIn(after.sites), after.usage.hits, after.trust.complete]).toEqual([[`${SITES}/team`], 3, true]);
+  });
+
+  it.each([
+    [null, undefined, 1],
+    [':80', undefined, 1],
+    [null, HOST, 0],
+    [HOST, undefined, 0],
+  ])('with no usage logs, a logged host %s and a given host %s make %i gaps', async (host, given, count) => {
+    const db = await fresh();
+    await loadRequests(db, [{ host: 'other' }, { host }], { host: given });
+    expect(await onDatabase(db, 'read', (database) => hostGaps({ db: database }))).toHaveLength(count);
   });
 });

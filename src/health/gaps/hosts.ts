@@ -1,11 +1,11 @@
 import { counted } from '../../core/text.js';
-import { hasIisRows, unplacedHosts } from '../../store/queries/iis.js';
+import { hasIisRows, mayHaveUnplacedHosts, unplacedHosts } from '../../store/queries/iis.js';
 import type { Gap, GapContext } from './gap.js';
 
 /** One gap for each host of the IIS logs whose requests can't be joined to the sites of the usage logs. */
 export async function hostGaps({ db }: GapContext): Promise<Gap[]> {
   const [{ found }] = await db.rows(hasIisRows);
-  if (!found) return [];
+  if (!found || (db.dialect === 'duckdb' && !(await db.rows(mayHaveUnplacedHosts))[0].found)) return [];
   return (await db.rows(unplacedHosts)).map(({ host_key, is_unknown, first_day: from, last_day: to, hits }) => {
     const when = from === to ? `on ${from}` : `from ${from} to ${to}`;
     const requests = `${counted(hits, 'IIS request')} ${when}`;

@@ -28,6 +28,17 @@ export const unplacedHosts: Statement<UnplacedHost> = sql`
   GROUP BY host_key, is_unknown
   ORDER BY host_key`;
 
+/**
+ * On DuckDB, 0 where `unplacedHosts` can have no row: there are no usage logs, and every host has a name.
+ * This is answered mostly from statistics, and that from a pass over all the IIS rows.
+ */
+export const mayHaveUnplacedHosts: Statement<{ found: number }> = sql`
+  SELECT CAST(
+    EXISTS (FROM UsageLog)
+    OR EXISTS (FROM IisLog WHERE host IS NULL AND file_id NOT IN (SELECT file_id FROM internal.logs WHERE host IS NOT NULL))
+    OR EXISTS (FROM IisLog WHERE host IN ('', ':80', ':443'))
+  AS INTEGER) AS found`;
+
 export interface LeftOutRequests {
   file_id: number;
   day: Day;
