@@ -116,6 +116,10 @@ export const NO_VALUE = -1;
  */
 export class FieldBlock {
   bytes: Buffer = Buffer.alloc(0);
+  /** No value lies before this place in `bytes`. */
+  from = 0;
+  /** The places of columns that the records are known to lack. Their `lengths` say so too. */
+  readonly absent = new Set<number>();
   /** Where each text or GUID starts in `bytes`. */
   readonly starts: Int32Array[];
   /** The byte length of each text. For every type, `NO_VALUE` means NULL. */

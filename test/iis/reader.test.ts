@@ -61,6 +61,13 @@ describe('the IIS reader', () => {
     });
   });
 
+  it('takes room in step with the bytes for a list of thousands of fields', async () => {
+    const fields = ['date', 'time', ...upTo(5000).map((number) => `f${number}`)];
+    const { rows, chunks } = await read(block(requests(20, 0, { f4999: 'last' }), fields));
+    expect(rows.map((row) => row.other_fields)).toEqual(Array(20).fill('{"f4999":"last"}'));
+    for (const { scanned, bytes } of chunks) expect(scanned.starts.byteLength).toBeLessThan(5 * bytes.length);
+  });
+
   it('takes the day from #Date where lines have none', async () => {
     const fields = ['time', 'c-ip', 'cs-uri-stem'];
     const { rows } = await read(block([request(5)], fields) + block([request(86_405)], fields));

@@ -1,13 +1,13 @@
 import { viewOf } from '../../core/hex.js';
-import { arrayBeside } from '../../model/block-pool.js';
 import type { ByteSource } from '../../model/byte-source.js';
 import { CHUNK_BYTES, type Chunk, MAX_RAW_BYTES, type Span } from '../../model/chunk.js';
 import type { DecodeOptions, RecordLayout } from '../../model/log-format.js';
 import { IIS_LOG } from '../../model/table.js';
-import { HASH, LF } from './bytes.js';
+import { CR, HASH, LF } from './bytes.js';
 import { Headers, type LineShape, storedShape } from './header.js';
-import { LONGEST_LINE, type Text, type Window, windowsOf } from './line-ends.js';
-import { LineScanner, type ScannedFields } from './scanner.js';
+import { copyLines, emptyChunk, grow, type LineChunk, type ScannedFields } from './line-chunk.js';
+import { LONGEST_LINE, type Piece, piecesOf, type Text, type Window, windowOf } from './line-ends.js';
+import { LineScanner } from './scanner.js';
 import { hideSecretParameters, hideSecretsInDamage } from './secrets.js';
 
 /** Where a line may start inside a broken one, whose own end is lost. */
@@ -16,12 +16,6 @@ const LINE_START = /\d{4}-\d\d-\d\d \d\d:\d\d:\d\d |#(Software|Date|Fields): /g;
 /** What joining files leaves before a line: a byte-order mark, and the Ctrl-Z with which `copy` ends a file. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: Ctrl-Z is one
 const JOINT = /^(?:\xef\xbb\xbf|\x1a(?=[#\r\xef]))+(?:\r\n)?/;
-
-/** Lines of one shape. */
-export interface LineChunk extends Chunk, ScannedFields {
-  times: Float64Array;
-  afterHeader: Set<number>;
-}
 
 export interface IisFile {
   text: Text;
@@ -34,7 +28,16 @@ export interface IisFile {
 export async function* decode(source: ByteSource, file: IisFile, options: DecodeOptions): AsyncGenerator<LineChunk> {
   const { from = 0, chunkBytes = CHUNK_BYTES, readWindow = source.read.bind(source) } = options;
   const walker = new Walker(file, from);
-  for await (const logged of windowsOf(readWindow, file.text, chunkBytes)) {
+  let base = 0;
+  for await (const piece of piecesOf(readWindow, file.text, chunkBytes)) {
+    const usual = walker.takeUsual(piece, base);
+    if (usual) {
+      base += piece.end;
+      yield usual;
+      continue;
+    }
+    const logged = windowOf(piece, file.text.lineEnd, base);
+    base += logged.end;
     const window = { ...logged, bytes: hideSecretParameters(logged.bytes) };
     const chunks = walker.walk(window);
     if (window.unended !== undefined) {
@@ -65,7 +68,9 @@ class Walker {
   private usualLength = 128;
   /** Takes the fields of a line whose chunk is not known yet. */
   private readonly spare: ScannedFields = {
-    fieldEnds: new Int32Array(0),
+    room: 1,
+    starts: new Int32Array(0),
+    lengths: new Int32Array(0),
     numbers: new Float64Array(IIS_LOG.columns.length),
   };
 
@@ -73,6 +78,24 @@ class Walker {
     private readonly file: IisFile,
     private readonly from: number,
   ) {}
+
+  /**
+   * Most pieces are nothing but good lines of the shape in force, each with its CR LF. Scanning proves that, so their
+   * line ends need no pass of their own. For any other piece this gives nothing, and changes nothing.
+   */
+  takeUsual({ bytes, end, isLast }: Piece, base: number): LineChunk | undefined {
+    const { headers } = this;
+    const { shape, lastTime } = headers;
+    const mayBeUsual = !isLast && base >= this.from && bytes[end - 1] === LF && bytes[end - 2] === CR;
+    if (!mayBeUsual || !shape || this.damage || this.afterHeader) return undefined;
+    const chunk = this.newChunk({ bytes: hideSecretParameters(bytes), end, base }, shape, this.likelyLines(end, shape));
+    if (this.takeGoodLines(chunk, shape, 0, end) < end) {
+      headers.lastTime = lastTime;
+      return undefined;
+    }
+    this.noteLineLength(end, chunk);
+    return chunk;
+  }
 
   walk(window: Window): LineChunk[] {
     const { headers, scanner } = this;
@@ -95,13 +118,11 @@ class Walker {
         if (!chunk || shape !== headers.shape) {
           shape = headers.shape as LineShape;
           // A file whose shape changes often must not get room for a window's lines at each change.
-          chunk = this.newChunk(window, shape, chunk ? 1 : Math.ceil((1.1 * (end - at)) / this.usualLength));
+          chunk = this.newChunk(window, shape, chunk ? 1 : this.likelyLines(end - at, shape));
           chunks.push(chunk);
         }
-        if (chunk.count === chunk.starts.length) grow(chunk);
-        const { kinds, numbers } = (shape as LineShape).fields;
-        chunk.fieldEnds.set(this.spare.fieldEnds.subarray(0, kinds.length), chunk.count * kinds.length);
-        chunk.numbers.set(this.spare.numbers.subarray(0, numbers.length), chunk.count * numbers.length);
+        if (chunk.count === chunk.starts.length) grow(chunk, (shape as LineShape).fields);
+        copyLines(this.spare, chunk.scanned, chunk.count, (shape as LineShape).fields);
         if (span && span.start >= this.from) chunk.spans.push(span);
         if (this.afterHeader && !span) chunk.afterHeader.add(chunk.count);
         this.addLine(chunk, at);
@@ -109,9 +130,18 @@ class Walker {
       this.afterHeader = false;
       at = next;
     }
-    if (chunks.length === 1 && chunks[0].count > 100) this.usualLength = end / chunks[0].count;
+    if (chunks.length === 1) this.noteLineLength(end, chunks[0]);
     if (window.unended === undefined) this.keepDamage(window, end);
     return chunks;
+  }
+
+  /** A line has at least a byte for each field, which bounds the room that a list of thousands takes. */
+  private likelyLines(bytes: number, { fields }: LineShape): number {
+    return Math.ceil((1.1 * bytes) / Math.max(this.usualLength, fields.kinds.length));
+  }
+
+  private noteLineLength(bytes: number, { count }: Chunk): void {
+    if (count > 100) this.usualLength = bytes / count;
   }
 
   /** The usual case, with nothing else to look out for. Gives where it stopped. */
@@ -120,8 +150,8 @@ class Walker {
     const { bytes, view } = chunk;
     let at = start;
     while (at < end && bytes[at] !== HASH && !this.afterHeader) {
-      if (chunk.count === chunk.starts.length) grow(chunk);
-      const next = scanner.scan(bytes, view, at, fields, midnight, chunk, chunk.count);
+      if (chunk.count === chunk.starts.length) grow(chunk, fields);
+      const next = scanner.scan(bytes, view, at, fields, midnight, chunk.scanned, chunk.count);
       if (next < 0 || next - at > LONGEST_LINE || headers.isForeign(scanner.time)) break;
       headers.lastTime = scanner.time;
       this.addLine(chunk, at);
@@ -136,7 +166,8 @@ class Walker {
     for (const shape of [headers.shape, headers.alternate]) {
       if (!shape) continue;
       const { fields, midnight } = shape;
-      if (spare.fieldEnds.length < fields.kinds.length) spare.fieldEnds = new Int32Array(fields.kinds.length);
+      const { texts } = fields.counts;
+      if (spare.starts.length < texts) [spare.starts, spare.lengths] = [new Int32Array(texts), new Int32Array(texts)];
       const next = scanner.scan(bytes, view, at, fields, midnight, spare, 0);
       if (next < 0 || next - at > LONGEST_LINE || headers.isForeign(scanner.time)) continue;
       if (shape !== headers.shape) headers.swap();
@@ -209,34 +240,6 @@ class Walker {
   }
 
   newChunk({ bytes, base }: Window, shape: LineShape, room: number): LineChunk {
-    return {
-      layout: this.file.layoutOf(shape),
-      bytes,
-      view: viewOf(bytes),
-      base,
-      count: 0,
-      starts: arrayBeside(bytes, Uint32Array, room),
-      lengths: arrayBeside(bytes, Uint32Array, room),
-      checksums: arrayBeside(bytes, Uint32Array, room),
-      ascii: arrayBeside(bytes, Uint8Array, room),
-      times: arrayBeside(bytes, Float64Array, room),
-      fieldEnds: arrayBeside(bytes, Int32Array, room * shape.fields.kinds.length),
-      numbers: arrayBeside(bytes, Float64Array, room * shape.fields.numbers.length),
-      afterHeader: new Set(),
-      spans: [],
-      tail: undefined,
-    };
+    return emptyChunk(this.file.layoutOf(shape), shape.fields, bytes, base, room);
   }
-}
-
-function grow(chunk: LineChunk): void {
-  const doubled = <Numbers extends Uint32Array | Uint8Array | Int32Array | Float64Array>(old: Numbers): Numbers => {
-    const larger = new (old.constructor as new (length: number) => Numbers)(old.length * 2);
-    larger.set(old);
-    return larger;
-  };
-  for (const name of ['starts', 'lengths', 'checksums'] as const) chunk[name] = doubled(chunk[name]);
-  chunk.ascii = doubled(chunk.ascii);
-  for (const name of ['times', 'numbers'] as const) chunk[name] = doubled(chunk[name]);
-  chunk.fieldEnds = doubled(chunk.fieldEnds);
 }

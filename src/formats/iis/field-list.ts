@@ -50,8 +50,10 @@ export class FieldList {
   readonly seeds: Int32Array;
   /** For each of the table's columns, its field, or -1. */
   readonly fieldOfColumn: Int32Array = new Int32Array(IIS_LOG.columns.length).fill(-1);
-  /** The fields that are numbers. */
-  readonly numbers: number[] = [];
+  /** How many fields are text, secrets aside, and how many are numbers. */
+  readonly counts = { texts: 0, numbers: 0 };
+  /** For each of those fields, how many of its own sort come before it. */
+  readonly ranks: Int32Array;
   /** The fields that go to `other_fields`. */
   readonly others: number[] = [];
 
@@ -67,6 +69,7 @@ export class FieldList {
   private constructor(readonly names: string[]) {
     this.kinds = new Uint8Array(names.length);
     this.seeds = new Int32Array(names.length);
+    this.ranks = new Int32Array(names.length);
     names.forEach((name, field) => {
       const folded = name.toLowerCase();
       const column = COLUMN_OF_FIELD.get(folded);
@@ -81,8 +84,9 @@ export class FieldList {
         this.fieldOfColumn[place] = field;
         this.kinds[field] = type === 'text' ? TEXT : type === 'integer' ? INTEGER : BIG_INTEGER;
         this.seeds[field] = seedOfColumn(place);
-        if (type !== 'text') this.numbers.push(field);
+        if (type !== 'text') this.ranks[field] = this.counts.numbers++;
       }
+      if (this.kinds[field] === TEXT) this.ranks[field] = this.counts.texts++;
     });
   }
 

@@ -1,91 +1,76 @@
 // The fast path: where each column's value is in a line's bytes.
 
 import { type FieldBlock, NO_VALUE } from '../../model/table.js';
-import { BACKSLASH, CLOSE_BRACE, COMMA, DASH, OPEN_BRACE, QUOTE } from './bytes.js';
-import type { LineChunk } from './decoder.js';
+import { BACKSLASH, CLOSE_BRACE, COMMA, OPEN_BRACE, QUOTE } from './bytes.js';
 import { type FieldList, placeOfColumn, TEXT } from './field-list.js';
+import type { LineChunk } from './line-chunk.js';
 
 const [TIME, OTHER_FIELDS] = [placeOfColumn('time'), placeOfColumn('other_fields')];
 
 /** Holds a block's lines and their `other_fields`. A store is done with one block before it asks for the next. */
 let scratch = Buffer.alloc(0);
 
-function startOf({ starts, fieldEnds }: LineChunk, width: number, index: number, field: number): number {
-  return field === 0 ? starts[index] : fieldEnds[index * width + field - 1] + 1;
+/** Where a field's values start in the arrays of `ScannedFields`. */
+function firstSlot({ ranks }: FieldList, { scanned }: LineChunk, field: number): number {
+  return scanned.room * ranks[field];
 }
 
 export function locateFields(fields: FieldList, chunk: LineChunk, indexes: Uint32Array, into: FieldBlock): void {
-  const { bytes, times } = chunk;
-  const first = chunk.starts[indexes[0]];
+  const { bytes, times, scanned } = chunk;
   const last = indexes[indexes.length - 1];
-  into.bytes = bytes.subarray(first, chunk.starts[last] + chunk.lengths[last]);
-  const seconds = into.numbers[TIME];
-  for (let row = 0; row < indexes.length; row++) seconds[row] = times[indexes[row]];
+  into.bytes = bytes.subarray(0, chunk.starts[last] + chunk.lengths[last]);
+  into.from = chunk.starts[indexes[0]];
+  into.absent.clear();
+  pick(times, 0, indexes, into.numbers[TIME]);
 
   fields.fieldOfColumn.forEach((field, column) => {
-    const [starts, lengths] = [into.starts[column], into.lengths[column]];
+    if (column === TIME || (column === OTHER_FIELDS && fields.others.length > 0)) return;
+    const lengths = into.lengths[column];
     if (field < 0) {
-      if (column !== TIME) lengths.fill(NO_VALUE, 0, indexes.length);
-    } else if (fields.kinds[field] === TEXT) locateTexts(chunk, indexes, fields.kinds.length, field, starts, lengths);
-    else
-      copyNumbers(chunk, indexes, fields.numbers.length, fields.numbers.indexOf(field), into.numbers[column], lengths);
+      lengths.fill(NO_VALUE, 0, indexes.length);
+      into.absent.add(column);
+      return;
+    }
+    const slot = firstSlot(fields, chunk, field);
+    if (fields.kinds[field] === TEXT) {
+      pick(scanned.starts, slot, indexes, into.starts[column]);
+      pick(scanned.lengths, slot, indexes, lengths);
+    } else {
+      pick(scanned.numbers, slot, indexes, into.numbers[column]);
+      markMissing(into.numbers[column], indexes.length, lengths);
+    }
   });
   if (fields.others.length > 0) addOtherFields(fields, chunk, indexes, into);
 }
 
-/** `starts` count from the first of these lines. */
-function locateTexts(
-  { bytes, fieldEnds, starts: lineStarts }: LineChunk,
-  indexes: Uint32Array,
-  width: number,
-  field: number,
-  starts: Int32Array,
-  lengths: Int32Array,
-): void {
-  const first = lineStarts[indexes[0]];
-  for (let row = 0; row < indexes.length; row++) {
-    const slot = (Math.imul(indexes[row], width) + field) | 0;
-    const from = (field === 0 ? lineStarts[indexes[row]] : fieldEnds[(slot - 1) | 0] + 1) | 0;
-    const length = (fieldEnds[slot] - from) | 0;
-    starts[row] = from - first;
-    lengths[row] = length === 1 && bytes[from] === DASH ? NO_VALUE : length;
-  }
+/** Copies the values of these lines. Those of the chunk's first line are at `slot`. */
+function pick(values: Int32Array | Float64Array, slot: number, indexes: Uint32Array, into: typeof values): void {
+  const { length } = indexes;
+  const isUnbroken = indexes[length - 1] - indexes[0] === length - 1;
+  if (isUnbroken) into.set(values.subarray(slot + indexes[0], slot + indexes[0] + length));
+  else for (let row = 0; row < length; row++) into[row] = values[slot + indexes[row]];
 }
 
-function copyNumbers(
-  { numbers }: LineChunk,
-  indexes: Uint32Array,
-  width: number,
-  place: number,
-  values: Float64Array,
-  lengths: Int32Array,
-): void {
-  for (let row = 0; row < indexes.length; row++) {
-    const value = numbers[(Math.imul(indexes[row], width) + place) | 0];
-    values[row] = value;
-    lengths[row] = Number.isNaN(value) ? NO_VALUE : 0;
-  }
+function markMissing(numbers: Float64Array, count: number, lengths: Int32Array): void {
+  for (let row = 0; row < count; row++) lengths[row] = Number.isNaN(numbers[row]) ? NO_VALUE : 0;
 }
 
 /** Writes each row's JSON after a copy of the lines. A value has no control character, so only two bytes need an escape. */
-function addOtherFields(
-  { others, names, kinds }: FieldList,
-  chunk: LineChunk,
-  indexes: Uint32Array,
-  into: FieldBlock,
-): void {
-  const { bytes, fieldEnds } = chunk;
+function addOtherFields(fields: FieldList, chunk: LineChunk, indexes: Uint32Array, into: FieldBlock): void {
+  const [{ others, names }, { bytes }, { starts, lengths }] = [fields, chunk, chunk.scanned];
+  const slots = others.map((field) => firstSlot(fields, chunk, field));
   const keys = others.map((field) => Buffer.from(`${JSON.stringify(names[field])}:"`));
   const most = 3 * into.bytes.length + indexes.length * keys.reduce((sum, key) => sum + key.length + 2, 1);
   if (scratch.length < most) scratch = Buffer.allocUnsafeSlow(most);
   const out = scratch;
-  let length = into.bytes.copy(out);
+  let length = into.from + into.bytes.copy(out, into.from, into.from);
   for (let row = 0; row < indexes.length; row++) {
     const start = length;
     for (let other = 0; other < others.length; other++) {
-      const from = startOf(chunk, kinds.length, indexes[row], others[other]);
-      const to = fieldEnds[indexes[row] * kinds.length + others[other]];
-      if (to - from === 1 && bytes[from] === DASH) continue;
+      const slot = slots[other] + indexes[row];
+      if (lengths[slot] === NO_VALUE) continue;
+      const from = starts[slot];
+      const to = from + lengths[slot];
       out[length] = length === start ? OPEN_BRACE : COMMA;
       length++;
       const key = keys[other];
@@ -104,10 +89,10 @@ function addOtherFields(
 }
 
 /** A column's text, byte for byte, or '' for none. It is for comparing, not for showing. */
-export function rawField({ fieldOfColumn, kinds }: FieldList, chunk: LineChunk, index: number, column: number): string {
-  const field = fieldOfColumn[column];
+export function rawField(fields: FieldList, chunk: LineChunk, index: number, column: number): string {
+  const field = fields.fieldOfColumn[column];
   if (field < 0) return '';
-  const [from, to] = [startOf(chunk, kinds.length, index, field), chunk.fieldEnds[index * kinds.length + field]];
-  const text = chunk.bytes.toString('latin1', from, to);
-  return text === '-' ? '' : text;
+  const slot = firstSlot(fields, chunk, field) + index;
+  const [from, length] = [chunk.scanned.starts[slot], chunk.scanned.lengths[slot]];
+  return length === NO_VALUE ? '' : chunk.bytes.toString('latin1', from, from + length);
 }

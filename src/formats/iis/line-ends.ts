@@ -28,37 +28,49 @@ export interface Window {
   unended?: number;
 }
 
-export async function* windowsOf(
-  readWindow: ByteSource['read'],
-  text: Text,
-  chunkBytes: number,
-): AsyncGenerator<Window> {
-  const terminator = text.lineEnd === 'CR' ? CR : LF;
-  let [position, base, size] = [text.start, 0, chunkBytes];
+/** A stretch of the file as it was read. The next starts at `end`. Unless it is the last, `SCAN_MARGIN` bytes or more follow that. */
+export interface Piece {
+  bytes: Buffer;
+  end: number;
+  isLast: boolean;
+}
+
+const terminatorOf = (lineEnd: LineEnd): number => (lineEnd === 'CR' ? CR : LF);
+
+export async function* piecesOf(readWindow: ByteSource['read'], text: Text, chunkBytes: number): AsyncGenerator<Piece> {
+  let [position, size] = [text.start, chunkBytes];
   for (;;) {
-    const read = (await readWindow(position, size)).subarray(0, text.end - position);
+    const bytes = (await readWindow(position, size)).subarray(0, text.end - position);
     if (position + size >= text.end) {
-      // `copy a+b c` ends its file with a Ctrl-Z.
-      const last = read.at(-1) === CTRL_Z && isLineEnd(read[read.length - 2]) ? read.subarray(0, -1) : read;
-      const whole = last.at(-1) === CR ? last.length : last.lastIndexOf(terminator) + 1;
-      const lines = withCrLf(read.subarray(0, whole), text.lineEnd);
-      const bytes = Buffer.concat([lines, last.subarray(whole), Buffer.alloc(SCAN_MARGIN)]);
-      yield { bytes, end: lines.length, base, unended: last.length - whole };
+      yield { bytes, end: bytes.length, isLast: true };
       return;
     }
-    let taken = lastLineStart(read, terminator);
-    if (taken === 0 && size < 2 * LONGEST_LINE) {
+    const lineStart = lastLineStart(bytes, terminatorOf(text.lineEnd));
+    if (lineStart === 0 && size < 2 * LONGEST_LINE) {
       size *= 2;
       continue;
     }
     // With no line end in so many bytes they are damage, but a line may start near their end.
-    taken ||= read.length - LONGEST_LINE;
-    const raw = read.subarray(0, taken);
-    const lines = withCrLf(raw, text.lineEnd);
-    const isWhole = lines === raw && isLineEnd(raw[taken - 1]);
-    yield { bytes: isWhole ? read : Buffer.concat([lines, Buffer.alloc(SCAN_MARGIN)]), end: lines.length, base };
-    [position, base, size] = [position + taken, base + lines.length, chunkBytes];
+    const end = lineStart || bytes.length - LONGEST_LINE;
+    yield { bytes, end, isLast: false };
+    [position, size] = [position + end, chunkBytes];
   }
+}
+
+/** The piece with IIS's own line ends. `base` is its offset in that form. */
+export function windowOf({ bytes, end, isLast }: Piece, lineEnd: LineEnd, base: number): Window {
+  if (isLast) {
+    // `copy a+b c` ends its file with a Ctrl-Z.
+    const last = bytes.at(-1) === CTRL_Z && isLineEnd(bytes[end - 2]) ? bytes.subarray(0, -1) : bytes;
+    const whole = last.at(-1) === CR ? last.length : last.lastIndexOf(terminatorOf(lineEnd)) + 1;
+    const lines = withCrLf(bytes.subarray(0, whole), lineEnd);
+    const padded = Buffer.concat([lines, last.subarray(whole), Buffer.alloc(SCAN_MARGIN)]);
+    return { bytes: padded, end: lines.length, base, unended: last.length - whole };
+  }
+  const raw = bytes.subarray(0, end);
+  const lines = withCrLf(raw, lineEnd);
+  const isWhole = lines === raw && isLineEnd(raw[end - 1]);
+  return { bytes: isWhole ? bytes : Buffer.concat([lines, Buffer.alloc(SCAN_MARGIN)]), end: lines.length, base };
 }
 
 function isLineEnd(byte: number): boolean {
@@ -79,7 +91,7 @@ function lastLineStart(bytes: Buffer, terminator: number): number {
  * line ends still, noise is left as it is: the lines after an overwritten stretch then keep their offsets.
  */
 function withCrLf(bytes: Buffer, lineEnd: LineEnd): Buffer {
-  const terminator = lineEnd === 'CR' ? CR : LF;
+  const terminator = terminatorOf(lineEnd);
   let out: Buffer | undefined;
   let [copied, length] = [0, 0];
   for (let start = 0; start < bytes.length; ) {

@@ -2,9 +2,11 @@
 
 import { dayStart, readDays } from '../../core/day.js';
 import { mix } from '../../model/mix.js';
+import { NO_VALUE } from '../../model/table.js';
 import { COLON, CR, DASH, LF, SPACE, ZERO } from './bytes.js';
 import { finish, numberTerm, seedOfColumn, wordsTerm } from './checksum.js';
 import { DATE, type FieldList, INTEGER, placeOfColumn, SECRET, TEXT, TIME } from './field-list.js';
+import type { ScannedFields } from './line-chunk.js';
 
 const TIME_SEED = seedOfColumn(placeOfColumn('time'));
 /** What each kind of number always has room for. */
@@ -50,14 +52,6 @@ function stopsIn(word: number): number {
   return (word - 0x21212121) & ~word & 0x80808080;
 }
 
-/** What scanning has found out about the fields of some lines, so that no line is read again for its row. */
-export interface ScannedFields {
-  /** For each line in turn, where each of its fields ends. */
-  fieldEnds: Int32Array;
-  /** For each line in turn, the value of each field that is a number, or NaN for `-`. */
-  numbers: Float64Array;
-}
-
 export class LineScanner {
   /** These describe the line last scanned. Its time is in seconds since 1970. */
   checksum = 0;
@@ -80,15 +74,15 @@ export class LineScanner {
     bytes: Buffer,
     view: DataView,
     start: number,
-    { kinds, seeds, numbers: numberFields }: FieldList,
+    { kinds, seeds }: FieldList,
     midnight: number,
     into: ScannedFields,
     index: number,
   ): number {
-    const { fieldEnds, numbers } = into;
+    const { room, starts, lengths, numbers } = into;
     // `| 0` and `Math.imul` spare V8 a check for overflow at each step.
-    const slot = Math.imul(index, kinds.length);
-    let numberSlot = Math.imul(index, numberFields.length);
+    let textSlot = index | 0;
+    let numberSlot = index | 0;
     let at = start | 0;
     let sum = 0;
     let highBits = 0;
@@ -112,7 +106,13 @@ export class LineScanner {
         const rest = word & ((1 << (length << 3)) - 1);
         highBits |= rest;
         at = (at + length) | 0;
-        if (kind === TEXT && (at - from !== 1 || rest !== DASH)) sum = (sum + finish(mix(hash, rest))) | 0;
+        if (kind === TEXT) {
+          const isDash = rest === DASH && at - from === 1;
+          if (!isDash) sum = (sum + finish(mix(hash, rest))) | 0;
+          starts[textSlot] = from;
+          lengths[textSlot] = isDash ? NO_VALUE : at - from;
+          textSlot = (textSlot + room) | 0;
+        }
       } else if (kind === DATE) {
         day = bytes[at + 10] <= SPACE ? this.dateAt(bytes, view, at) : Number.NaN;
         if (Number.isNaN(day)) return -1;
@@ -130,16 +130,16 @@ export class LineScanner {
         }
         if (byte <= SPACE && at > from && at - from <= INTEGER_DIGITS) {
           sum = (sum + wordsTerm(seeds[field], small, 0)) | 0;
-          numbers[numberSlot++] = small;
+          numbers[numberSlot] = small;
         } else {
           while (bytes[at] > SPACE) at++;
           const value = numberAt(bytes, from, at, kind);
           if (!Number.isNaN(value)) sum = (sum + numberTerm(seeds[field], value)) | 0;
           else if (at - from !== 1 || bytes[from] !== DASH) return -1;
-          numbers[numberSlot++] = value;
+          numbers[numberSlot] = value;
         }
+        numberSlot = (numberSlot + room) | 0;
       }
-      fieldEnds[(slot + field) | 0] = at;
       if (++field === kinds.length) {
         if (at === from) return -1;
         break;

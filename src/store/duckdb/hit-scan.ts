@@ -29,6 +29,12 @@ class Vector {
     this.words = new Int32Array((VECTOR_ROWS * TYPES[column.type][1]) / 4);
   }
 
+  setNulls(first: number, end: number): void {
+    const width = this.words.length / VECTOR_ROWS;
+    this.words.fill(0, first * width, end * width);
+    for (let row = first; row < end; row++) setNull(this.validity, row);
+  }
+
   sendTo(target: ReturnType<typeof bindings.data_chunk_get_vector>, rows: number): void {
     const { words, validity } = this;
     bindings.copy_data_to_vector(target, 0, words.buffer, 0, rows * TYPES[this.column.type][1]);
@@ -136,7 +142,7 @@ export class HitScan {
       const [part] = lane.parts;
       const indexes = part.indexes.subarray(lane.sent, lane.sent + VECTOR_ROWS - rows);
       part.chunk.layout.locateFields(part.chunk, indexes, part.day, this.fields);
-      this.write(part, indexes, rows, copyToArena(lane.arena, this.fields.bytes, slot));
+      this.write(part, indexes, rows, copyToArena(lane.arena, this.fields, slot));
       rows += indexes.length;
       lane.sent += indexes.length;
       if (lane.sent === part.indexes.length) {
@@ -152,13 +158,14 @@ export class HitScan {
     if (rows === 0 && this.rowsLeft === 0) this.onTaken?.();
   }
 
-  /** Writes the located fields from row `first` on. `address` is that of their bytes' copy. */
+  /** Writes the located fields from row `first` on. `address` is the one that `copyToArena` gave. */
   private write({ chunk, fileId }: HitPart, indexes: Uint32Array, first: number, address: Address): void {
-    const { bytes, starts, lengths, numbers } = this.fields;
+    const { bytes, starts, lengths, numbers, absent } = this.fields;
     const [view, count] = [viewOf(bytes), indexes.length];
     this.values.forEach((vector, at) => {
       const { type } = vector.column;
-      if (type === 'text') writeTexts(vector, first, count, view, starts[at], lengths[at], address);
+      if (absent.has(at)) vector.setNulls(first, first + count);
+      else if (type === 'text') writeTexts(vector, first, count, view, starts[at], lengths[at], address);
       else if (type === 'guid') writeGuids(vector, first, count, view, starts[at], lengths[at]);
       else writeNumbers(vector, first, count, numbers[at], lengths[at]);
     });
@@ -169,11 +176,14 @@ export class HitScan {
   }
 }
 
-function copyToArena(arena: DuckDBDataChunk, bytes: Buffer, slot: number): Address {
+/** Copies the part of the block's bytes that has values. Gives the address that `bytes[0]` would then have. */
+function copyToArena(arena: DuckDBDataChunk, { bytes, from }: FieldBlock, slot: number): Address {
   const vector = bindings.data_chunk_get_vector(arena.chunk, 0);
-  bindings.vector_assign_string_element_len(vector, slot, bytes);
+  bindings.vector_assign_string_element_len(vector, slot, bytes.subarray(from));
   const strings = viewOf(bindings.vector_get_data(vector, (slot + 1) * STRING_BYTES));
-  return [strings.getUint32(slot * STRING_BYTES + 8, true), strings.getUint32(slot * STRING_BYTES + 12, true)];
+  const low = strings.getUint32(slot * STRING_BYTES + 8, true) - from;
+  const high = strings.getUint32(slot * STRING_BYTES + 12, true);
+  return low < 0 ? [low + WORD, high - 1] : [low, high];
 }
 
 function writeNumbers(vector: Vector, first: number, count: number, numbers: Float64Array, lengths: Int32Array): void {
