@@ -18,10 +18,10 @@ function blocksOf(guide) {
   return [...blocks].map(([, language, text]) => ({ language, text, lines: text.split(/\r?\n/) }));
 }
 
-function run(line) {
+function run(line, options) {
   expect(line).toMatch(PORTABLE);
   const [, ...args] = line.match(/"[^"]*"|\S+/g).map((word) => word.replaceAll('"', ''));
-  return inProcess(args);
+  return inProcess(args, options);
 }
 
 function patternOf(line) {
@@ -36,7 +36,7 @@ function saveSettings(json) {
 }
 
 /** Gives each command that warned or did not exit with 0, as "STATUS: COMMAND". */
-async function follow(guide) {
+async function follow(guide, options) {
   const troubles = [];
   let last = { stdout: '' };
   for (const { language, text, lines } of blocksOf(guide)) {
@@ -44,7 +44,7 @@ async function follow(guide) {
     if (language === 'text') for (const line of lines) expect.soft(last.stdout).toMatch(patternOf(line));
     if (language !== 'sh') continue;
     for (const line of lines) {
-      const result = await run(line);
+      const result = await run(line, options);
       if (result.status !== 0 || /^warning:/m.test(result.stderr)) troubles.push(`${result.status}: ${line}`);
       last = result;
     }
@@ -144,10 +144,9 @@ describeMssql('on SQL Server', (fresh) => {
     const oldRows = "INSERT INTO dbo.UsageLog ([time]) VALUES ('20080424'), ('20080425'), ('20080427')";
     await onServer(db, OLD_TABLE, oldRows);
     await run(firstBlock('load-a-share', 'sh'));
-    vi.stubEnv('MOSS_ETL_DB', db);
 
     // With no terminal to ask at, `migrate` only says what it would do.
-    expect(await follow('move-from-ssis')).toEqual(['2: moss-etl migrate']);
+    expect(await follow('move-from-ssis', { db })).toEqual(['2: moss-etl migrate']);
     expect(await rowCount(db)).toBe(3 + 3067);
     expect(await select(db, "SELECT message FROM sysssislog WHERE event = 'PackageEnd'")).toHaveLength(1);
   });

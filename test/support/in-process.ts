@@ -9,9 +9,10 @@ const oneAtATime = pLimit(1);
 
 /**
  * Runs a command line in this process, which is several times quicker than the executable, and gives its exit status and
- * all that it printed. Use `cli` where the process matters: its signals, environment, streams or locks.
+ * all that it printed. `db` is the value of `MOSS_ETL_DB`. Use `cli` where the process matters: its signals, environment,
+ * streams or locks.
  */
-export function inProcess(args, { cwd = process.cwd() } = {}) {
+export function inProcess(args, { cwd = process.cwd(), db = undefined } = {}) {
   return oneAtATime(async () => {
     const output = { stdout: '', stderr: '' };
     const [cwdBefore, listenersBefore] = [process.cwd(), LISTENED_TO.map(([from, name]) => from.listeners(name))];
@@ -22,7 +23,7 @@ export function inProcess(args, { cwd = process.cwd() } = {}) {
         return true;
       });
     const spies = [capture('stdout'), capture('stderr'), vi.spyOn(heap, 'collectGarbageSooner').mockReturnValue()];
-    vi.stubEnv('MOSS_ETL_DB', undefined);
+    vi.stubEnv('MOSS_ETL_DB', db);
     process.chdir(cwd);
     try {
       await runProgram(args);
