@@ -21,9 +21,12 @@ interface FrontEnd {
   logIds: Set<number>;
 }
 
-/** In order of day. Nothing is missing on `today` or later, nor before the farm's first log or after its last. */
-export async function findMissingDays(db: Session, today: Day): Promise<MissingDay[]> {
-  return withoutDismissed(db, missingDaysIn(await db.rows(logPlaces), today));
+/**
+ * In order of day. Nothing is missing on `today` or later, nor before the farm's first log or after its last.
+ * A caller that has read `logPlaces` already can pass its rows.
+ */
+export async function findMissingDays(db: Session, today: Day, places?: LogPlace[]): Promise<MissingDay[]> {
+  return withoutDismissed(db, missingDaysIn(places ?? (await db.rows(logPlaces)), today));
 }
 
 export async function withoutDismissed<Missing extends MissingDay>(db: Session, days: Missing[]): Promise<Missing[]> {

@@ -1,6 +1,6 @@
 import { addDays, type Day } from '../../core/day.js';
 import { counted } from '../../core/text.js';
-import { type MissingDay, missingDaysIn, withoutDismissed } from '../../ledger/missing-days.js';
+import { findMissingDays, type MissingDay } from '../../ledger/missing-days.js';
 import type { Database } from '../../store/database.js';
 import { logPlaces, spanOfLogs } from '../../store/queries/coverage.js';
 import { legacyDays } from '../../store/queries/gaps.js';
@@ -18,7 +18,7 @@ export async function missingDayGaps(context: GapContext): Promise<Gap[]> {
     JSON.stringify([day, frontEnd, webApplication]);
   const hitsLeftOut = new Map<string, number>();
   for (const day of leftOut) hitsLeftOut.set(keyOf(day), (hitsLeftOut.get(keyOf(day)) ?? 0) + day.hits);
-  const found = [...(await withoutDismissed(db, missingDaysIn(places, today))), ...leftOut];
+  const found = [...(await findMissingDays(db, today, places)), ...leftOut];
   const all = [...new Map(found.map((day) => [keyOf(day), day])).values()].sort((a, b) => a.day.localeCompare(b.day));
   const missing = [
     ...(await withoutLegacyDays(
