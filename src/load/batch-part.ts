@@ -1,7 +1,7 @@
 import { dayAt } from '../core/day.js';
 import type { DayLedger } from '../ledger/day-ledger.js';
 import { AFTER_HEADER, Entries, REJECTED, withShift } from '../ledger/entries.js';
-import { arrayBeside } from '../model/block-pool.js';
+import { arrayBeside, type BlockPool } from '../model/block-pool.js';
 import type { Chunk } from '../model/chunk.js';
 import type { Log } from '../model/log.js';
 import { shifted } from '../model/midnight.js';
@@ -34,6 +34,7 @@ export class BatchPart {
   constructor(
     readonly chunk: Chunk,
     readonly batch: Batch,
+    private readonly blocks: BlockPool,
     private readonly shift: number,
     private readonly executionId: number,
   ) {}
@@ -76,7 +77,7 @@ export class BatchPart {
       if (chunk.times) ledger.noteDays(log, dayAt(earliest), dayAt(latest));
       ledger.put(batch.changes, log, entries);
       if (verbatim === 0) continue;
-      batch.blocks.keep(chunk.bytes);
+      this.blocks.keep(chunk.bytes);
       batch.changes.addRecords(log, chunk, indexes.subarray(0, verbatim), shifted(log.day, this.shift));
     }
     if (this.additions.size > 0) batch.bytes += chunk.bytes.length;

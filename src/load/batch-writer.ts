@@ -43,10 +43,7 @@ export class Batch {
   /** Roughly the memory that it holds. */
   bytes = 0;
 
-  constructor(
-    readonly startTime: number,
-    readonly blocks: BlockPool,
-  ) {}
+  constructor(readonly startTime: number) {}
 
   get isEmpty(): boolean {
     return this.changes.isEmpty && this.counts.bounced === 0;
@@ -76,7 +73,7 @@ export class BatchWriter {
   private readonly rehearsed: LedgerChanges[] = [];
 
   constructor(private readonly context: LoadContext) {
-    this.batch = new Batch(context.host.clock.now(), this.blocks);
+    this.batch = new Batch(context.host.clock.now());
     this.ssisRows = new SsisRows(context);
   }
 
@@ -114,7 +111,7 @@ export class BatchWriter {
     await this.written.catch(() => undefined);
     this.written = Promise.resolve();
     for (const batch of [this.writing, this.batch]) await releaseDays(batch);
-    this.batch = new Batch(this.context.host.clock.now(), this.blocks);
+    this.batch = new Batch(this.context.host.clock.now());
   }
 
   /** A commit that failed with a lost connection may have happened. This asks the database, and counts it if so. */
@@ -136,7 +133,7 @@ export class BatchWriter {
   private async send(): Promise<void> {
     await this.written;
     const { batch } = this;
-    this.batch = new Batch(this.context.host.clock.now(), this.blocks);
+    this.batch = new Batch(this.context.host.clock.now());
     this.writing = batch;
     await new Promise<void>((onTaken) => {
       this.written = this.commit(batch, onTaken);

@@ -161,7 +161,7 @@ export class RecordRouter {
     const { calendar } = this.recognized.dating;
     const from = chunk.count > 0 ? offsetOf(chunk, work.nextRecord) : 0;
     const nextShiftAt = calendar.find(({ offset }) => offset > from)?.offset ?? Infinity;
-    const part = new BatchPart(chunk, writer.batch, shiftAt(calendar, from), context.run.id);
+    const part = new BatchPart(chunk, writer.batch, writer.blocks, shiftAt(calendar, from), context.run.id);
     const { room } = writer;
     let index = work.nextRecord;
     for (; index < chunk.count && part.counts.inserted < room && !this.stoppedBy; index++) {
