@@ -30,7 +30,8 @@ export const unplacedHosts: Statement<UnplacedHost> = sql`
 
 /**
  * On DuckDB, 0 where `unplacedHosts` can have no row: there are no usage logs, and every host has a name.
- * This is answered mostly from statistics, and that from a pass over all the IIS rows.
+ * DuckDB answers this mostly from its statistics, while `unplacedHosts` reads every IIS row.
+ * It must find every host that `internal.iis_days` takes for unknown, such as one that is only a default port.
  */
 export const mayHaveUnplacedHosts: Statement<{ found: number }> = sql`
   SELECT CAST(
