@@ -107,7 +107,7 @@ export interface JoinedColumns {
   numbers: readonly string[];
 }
 
-/** In `FieldBlock.lengths`: the value is NULL. */
+/** In `FieldBlock.lengths`: the text or GUID is NULL. */
 export const NO_VALUE = -1;
 
 /**
@@ -118,13 +118,13 @@ export class FieldBlock {
   bytes: Buffer = Buffer.alloc(0);
   /** No value lies before this place in `bytes`. */
   from = 0;
-  /** The places of columns that the records are known to lack. Their `lengths` say so too. */
+  /** The places of columns that the records are known to lack. Each of their values is NULL too. */
   readonly absent = new Set<number>();
   /** Where each text or GUID starts in `bytes`. */
   readonly starts: Int32Array[];
-  /** The byte length of each text. For every type, `NO_VALUE` means NULL. */
+  /** The byte length of each text or GUID, or `NO_VALUE`. */
   readonly lengths: Int32Array[];
-  /** Each integer, and each time as seconds since 1970. */
+  /** Each integer, and each time as seconds since 1970. NULL is NaN. */
   readonly numbers: Float64Array[];
 
   constructor(
@@ -134,5 +134,11 @@ export class FieldBlock {
     this.starts = columns.map(() => new Int32Array(capacity));
     this.lengths = columns.map(() => new Int32Array(capacity));
     this.numbers = columns.map(() => new Float64Array(capacity));
+  }
+
+  markAbsent(column: number, rows: number): void {
+    this.absent.add(column);
+    this.lengths[column].fill(NO_VALUE, 0, rows);
+    this.numbers[column].fill(Number.NaN, 0, rows);
   }
 }

@@ -25,19 +25,16 @@ export function locateFields(fields: FieldList, chunk: LineChunk, indexes: Uint3
 
   fields.fieldOfColumn.forEach((field, column) => {
     if (column === TIME || (column === OTHER_FIELDS && fields.others.length > 0)) return;
-    const lengths = into.lengths[column];
     if (field < 0) {
-      lengths.fill(NO_VALUE, 0, indexes.length);
-      into.absent.add(column);
+      into.markAbsent(column, indexes.length);
       return;
     }
     const slot = firstSlot(fields, chunk, field);
     if (fields.kinds[field] === TEXT) {
       pick(scanned.starts, slot, indexes, into.starts[column]);
-      pick(scanned.lengths, slot, indexes, lengths);
+      pick(scanned.lengths, slot, indexes, into.lengths[column]);
     } else {
       pick(scanned.numbers, slot, indexes, into.numbers[column]);
-      markMissing(into.numbers[column], indexes.length, lengths);
     }
   });
   if (fields.others.length > 0) addOtherFields(fields, chunk, indexes, into);
@@ -49,10 +46,6 @@ function pick(values: Int32Array | Float64Array, slot: number, indexes: Uint32Ar
   const isUnbroken = indexes[length - 1] - indexes[0] === length - 1;
   if (isUnbroken) into.set(values.subarray(slot + indexes[0], slot + indexes[0] + length));
   else for (let row = 0; row < length; row++) into[row] = values[slot + indexes[row]];
-}
-
-function markMissing(numbers: Float64Array, count: number, lengths: Int32Array): void {
-  for (let row = 0; row < count; row++) lengths[row] = Number.isNaN(numbers[row]) ? NO_VALUE : 0;
 }
 
 /** Writes each row's JSON after a copy of the lines. A value has no control character, so only two bytes need an escape. */

@@ -88,7 +88,7 @@ class Page {
       const type = this.types[column];
       const length = lengths[column][row];
       if (type === 'text') this.addText(this.isLong[column], bytes, starts[column][row], length, isAscii);
-      else if (length === NO_VALUE) this.bytes[this.at++] = 0;
+      else if (type === 'guid' ? length === NO_VALUE : Number.isNaN(numbers[column][row])) this.bytes[this.at++] = 0;
       else if (type === 'guid') this.addGuid(view, starts[column][row]);
       else if (type === 'time') this.addTime(numbers[column][row]);
       else this.addInteger(type === 'integer' ? 4 : 8, numbers[column][row]);

@@ -26,10 +26,11 @@ function addPart(rows: Value[][], { columns }: Table, part: HitPart, fields: Fie
   const text = bytes.toString('latin1');
   for (let row = 0; row < indexes.length; row++) {
     const values = columns.map(({ type }, column): Value => {
+      if (type === 'time') return new Date(numbers[column][row] * 1000);
+      if (type !== 'text' && type !== 'guid') return Number.isNaN(numbers[column][row]) ? null : numbers[column][row];
       const [from, length] = [starts[column][row], lengths[column][row]];
       if (length === NO_VALUE) return null;
       if (type === 'guid') return text.slice(from, from + GUID_CHARACTERS);
-      if (type !== 'text') return type === 'time' ? new Date(numbers[column][row] * 1000) : numbers[column][row];
       return chunk.ascii[indexes[row]] ? text.slice(from, from + length) : bytes.toString('utf8', from, from + length);
     });
     values.push(fileId, chunk.base + chunk.starts[indexes[row]], executionId);
