@@ -4,7 +4,7 @@ import { viewOf } from '../../core/hex.js';
 import { type Column, FieldBlock, type Table } from '../../model/table.js';
 import type { HitPart } from '../database.js';
 import { bindings, duckdb, STRING_BYTES } from './driver.js';
-import { type Address, VECTOR_ROWS, Vector, WORD } from './vector.js';
+import { VECTOR_ROWS, Vector } from './vector.js';
 
 /** These follow the table's own columns. */
 export const IDENTITY_COLUMNS: Column[] = [
@@ -80,11 +80,10 @@ export class HitChunk {
 }
 
 /** Copies the part of the block's bytes that has values. Gives the address that `bytes[0]` would then have. */
-function copyToArena(arena: DuckDBDataChunk, { bytes, from }: FieldBlock, slot: number): Address {
+function copyToArena(arena: DuckDBDataChunk, { bytes, from }: FieldBlock, slot: number): number {
   const vector = bindings.data_chunk_get_vector(arena.chunk, 0);
   bindings.vector_assign_string_element_len(vector, slot, bytes.subarray(from));
   const strings = viewOf(bindings.vector_get_data(vector, (slot + 1) * STRING_BYTES));
-  const low = strings.getUint32(slot * STRING_BYTES + 8, true) - from;
-  const high = strings.getUint32(slot * STRING_BYTES + 12, true);
-  return low < 0 ? [low + WORD, high - 1] : [low, high];
+  // A process's addresses have at most 52 bits, which a number holds exactly.
+  return Number(strings.getBigUint64(slot * STRING_BYTES + 8, true)) - from;
 }

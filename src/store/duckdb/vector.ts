@@ -5,7 +5,7 @@ import { type Column, NO_VALUE } from '../../model/table.js';
 import { bindings, duckdb, INLINE_BYTES, STRING_BYTES } from './driver.js';
 
 export const VECTOR_ROWS = bindings.vector_size();
-export const WORD = 2 ** 32;
+const WORD = 2 ** 32;
 const NO_NULLS = Buffer.alloc(VECTOR_ROWS / 8, 0xff);
 
 export const TYPES: Record<Column['type'], { type: DuckDBType; bytes: number }> = {
@@ -15,9 +15,6 @@ export const TYPES: Record<Column['type'], { type: DuckDBType; bytes: number }> 
   integer: { type: duckdb.INTEGER, bytes: 4 },
   bigint: { type: duckdb.BIGINT, bytes: 8 },
 };
-
-/** An address in DuckDB's memory, as its low and high words. */
-export type Address = [low: number, high: number];
 
 /** Each `write` method writes `count` rows from row `first` on, and takes their values from the start of its arrays. */
 export class Vector {
@@ -91,19 +88,21 @@ export class Vector {
     }
   }
 
-  /** A long text points into a copy of `view`'s bytes, which DuckDB has at the given address. */
+  /** A long text points into a copy of `view`'s bytes, which DuckDB has at `address`. */
   writeTexts(
     first: number,
     count: number,
     view: DataView,
     starts: Int32Array,
     lengths: Int32Array,
-    [low, high]: Address,
+    address: number,
   ): void {
     const { words, validity } = this;
     // From this start on, the address's low word overflows into its high one.
-    const carryFrom = Math.min(WORD - low, 2 ** 31 - 1) | 0;
-    const [lowWord, highWord, lastWhole] = [low | 0, high | 0, (view.byteLength - INLINE_BYTES) | 0];
+    const carryFrom = Math.min(WORD - (address % WORD), 2 ** 31 - 1) | 0;
+    const lowWord = address | 0;
+    const highWord = (address / WORD) | 0;
+    const lastWhole = (view.byteLength - INLINE_BYTES) | 0;
     for (let row = 0; row < count; row++) {
       const at = (first + row) << 2;
       const from = starts[row];
