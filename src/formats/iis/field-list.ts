@@ -10,6 +10,8 @@ export const BIG_INTEGER = 2;
 export const DATE = 3;
 export const TIME = 4;
 export const SECRET = 5;
+/** Not a field's kind: it follows the last one. */
+export const END = 6;
 
 /** By the field's name in lower case. The first name of a column is the one that IIS writes. */
 export const COLUMN_OF_FIELD = new Map<string, keyof IisValues>([
@@ -48,6 +50,8 @@ export class FieldList {
   /** For each field: how it is read, and the seed of its term in the checksum. */
   readonly kinds: Uint8Array;
   readonly seeds: Int32Array;
+  /** `kinds`, and then `END`. */
+  readonly steps: Uint8Array;
   /** For each of the table's columns, its field, or -1. */
   readonly fieldOfColumn: Int32Array = new Int32Array(IIS_LOG.columns.length).fill(-1);
   /** How many fields are text, secrets aside, and how many are numbers. */
@@ -88,6 +92,7 @@ export class FieldList {
       }
       if (this.kinds[field] === TEXT) this.ranks[field] = this.counts.texts++;
     });
+    this.steps = Uint8Array.from([...this.kinds, END]);
   }
 
   get hasDate(): boolean {

@@ -5,7 +5,7 @@ import { mix } from '../../model/mix.js';
 import { NO_VALUE } from '../../model/table.js';
 import { COLON, CR, DASH, LF, SPACE, ZERO } from './bytes.js';
 import { finish, numberTerm, seedOfColumn, wordsTerm } from './checksum.js';
-import { DATE, type FieldList, INTEGER, placeOfColumn, SECRET, TEXT, TIME } from './field-list.js';
+import { BIG_INTEGER, DATE, END, type FieldList, INTEGER, placeOfColumn, SECRET, TEXT, TIME } from './field-list.js';
 import type { ScannedFields } from './line-chunk.js';
 
 const TIME_SEED = seedOfColumn(placeOfColumn('time'));
@@ -56,9 +56,11 @@ export class LineScanner {
   /** These describe the line last scanned. Its time is in seconds since 1970. */
   checksum = 0;
   ascii = true;
-  time = 0;
+  time = Number.NaN;
   /** Where its last field ends. */
   end = 0;
+  /** The term of `time` in the checksum. */
+  private timeTerm = 0;
   /** The last date that was read, as three words of its text and as its midnight. Most lines repeat it. */
   private readonly dateWords = new Int32Array(3);
   private dateSeconds = Number.NaN;
@@ -74,7 +76,7 @@ export class LineScanner {
     bytes: Buffer,
     view: DataView,
     start: number,
-    { kinds, seeds }: FieldList,
+    { steps, seeds }: FieldList,
     midnight: number,
     into: ScannedFields,
     index: number,
@@ -88,10 +90,29 @@ export class LineScanner {
     let highBits = 0;
     let day = midnight;
     let seconds = 0;
-    for (let field = 0; ; ) {
-      const from = at;
-      const kind = kinds[field];
-      if (kind === TEXT || kind === SECRET) {
+    let field = 0;
+    let kind = steps[0];
+    // Each kind of field has its own test for what comes next, and texts and numbers their own loops. The processor then
+    // predicts far more of the branches than in one loop over all fields. A field that no space follows ends the line.
+    fields: while (kind !== END) {
+      if (kind === DATE) {
+        day = bytes[at + 10] <= SPACE ? this.dateAt(bytes, view, at) : Number.NaN;
+        if (Number.isNaN(day)) return -1;
+        at = (at + 10) | 0;
+        if (view.getUint8(at) !== SPACE) break;
+        at = (at + 1) | 0;
+        kind = steps[++field];
+      }
+      if (kind === TIME) {
+        seconds = this.timeAt(bytes, view, at);
+        if (Number.isNaN(seconds)) return -1;
+        at = (at + 8) | 0;
+        if (view.getUint8(at) !== SPACE) break;
+        at = (at + 1) | 0;
+        kind = steps[++field];
+      }
+      for (; kind === TEXT || kind === SECRET; kind = steps[++field]) {
+        const from = at;
         let hash = seeds[field];
         let word = view.getInt32(at, true);
         let stops = stopsIn(word);
@@ -102,26 +123,25 @@ export class LineScanner {
           word = view.getInt32(at, true);
           stops = stopsIn(word);
         }
-        const length = (31 - Math.clz32(stops & -stops)) >> 3;
-        const rest = word & ((1 << (length << 3)) - 1);
+        const restBits = (31 - Math.clz32(stops & -stops)) & 24;
+        const rest = word & ((1 << restBits) - 1);
         highBits |= rest;
-        at = (at + length) | 0;
+        at = (at + (restBits >> 3)) | 0;
         if (kind === TEXT) {
-          const isDash = rest === DASH && at - from === 1;
-          if (!isDash) sum = (sum + finish(mix(hash, rest))) | 0;
+          const length = (at - from) | 0;
           starts[textSlot] = from;
-          lengths[textSlot] = isDash ? NO_VALUE : at - from;
+          if (rest === DASH && length === 1) lengths[textSlot] = NO_VALUE;
+          else {
+            lengths[textSlot] = length;
+            sum = (sum + finish(mix(hash, rest))) | 0;
+          }
           textSlot = (textSlot + room) | 0;
         }
-      } else if (kind === DATE) {
-        day = bytes[at + 10] <= SPACE ? this.dateAt(bytes, view, at) : Number.NaN;
-        if (Number.isNaN(day)) return -1;
-        at += 10;
-      } else if (kind === TIME) {
-        seconds = this.timeAt(bytes, view, at);
-        if (Number.isNaN(seconds)) return -1;
-        at += 8;
-      } else {
+        if (view.getUint8(at) !== SPACE) break fields;
+        at = (at + 1) | 0;
+      }
+      for (; kind === INTEGER || kind === BIG_INTEGER; kind = steps[++field]) {
+        const from = at;
         let small = 0;
         let byte = view.getUint8(at);
         for (; byte >= ZERO && byte <= ZERO + 9; byte = view.getUint8(at)) {
@@ -132,27 +152,28 @@ export class LineScanner {
           sum = (sum + wordsTerm(seeds[field], small, 0)) | 0;
           numbers[numberSlot] = small;
         } else {
-          while (bytes[at] > SPACE) at++;
+          while (byte > SPACE) byte = view.getUint8(++at);
           const value = numberAt(bytes, from, at, kind);
           if (!Number.isNaN(value)) sum = (sum + numberTerm(seeds[field], value)) | 0;
           else if (at - from !== 1 || bytes[from] !== DASH) return -1;
           numbers[numberSlot] = value;
         }
         numberSlot = (numberSlot + room) | 0;
+        if (byte !== SPACE) break fields;
+        at = (at + 1) | 0;
       }
-      if (++field === kinds.length) {
-        if (at === from) return -1;
-        break;
-      }
-      if (view.getUint8(at) !== SPACE) return -1;
-      at = (at + 1) | 0;
     }
+    if (kind === END) at--;
+    const lacksFields = kind !== END && steps[field + 1] !== END;
+    const lastIsEmpty = bytes[at - 1] === SPACE;
+    if (lacksFields || lastIsEmpty) return -1;
     this.end = at;
     while (bytes[at] === SPACE) at++;
     const time = day + seconds;
     if (bytes[at] !== CR || bytes[at + 1] !== LF || Number.isNaN(time)) return -1;
+    if (time !== this.time) this.timeTerm = numberTerm(TIME_SEED, time);
     this.time = time;
-    this.checksum = (sum + numberTerm(TIME_SEED, time)) | 0;
+    this.checksum = (sum + this.timeTerm) | 0;
     this.ascii = (highBits & 0x80808080) === 0;
     return at + 2;
   }

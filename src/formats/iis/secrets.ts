@@ -1,11 +1,13 @@
 // Stars in place of live logins: passwords in URLs, and cookies in the bytes that the error queue keeps. No length changes.
-import { EQUALS, LF, PERCENT, QUESTION_MARK, SLASH, SPACE, STAR, ZERO } from './bytes.js';
+import { EQUALS, PERCENT, QUESTION_MARK, SLASH, SPACE, STAR, ZERO } from './bytes.js';
 import { type FieldList, SECRET } from './field-list.js';
 
 const stars = (text: string): string => '*'.repeat(text.length);
 
 /** More than `SECRET_PARAMETER` looks at before the `=`. */
 const NAME_ROOM = 64;
+/** How far it looks past a value: a space, a time and a space. */
+const LOOKAHEAD = 10;
 
 /**
  * The end of a secret parameter's name, and its value. A line or header that follows a cut value is no part of it.
@@ -21,13 +23,13 @@ const SECRET_PARAMETER =
 export function hideSecretParameters(bytes: Buffer): Buffer {
   let hidden: Buffer | undefined;
   for (const [from, to] of stretchesWithParameters(bytes)) {
-    const text = bytes.toString('latin1', from, to);
+    const text = bytes.toString('latin1', from, to + LOOKAHEAD);
     for (let match = SECRET_PARAMETER.exec(text); match; match = SECRET_PARAMETER.exec(text)) {
       const [parameter, value] = match;
       const start = from + match.index;
       const before = bytes.subarray(bytes.lastIndexOf(SPACE, start) + 1, start);
       const isDocumentName = before[0] === SLASH && !before.includes(QUESTION_MARK);
-      if (isDocumentName) continue;
+      if (isDocumentName || start >= to) continue;
       const end = start + parameter.length;
       hidden ??= Buffer.from(bytes);
       hidden.fill(STAR, end - value.length, end);
@@ -37,7 +39,7 @@ export function hideSecretParameters(bytes: Buffer): Buffer {
 }
 
 /**
- * Of each line with an `=`, plain or escaped, the part from the name before the first of those to the line's end. To look for
+ * Of each field with an `=`, plain or escaped, the part from the name before the first of those to the field's end. To look for
  * `=` and `%` is many times quicker than to try the pattern on every line.
  */
 function* stretchesWithParameters(bytes: Buffer): Generator<[from: number, to: number]> {
@@ -53,8 +55,10 @@ function* stretchesWithParameters(bytes: Buffer): Generator<[from: number, to: n
     }
     const first = Math.min(equals, percent);
     if (first === bytes.length) return;
-    const from = Math.max(done, first - NAME_ROOM);
-    done = find(LF, first);
+    let from = first;
+    while (from > first - NAME_ROOM && bytes[from - 1] > SPACE) from--;
+    done = first;
+    while (bytes[done] > SPACE) done++;
     yield [from, done];
   }
 }
