@@ -80,10 +80,9 @@ export class HitChunk {
 }
 
 /** Copies the part of the block's bytes that has values. Gives the address that `bytes[0]` would then have. */
-function copyToArena(arena: DuckDBDataChunk, { bytes, from }: FieldBlock, slot: number): number {
+function copyToArena(arena: DuckDBDataChunk, { bytes, from }: FieldBlock, slot: number): bigint {
   const vector = bindings.data_chunk_get_vector(arena.chunk, 0);
   bindings.vector_assign_string_element_len(vector, slot, bytes.subarray(from));
   const strings = viewOf(bindings.vector_get_data(vector, (slot + 1) * STRING_BYTES));
-  // A process's addresses have at most 52 bits, which a number holds exactly.
-  return Number(strings.getBigUint64(slot * STRING_BYTES + 8, true)) - from;
+  return strings.getBigUint64(slot * STRING_BYTES + 8, true) - BigInt(from);
 }

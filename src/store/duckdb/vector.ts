@@ -95,13 +95,13 @@ export class Vector {
     view: DataView,
     starts: Int32Array,
     lengths: Int32Array,
-    address: number,
+    address: bigint,
   ): void {
     const { words, validity } = this;
+    const lowWord = Number(BigInt.asIntN(32, address)) | 0;
+    const highWord = Number(address >> 32n) | 0;
     // From this start on, the address's low word overflows into its high one.
-    const carryFrom = Math.min(WORD - (address % WORD), 2 ** 31 - 1) | 0;
-    const lowWord = address | 0;
-    const highWord = (address / WORD) | 0;
+    const carryFrom = Math.min(WORD - (lowWord >>> 0), 2 ** 31 - 1) | 0;
     const lastWhole = (view.byteLength - INLINE_BYTES) | 0;
     for (let row = 0; row < count; row++) {
       const at = (first + row) << 2;
