@@ -1,13 +1,14 @@
 // What a DuckDB writer must survive: long values, a user's own columns and indexes, and a checkpoint that fails.
 import { randomBytes } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
-import { afterEach, expect, it, vi } from 'vitest';
+import { afterEach, describe, expect, it, vi } from 'vitest';
 import { processHost } from '../src/core/host.js';
 import { recorded } from '../src/runs/recorded.js';
 import { resolveSettings } from '../src/settings/settings.js';
 import { DuckDbStore } from '../src/store/duckdb/store.js';
 import { SMALL_FILE_BYTES } from '../src/store/duckdb/threads.js';
 import { tempFolder } from './support/folders.js';
+import { holdDatabasesOpen } from './support/held-open.js';
 import { buildLog, hits, notUtf8, putLog } from './support/logs.js';
 import { FRESH, load, onDatabase, onEmptyDatabase, rowCount, select } from './support/stores.js';
 
@@ -63,6 +64,24 @@ it("gives a user's columns their defaults, in rows with converted text too", asy
   const counts = `SELECT count(DISTINCT number) AS numbers, count(DISTINCT "row ""key"" x") AS keys, count(remark) AS remarks,
     count(*) FILTER ("user" LIKE 'é%') AS converted FROM UsageLog`;
   expect(await select(db, counts)).toEqual([{ numbers: 6, keys: 6, remarks: 0, converted: 2 }]);
+});
+
+describe('on one connection', () => {
+  holdDatabasesOpen();
+
+  it('writes none of the hits that waited behind a failed insert into the next one', async () => {
+    const db = await FRESH.duckdb();
+    const sources = [putLog(tempFolder(), hits(10_000))];
+    await onDatabase(db, 'create', (database) =>
+      database.run(`CREATE SEQUENCE numbers MAXVALUE 3000;
+      ALTER TABLE UsageLog ADD COLUMN number BIGINT DEFAULT nextval('numbers')`),
+    );
+    expect((await load({ db, sources })).status).toBe('failed');
+    await onDatabase(db, 'write', (database) => database.run('ALTER TABLE UsageLog ALTER number DROP DEFAULT'));
+    expect((await load({ db, sources })).status).toBe('succeeded');
+    const counts = 'SELECT count(*) AS hits, count(DISTINCT file_offset) AS offsets FROM UsageLog';
+    expect(await select(db, counts)).toEqual([{ hits: 10_000, offsets: 10_000 }]);
+  });
 });
 
 /** DuckDB's own switch for making a checkpoint fail, turned on just before the run's. */

@@ -69,6 +69,8 @@ export const IIS_LOG: Table = {
   ],
 };
 
+export const HIT_TABLES: Table[] = [USAGE_LOG, IIS_LOG];
+
 export function textColumnsOf({ columns }: Table): string[] {
   return columns.filter(({ type }) => type === 'text').map(({ name }) => name);
 }

@@ -2,7 +2,7 @@
 // statements do, so the last one is kept for the next file: `watch`, `schedule` and `explore` open many.
 // Readers and writers each have their own, since a change of `memory_limit` makes DuckDB return all its spare memory.
 import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
-import type { Table } from '../../model/table.js';
+import { HIT_TABLES, type Table } from '../../model/table.js';
 import type { OpenMode } from '../database.js';
 import { duckdb, sqlText } from './driver.js';
 import { HitScan } from './hit-scan.js';
@@ -11,8 +11,8 @@ import { threadsAtStart } from './threads.js';
 
 interface Instance {
   duckdb: DuckDBInstance;
-  /** Their table functions stay registered as long as the instance lives. */
-  scans: Map<Table, HitScan>;
+  /** By table name. Their table functions stay registered as long as the instance lives. */
+  scans: Record<string, HitScan>;
 }
 
 type Role = 'reader' | 'writer';
@@ -30,7 +30,18 @@ async function startInstance(role: Role): Promise<Instance> {
     // To keep the order, DuckDB would run an insert on one thread.
     preserve_insertion_order: String(role === 'reader'),
   };
-  return { duckdb: await duckdb.DuckDBInstance.create(':memory:', options), scans: new Map() };
+  const instance = await duckdb.DuckDBInstance.create(':memory:', options);
+  return { duckdb: instance, scans: role === 'writer' ? await registerScans(instance) : {} };
+}
+
+/** It is done before any transaction, since a rollback would take a table function away again. */
+async function registerScans(instance: DuckDBInstance): Promise<Instance['scans']> {
+  const connection = await instance.connect();
+  try {
+    return Object.fromEntries(HIT_TABLES.map((table) => [table.name, new HitScan(connection, table)]));
+  } finally {
+    connection.closeSync();
+  }
 }
 
 /** Starts an instance on another thread, for a command that is about to write to a file. */
@@ -67,11 +78,8 @@ export class Engine {
     this.threads = threads;
   }
 
-  scanOf(table: Table): HitScan {
-    const { scans } = this.instance;
-    const scan = scans.get(table) ?? new HitScan(this.connection, table);
-    scans.set(table, scan);
-    return scan;
+  scanOf({ name }: Table): HitScan {
+    return this.instance.scans[name];
   }
 
   /** For one that has failed, or that holds tables of its own. */
