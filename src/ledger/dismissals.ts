@@ -10,6 +10,7 @@ export const LOSSES: readonly ReasonCode[] = [
   'iis-no-time',
   'iis-advanced-logging',
   'repeats-some-hits',
+  'repeats-itself',
   'future-hits',
   'unproven',
   'unreadable',

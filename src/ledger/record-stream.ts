@@ -7,6 +7,7 @@ import type { RecordLayout } from '../model/log-format.js';
 import { MidnightFinder } from '../model/midnight.js';
 import { Prefetcher } from '../model/prefetch.js';
 import { ChangedError } from '../source/log-file.js';
+import { RepeatFinder } from './repeat-finder.js';
 
 /** Up to this size, a file's chunks are kept, so that it is decoded only once. */
 const CACHED_BYTES = 8 * 2 ** 20;
@@ -32,6 +33,7 @@ export class RecordStream {
   firstOffset: number | null = null;
   lastOffset: number | null = null;
   readonly midnight = new MidnightFinder();
+  readonly repeats = new RepeatFinder();
   /** Known once a pass has reached the end. */
   tail: Tail | undefined;
   /** Milliseconds spent waiting for the disk, and in all on making chunks. */
@@ -127,6 +129,7 @@ export class RecordStream {
     this.spans += chunk.spans.length;
     this.tail = chunk.tail;
     this.midnight.add(chunk);
+    this.repeats.add(chunk, this.latest);
     const { times, count } = chunk;
     for (let index = 0; times && index < count; index++) {
       if (times[index] < this.earliest) this.earliest = times[index];

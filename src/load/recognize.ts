@@ -4,6 +4,7 @@ import { isWithin } from '../core/files.js';
 import { compareWith, findMatches, type Match } from '../ledger/compare.js';
 import { type Dating, dateFile } from '../ledger/dating.js';
 import { RecordStream } from '../ledger/record-stream.js';
+import { reasonForRepeat } from '../ledger/repeat-finder.js';
 import { isSameFrontEnd, judge, logsToName, mayBeAnotherFrontEnd, type Origin } from '../ledger/verdict.js';
 import { hasLeft } from '../model/file.js';
 import { type Log, sameServer } from '../model/log.js';
@@ -80,6 +81,7 @@ export async function recognizeWhole(read: DatedRead, stream: RecordStream): Pro
     return setAside(
       task.plan.days ? { code: 'future-hits', text: task.plan.days.last } : { code: 'future-day', text: day.day },
     );
+  if (addsRecords && stream.tail && stream.repeats.repeat) return setAside(reasonForRepeat(stream.repeats.repeat));
   const ownLogs = matches.map(({ log }) => log);
   const question = { stream, day: day.day, inDayFolder: place.inDayFolder, ownRecords, ownLogs, origin };
   const copy = addsRecords ? await read.copies.check(question) : {};

@@ -4,6 +4,7 @@ import { ALTERED, REJECTED } from '../ledger/entries.js';
 import type { Range } from '../ledger/entry-cache.js';
 import { Holes } from '../ledger/holes.js';
 import { KnownRejections } from '../ledger/known-rejections.js';
+import { reasonForRepeat } from '../ledger/repeat-finder.js';
 import { type Chunk, offsetOf, type Span } from '../model/chunk.js';
 import type { Log } from '../model/log.js';
 import { shiftAt } from '../model/midnight.js';
@@ -133,12 +134,8 @@ export class RecordRouter {
     const range: Range = [this.routedTo, end];
     const known = await KnownRejections.load(day, this.matched, chunk.layout, range, spans);
     const work: Work = { chunk, spans, holders: await this.holdersOf(chunk), known, nextRecord: 0, nextSpan: 0 };
-    // Only a small file was seen whole before any of it was loaded.
-    const { inFuture, days } = task.plan;
-    if (days && inFuture && !context.accept && count > 0 && (work.holders?.includes(NEW) ?? true)) {
-      this.stoppedBy = { code: 'future-hits', text: days.last };
-      return;
-    }
+    this.stoppedBy = this.objectionTo(work, end);
+    if (this.stoppedBy) return;
     this.endIsBorrowed = tail?.span?.code === 'damaged' && known.isFilled(tail.span);
 
     do {
@@ -152,6 +149,15 @@ export class RecordRouter {
 
     await this.closeFilledSpans(known.all.filter((rejection) => tail !== undefined || rejection.span_end <= end));
     this.routedTo = end;
+  }
+
+  /** Only a small file was seen whole before any of it was loaded. A large one is stopped at the chunk that shows its fault. */
+  private objectionTo({ chunk, holders }: Work, end: number): Reason | undefined {
+    const { inFuture, days } = this.read.task.plan;
+    const { repeat } = this.recognized.stream.repeats;
+    if (this.read.context.accept || chunk.count === 0 || (holders && !holders.includes(NEW))) return undefined;
+    if (days && inFuture) return { code: 'future-hits', text: days.last };
+    return repeat && repeat.offset < end ? reasonForRepeat(repeat) : undefined;
   }
 
   /** Goes on until the batch is full or midnight comes. A span always shares a batch with the record after it. */

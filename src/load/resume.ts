@@ -30,6 +30,9 @@ export async function resume(read: DatedRead, layout: RecordLayout): Promise<Res
   const stream = new RecordStream(file, layout, { clock: context.host.clock, from: last, checkpoint });
   const [match, another] = await findMatches(stream, day, plan.input.source.server, [log]);
   if (match?.log !== log || another || match.clash || stream.midnight.midnights > 0) return undefined;
+  // Whether it repeats an earlier part of the file can be told only from the whole.
+  if (layout.format.hasDatedRecords) await stream.readToEnd();
+  if (stream.repeats.goesBack) return undefined;
   return { stream, match, calendar: [{ offset: 0, shift: match.shifts[0].shift }] };
 }
 

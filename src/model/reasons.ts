@@ -147,6 +147,11 @@ const REFUSED = {
     `If the other file is an excerpt or a part of this one, move that out of the source, run ${run('forget', other.file_id)} and load again. ` +
     `If these are two servers' logs, run ${run('files', 'accept', path)}. ` +
     `If other logs have brought those requests since, run ${run('files', 'dismiss', path, '--no-loss', '--reason', 'checked')}.`,
+  'repeats-itself': ({ text, path, run }) =>
+    `It goes back to ${text} and repeats its own lines, as when a log is joined into one file twice. ` +
+    'Remove the repeated lines and load again. ' +
+    `If the logs that it was joined from are loaded, run ${run('files', 'dismiss', path, '--no-loss', '--reason', 'checked')}. ` +
+    `If the lines are two servers' requests, run ${run('files', 'accept', path)}.`,
   'longer-or-front-end': ({ other, path, run }) =>
     `It starts with the same few records as ${other.path}, which is loaded and no longer there. ` +
     `If it is a second front end's log, run ${run('files', 'accept', path)}. ` +

@@ -1,14 +1,14 @@
 // Files that people make out of IIS logs, and leave on the share beside them.
-import { rmSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { fileGaps } from '../../src/health/gaps/files.js';
 import { findGaps } from '../../src/health/gaps/gaps.js';
 import { farm } from '../maintain/support.js';
 import { follow } from '../support/advice.js';
 import { holdDatabasesOpen } from '../support/held-open.js';
-import { FRESH, onDatabase } from '../support/stores.js';
-import { block, loadedNumbers, putIis, requests } from './support.js';
+import { FRESH, fakeClock, load, onDatabase } from '../support/stores.js';
+import { block, loadedNumbers, putIis, requests, upTo } from './support.js';
 
 holdDatabasesOpen();
 
@@ -86,6 +86,70 @@ it('a dismissed file stays a gap only if it has requests that no loaded log has'
   await follow(said.slice(said.indexOf('has 398')), 'forget', site.db, '--yes');
   await site.load({ iis: true, host: 'portal' });
   expect((await loadedNumbers(site.db)).length).toBe(1600);
+});
+
+describe('a file that has one log twice', () => {
+  const [one, two] = [block(days[0]), block(days[1])];
+  const loadIis = (site) => site.load({ iis: true, host: 'portal' });
+
+  it.each([
+    ['twice in a row', one + one, one, 400],
+    ['around another', two + one + two, two + one, 800],
+    ['first cut short, with the marks of "copy"', `${block(days[0].slice(0, 9))}\x1a\ufeff${one}\x1a`, one, 400],
+  ])('%s is set aside, and loads once the repeated lines are removed', async (_, joined, mended, count) => {
+    const site = await farm(FRESH.duckdb);
+    putIis(site.logs, joined);
+    const { said, status, rows } = await loadIis(site);
+    expect([status, rows.inserted]).toEqual(['completed', 0]);
+    expect(said).toMatch(/is set aside. It goes back to 2008-04-(29|30) 00:00:00 and repeats its own lines/);
+    putIis(site.logs, mended);
+    expect(await loadIis(site)).toMatchObject({ status: 'succeeded', rows: { inserted: count } });
+  });
+
+  it('doubles nothing when it is large', async () => {
+    const site = await farm(FRESH.duckdb);
+    const large = block(requests(30_000));
+    expect(statSync(putIis(site.logs, large + large)).size).toBeGreaterThan(8 * 2 ** 20);
+    const { said, rows } = await loadIis(site);
+    expect(said).toContain('repeats its own lines');
+    expect(await loadedNumbers(site.db)).toEqual(upTo(rows.inserted));
+    putIis(site.logs, large);
+    expect((await loadIis(site)).status).toBe('succeeded');
+    expect(await loadedNumbers(site.db)).toEqual(upTo(30_000));
+  });
+
+  it("doubles nothing when it is today's log that has grown so", async () => {
+    const site = await farm(FRESH.duckdb);
+    const options = { db: site.db, sources: [site.logs], iis: true };
+    const clock = fakeClock('2008-04-29T12:00:00Z');
+    putIis(site.logs, one);
+    await load(options, { clock });
+    putIis(site.logs, one + one);
+    expect((await load(options, { clock })).said).toContain('repeats its own lines');
+    expect(await loadedNumbers(site.db)).toEqual(upTo(400));
+  });
+
+  it('can be accepted, or dismissed once the log itself is loaded', async () => {
+    for (const [advice, count] of [
+      ['files accept', 800],
+      ['files dismiss', 400],
+    ]) {
+      const site = await farm(FRESH.duckdb);
+      putIis(site.logs, one + one, { name: 'all.log' });
+      const { said } = await loadIis(site);
+      if (advice === 'files dismiss') putIis(site.logs, one);
+      await follow(said, advice, site.db);
+      expect(await loadIis(site)).toMatchObject({ status: 'succeeded', gaps: [] });
+      expect(await loadedNumbers(site.db)).toHaveLength(count);
+    }
+  });
+
+  it('is not one whose clock was put back, or that has equal requests around a restart', async () => {
+    const site = await farm(FRESH.duckdb);
+    const last = requests(1, 500);
+    putIis(site.logs, one + block(requests(5, 0, { status: 304 })) + block(last) + block(last));
+    expect(await loadIis(site)).toMatchObject({ status: 'succeeded', rows: { inserted: 407 } });
+  });
 });
 
 it('the load that a message advises reads IIS logs too', async () => {
