@@ -103,6 +103,32 @@ describe('the IIS reader', () => {
     expect(numbersOf(await read(cut + linesOf([request(2)])))).toEqual([0, 2]);
   });
 
+  it("hides a password, and keeps a document's name, in any order of the fields", async () => {
+    const names = ['date', 'time', 'cs-uri-stem', 'cs-uri-query', 'cs(Referer)', 'X-Note'];
+    const values = {
+      path: '/token=1.doc',
+      query: 'password=hunter2',
+      referrer: 'é&pwd=hunter2',
+      'X-Note': 'pass=hunter2',
+    };
+    const hidden = {
+      path: values.path,
+      query: 'password=*******',
+      referrer: 'é&pwd=*******',
+      other_fields: '{"X-Note":"pass=*******"}',
+    };
+    const property = fc.asyncProperty(fc.shuffledSubarray(names, { minLength: names.length }), async (fields) => {
+      const { rows } = await read(block(requests(3, 0, values), fields));
+      expect(rows).toMatchObject([hidden, hidden, hidden]);
+    });
+    await fc.assert(property, seeded(100));
+  });
+
+  it('hides a password in a query that starts like a path', async () => {
+    const { rows } = await read(block([request(0, { query: '/start&token=hunter2' })]));
+    expect(rows[0].query).toBe('/start&token=*******');
+  });
+
   it.for([
     ['#Software: Microsoft HTTP API 2.0\r\n#Fields: date time c-ip cs-uri\r\n', 'other', undefined],
     ['2012-03-07 09:00:00 192.0.2.9 4711 192.0.2.1 80 HTTP/1.1 GET /a.doc 503 1 Disabled\r\n', 'other', undefined],

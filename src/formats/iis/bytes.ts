@@ -13,7 +13,6 @@ export const SLASH = 0x2f;
 export const ZERO = 0x30;
 export const COLON = 0x3a;
 export const EQUALS = 0x3d;
-export const QUESTION_MARK = 0x3f;
 export const BACKSLASH = 0x5c;
 export const OPEN_BRACE = 0x7b;
 export const CLOSE_BRACE = 0x7d;

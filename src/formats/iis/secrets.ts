@@ -1,12 +1,10 @@
 // Stars in place of live logins: passwords in URLs, and cookies in the bytes that the error queue keeps. No length changes.
-import { EQUALS, PERCENT, QUESTION_MARK, SLASH, SPACE, STAR, ZERO } from './bytes.js';
+import { EQUALS, PERCENT, SLASH, SPACE, STAR, ZERO } from './bytes.js';
 import { type FieldList, SECRET } from './field-list.js';
 
 const stars = (text: string): string => '*'.repeat(text.length);
 
-/** More than `SECRET_PARAMETER` looks at before the `=`. */
-const NAME_ROOM = 64;
-/** How far it looks past a value: a space, a time and a space. */
+/** How far `SECRET_PARAMETER` looks past a value: a space, a time and a space. */
 const LOOKAHEAD = 10;
 
 /**
@@ -22,14 +20,16 @@ const SECRET_PARAMETER =
  */
 export function hideSecretParameters(bytes: Buffer): Buffer {
   let hidden: Buffer | undefined;
-  for (const [from, to] of stretchesWithParameters(bytes)) {
+  for (const [from, to] of fieldsWithParameters(bytes)) {
     const text = bytes.toString('latin1', from, to + LOOKAHEAD);
+    // A document's name may look like a parameter.
+    const parametersFrom = isPath(bytes, from) ? text.indexOf('?') : 0;
+    if (parametersFrom < 0) continue;
+    SECRET_PARAMETER.lastIndex = parametersFrom;
     for (let match = SECRET_PARAMETER.exec(text); match; match = SECRET_PARAMETER.exec(text)) {
       const [parameter, value] = match;
       const start = from + match.index;
-      const before = bytes.subarray(bytes.lastIndexOf(SPACE, start) + 1, start);
-      const isDocumentName = before[0] === SLASH && !before.includes(QUESTION_MARK);
-      if (isDocumentName || start >= to) continue;
+      if (start >= to) break;
       const end = start + parameter.length;
       hidden ??= Buffer.from(bytes);
       hidden.fill(STAR, end - value.length, end);
@@ -38,11 +38,21 @@ export function hideSecretParameters(bytes: Buffer): Buffer {
   return hidden ?? bytes;
 }
 
-/**
- * Of each field with an `=`, plain or escaped, the part from the name before the first of those to the field's end. To look for
- * `=` and `%` is many times quicker than to try the pattern on every line.
- */
-function* stretchesWithParameters(bytes: Buffer): Generator<[from: number, to: number]> {
+/** For the field that starts at `from`. A query can start with a slash too, but then it follows its path. */
+function isPath(bytes: Buffer, from: number): boolean {
+  if (bytes[from] !== SLASH) return false;
+  return bytes[from - 1] !== SPACE || bytes[fieldStart(bytes, from - 1)] !== SLASH;
+}
+
+/** The start of the field that runs up to `end`. */
+function fieldStart(bytes: Buffer, end: number): number {
+  let start = end;
+  while (bytes[start - 1] > SPACE) start--;
+  return start;
+}
+
+/** Each field with an `=`, plain or escaped. To look for `=` and `%` is many times quicker than to try the pattern on every line. */
+function* fieldsWithParameters(bytes: Buffer): Generator<[from: number, to: number]> {
   const find = (byte: number, from: number): number => {
     const at = bytes.indexOf(byte, from);
     return at < 0 ? bytes.length : at;
@@ -55,11 +65,9 @@ function* stretchesWithParameters(bytes: Buffer): Generator<[from: number, to: n
     }
     const first = Math.min(equals, percent);
     if (first === bytes.length) return;
-    let from = first;
-    while (from > first - NAME_ROOM && bytes[from - 1] > SPACE) from--;
     done = first;
     while (bytes[done] > SPACE) done++;
-    yield [from, done];
+    yield [fieldStart(bytes, first), done];
   }
 }
 
