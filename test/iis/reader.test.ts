@@ -125,8 +125,10 @@ describe('the IIS reader', () => {
   });
 
   it('hides a password in a query that starts like a path', async () => {
-    const { rows } = await read(block([request(0, { query: '/start&token=hunter2' })]));
-    expect(rows[0].query).toBe('/start&token=*******');
+    for (const fields of [DEFAULT_FIELDS, DEFAULT_FIELDS.toReversed(), ['cs-uri-query', 'time', 'cs-uri-stem']]) {
+      const { rows } = await read(block([request(0, { query: '/token=hunter2' })], fields));
+      expect(rows[0].query).toBe('/token=*******');
+    }
   });
 
   it.for([

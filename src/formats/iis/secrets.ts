@@ -38,17 +38,15 @@ export function hideSecretParameters(bytes: Buffer): Buffer {
   return hidden ?? bytes;
 }
 
-/** For the field that starts at `from`. A query can start with a slash too, but then it follows its path. */
+/** A query can start with a slash too. So a field is taken for the path only if it alone in its line starts with one. */
 function isPath(bytes: Buffer, from: number): boolean {
   if (bytes[from] !== SLASH) return false;
-  return bytes[from - 1] !== SPACE || bytes[fieldStart(bytes, from - 1)] !== SLASH;
-}
-
-/** The start of the field that runs up to `end`. */
-function fieldStart(bytes: Buffer, end: number): number {
-  let start = end;
-  while (bytes[start - 1] > SPACE) start--;
-  return start;
+  for (const step of [-1, 1]) {
+    for (let at = from + step; bytes[at] >= SPACE; at += step) {
+      if (bytes[at] === SLASH && !(bytes[at - 1] > SPACE)) return false;
+    }
+  }
+  return true;
 }
 
 /** Each field with an `=`, plain or escaped. To look for `=` and `%` is many times quicker than to try the pattern on every line. */
@@ -65,9 +63,11 @@ function* fieldsWithParameters(bytes: Buffer): Generator<[from: number, to: numb
     }
     const first = Math.min(equals, percent);
     if (first === bytes.length) return;
+    let from = first;
+    while (bytes[from - 1] > SPACE) from--;
     done = first;
     while (bytes[done] > SPACE) done++;
-    yield [fieldStart(bytes, first), done];
+    yield [from, done];
   }
 }
 
