@@ -10,7 +10,7 @@ import type { EntryCache } from './entry-cache.js';
 import type { Ledger } from './ledger.js';
 import { LogIndex } from './log-index.js';
 import type { RecordStream } from './record-stream.js';
-import { countOwnRecords, repeatsRecords, resemblance } from './resemblance.js';
+import { countOwnRecords, type Resemblance, repeatsRecords, resemblance } from './resemblance.js';
 import { kinshipOf, type Origin } from './verdict.js';
 
 /** Days that hold only the same probes all resemble the same few logs, so those logs' entries are kept. */
@@ -79,7 +79,7 @@ export class CopyFinder {
       const found = await resemblance(stream, log, this.entriesOf(log));
       // The rules of the file's own day have judged its altered copies.
       if (!found || found.shared <= ownRecords || (found.kind === 'altered' && log.day === day)) continue;
-      if (provesCopy(found.evidence, true)) return { objection: { code: `${found.kind}-copy`, other: log } };
+      if (provesCopy(found.evidence, true)) return { objection: await this.copyOf(stream, log, found.kind) };
       if (found.evidence.hasPeople) doubted ??= log;
     }
     for (const log of overlapping) {
@@ -90,8 +90,16 @@ export class CopyFinder {
     return doubted ? { doubt: { code: 'copied-to-other-day', other: doubted } } : {};
   }
 
+  /** Dated records at other offsets are those of a joined or cut file, which may have more. */
+  private async copyOf(stream: RecordStream, other: Log, kind: Resemblance['kind']): Promise<Reason> {
+    const mayHaveMore = kind === 'shifted' && stream.layout.format.hasDatedRecords;
+    const repetition = mayHaveMore ? await this.repetitionOf(stream, other) : undefined;
+    return repetition?.code === 'repeats-some-hits' ? repetition : { code: `${kind}-copy`, other };
+  }
+
   /** A file with requests of its own is no mere copy: to give it up loses them. */
   private async repetitionOf(stream: RecordStream, other: Log): Promise<Reason> {
+    await stream.readToEnd();
     const own = await countOwnRecords(stream, this.index.logsOnDaysOf(stream), (log) => this.entriesOf(log));
     return own > 0
       ? { code: 'repeats-some-hits', other, text: counted(own, 'request') }

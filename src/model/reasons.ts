@@ -144,7 +144,7 @@ const REFUSED = {
     `If these are two servers' logs, run ${run('files', 'accept', path)}.`,
   'repeats-some-hits': ({ other, text, path, run }) =>
     `It repeats requests of ${loaded(other, path)}, and has ${text} that no log had when it was read. ` +
-    `If the other file is an excerpt or a part of this one, move that out of the source, run ${run('forget', other.file_id)} and load again. ` +
+    `If the other file is a part of this one, or was joined from logs that you have, move that out of the source, run ${run('forget', other.file_id)} and load again. ` +
     `If these are two servers' logs, run ${run('files', 'accept', path)}. ` +
     `If other logs have brought those requests since, run ${run('files', 'dismiss', path, '--no-loss', '--reason', 'checked')}.`,
   'repeats-itself': ({ text, path, run }) =>

@@ -88,6 +88,16 @@ it('a dismissed file stays a gap only if it has requests that no loaded log has'
   expect((await loadedNumbers(site.db)).length).toBe(1600);
 });
 
+it('a log that a joined file holds only in part stays a gap when it is dismissed', async () => {
+  const site = await farm(FRESH.duckdb);
+  putIis(site.logs, block(days[0].slice(0, 30)) + block(days[1].slice(0, 350)), { name: 'all.log' });
+  await site.load({ iis: true, host: 'portal' });
+  const path = putIis(site.logs, days[1], { name: 'u_ex080430.log' });
+  expect((await site.load({ iis: true, host: 'portal' })).said).toContain('has 50 requests that no log had');
+  await site.cli('files', 'dismiss', path, '--reason', 'checked');
+  expect((await site.load({ iis: true, host: 'portal' })).gaps).toMatchObject([{ kind: 'file', path }]);
+});
+
 describe('a file that has one log twice', () => {
   const [one, two] = [block(days[0]), block(days[1])];
   const loadIis = (site) => site.load({ iis: true, host: 'portal' });
@@ -154,7 +164,7 @@ describe('a file that has one log twice', () => {
 
 it('the load that a message advises reads IIS logs too', async () => {
   const site = await farm(FRESH.duckdb);
-  putIis(join(site.logs, 'a'), days[0].slice(100, 300));
+  putIis(join(site.logs, 'a'), days[0].slice(0, 400));
   putIis(join(site.logs, 'b'), days[0].slice(50, 350));
   const { said } = await site.load({ iis: true, host: 'portal' });
   await follow(said, 'forget', site.db, '--yes');
