@@ -1,6 +1,7 @@
 // Up to a vector's worth of hits, made ready for one of DuckDB's threads.
 import type { DuckDBDataChunk } from '@duckdb/node-api';
 import { viewOf } from '../../core/hex.js';
+import { offsetOf } from '../../model/chunk.js';
 import { type Column, FieldBlock, type Table } from '../../model/table.js';
 import type { HitPart } from '../database.js';
 import { bindings, duckdb, STRING_BYTES } from './driver.js';
@@ -57,7 +58,7 @@ export class HitChunk {
       else if (vector.type === 'guid') vector.writeGuids(first, count, view, starts[at], lengths[at]);
       else vector.writeNumbers(first, count, numbers[at]);
     });
-    for (let row = 0; row < count; row++) offsets[row] = chunk.base + chunk.starts[indexes[row]];
+    for (let row = 0; row < count; row++) offsets[row] = offsetOf(chunk, indexes[row]);
     const [fileIds, fileOffsets, executionIds] = this.identity;
     fileIds.writeConstant(first, count, fileId);
     fileOffsets.writeNumbers(first, count, offsets);

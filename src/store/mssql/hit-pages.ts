@@ -1,6 +1,7 @@
 // The hot path: records' bytes straight to the bytes of a bulk load, so that no hit becomes a string or an array. The format
 // is the ROW token of Microsoft's MS-TDS, and test/mssql/bulk-pages.test.ts compares the bytes with those of tedious.
 import { hexQuad, viewOf } from '../../core/hex.js';
+import { offsetOf } from '../../model/chunk.js';
 import { FieldBlock, NO_VALUE, type Table, type Column as TableColumn } from '../../model/table.js';
 import type { HitPart } from '../database.js';
 import type { Column } from './columns.js';
@@ -44,7 +45,7 @@ export function* hitPages(table: Table, columns: Column[], parts: HitPart[], exe
       const bytes = page.makeRoom(fields, row);
       if (bytes) full.push(bytes);
       page.addFields(fields, view, row, chunk.ascii[indexes[row]] === 1);
-      page.addIdentity(fileId, chunk.base + chunk.starts[indexes[row]], executionId);
+      page.addIdentity(fileId, offsetOf(chunk, indexes[row]), executionId);
     }
     yield* full;
   }

@@ -1,4 +1,5 @@
 // Records' bytes to the driver's rows, for the hits that hit-pages.ts does not take.
+import { offsetOf } from '../../model/chunk.js';
 import { FieldBlock, NO_VALUE, ROW_IDENTITY, type Table, type Value } from '../../model/table.js';
 import type { HitBatch, HitPart } from '../database.js';
 
@@ -33,7 +34,7 @@ function addPart(rows: Value[][], { columns }: Table, part: HitPart, fields: Fie
       if (type === 'guid') return text.slice(from, from + GUID_CHARACTERS);
       return chunk.ascii[indexes[row]] ? text.slice(from, from + length) : bytes.toString('utf8', from, from + length);
     });
-    values.push(fileId, chunk.base + chunk.starts[indexes[row]], executionId);
+    values.push(fileId, offsetOf(chunk, indexes[row]), executionId);
     rows.push(values);
   }
 }
